@@ -1,0 +1,1 @@
+"""Runners that execute shaders on a device."""

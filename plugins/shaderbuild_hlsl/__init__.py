@@ -1,0 +1,1 @@
+"""The HLSL back end: its own transforms, then a printer."""

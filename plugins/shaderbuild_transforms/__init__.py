@@ -1,0 +1,1 @@
+"""Transforms that more than one back end uses, one a file."""

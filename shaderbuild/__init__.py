@@ -1,0 +1,54 @@
+"""A shader cross-compiler, incremental builder and GPU test stage.
+
+The public API is the names below, `shaderbuild.plugin` and `shaderbuild.ir`. Each name loads on
+first use, because a build with nothing to do must end before pluggy is imported.
+"""
+
+from importlib import import_module
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shaderbuild.diagnostics import Diagnostic
+    from shaderbuild.errors import PluginError, ShaderbuildError, ShaderError, ToolError, UsageError
+    from shaderbuild.hookspecs import hookimpl
+    from shaderbuild.pipeline.api import check, translate
+    from shaderbuild.pipeline.translation import Translation
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Diagnostic",
+    "PluginError",
+    "ShaderError",
+    "ShaderbuildError",
+    "ToolError",
+    "Translation",
+    "UsageError",
+    "check",
+    "hookimpl",
+    "translate",
+]
+
+_HOMES = {
+    "Diagnostic": "diagnostics",
+    "PluginError": "errors",
+    "ShaderError": "errors",
+    "ShaderbuildError": "errors",
+    "ToolError": "errors",
+    "Translation": "pipeline.translation",
+    "UsageError": "errors",
+    "check": "pipeline.api",
+    "hookimpl": "hookspecs",
+    "translate": "pipeline.api",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'shaderbuild' has no attribute {name!r}")
+        value = globals()[name] = getattr(import_module(f"shaderbuild.{_HOMES[name]}"), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -1,0 +1,64 @@
+"""The `shaderbuild` command.
+
+Each subcommand is a module of this package with `configure(parser)` and `run(arguments) -> int`.
+Only the one in use is imported.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from importlib import import_module
+
+from shaderbuild import __version__
+from shaderbuild.errors import ShaderbuildError, ShaderError
+
+_COMMANDS = {
+    "init": "start a project in a folder",
+    "build": "build what changed",
+    "watch": "build, then build again on each save",
+    "clean": "delete what builds wrote",
+    "check": "report errors and warnings, and build nothing",
+    "compile": "compile one file, with no config",
+    "test": "run the project's tests on a GPU",
+    "plugins": "list the plugins, and each target's transforms in order",
+    "setup": "install the tools and drivers that are missing",
+    "doctor": "say which tools and drivers were found",
+}
+
+
+def main(argv: list[str] | None = None) -> int:
+    """Exit 0: success. 1: a shader or a test failed. 2: wrong usage, config or environment."""
+    words = sys.argv[1:] if argv is None else argv
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    arguments = _parser(words[0] if words else "").parse_args(words)
+    try:
+        code: int = import_module(f"shaderbuild.cli.{arguments.command}").run(arguments)
+        sys.stdout.flush()
+        return code
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (ShaderbuildError, OSError) as error:
+        if os.environ.get("SHADERBUILD_TRACEBACK"):
+            raise
+        print(error if isinstance(error, ShaderError) else f"error: {error}", file=sys.stderr)
+        return error.exit_code if isinstance(error, ShaderbuildError) else 2
+    except KeyboardInterrupt:
+        return 130
+
+
+def _parser(command: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="shaderbuild", description="Cross-compile, build and test shaders."
+    )
+    parser.add_argument("--version", action="version", version=f"shaderbuild {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name in [command] if command in _COMMANDS else _COMMANDS:
+        subparser = commands.add_parser(name, help=_COMMANDS[name], description=_COMMANDS[name])
+        if name == command:
+            import_module(f"shaderbuild.cli.{name}").configure(subparser)
+    return parser

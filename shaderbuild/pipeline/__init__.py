@@ -1,0 +1,1 @@
+"""From source to generated text: plugin discovery, transform order, translation, reflection."""

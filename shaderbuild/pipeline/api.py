@@ -1,0 +1,60 @@
+"""`shaderbuild.check` and `shaderbuild.translate`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from shaderbuild.diagnostics import Diagnostic, Source
+from shaderbuild.errors import UsageError, suggest
+from shaderbuild.pipeline.host import default_host
+from shaderbuild.pipeline.interpreter import tuned_interpreter
+from shaderbuild.pipeline.route import plan_route
+from shaderbuild.pipeline.shader import Shader
+from shaderbuild.pipeline.translation import Translation
+
+_PATH = "<source>"
+
+
+def check(source: str | bytes) -> list[Diagnostic]:
+    """Return a valid shader's warnings. Raise ShaderError, with `.diagnostics`, for any other."""
+    with tuned_interpreter():
+        return _read(source, {}).warnings
+
+
+def translate(
+    source: str | bytes,
+    target: str,
+    *,
+    entry_point: str | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    options: Mapping[str, Any] | None = None,
+) -> list[Translation]:
+    """Translate each entry point, or the named one, into the language `target`.
+
+    `overrides` gives values by name or by id. `options` is the same table as a target's in the
+    config. A source with no entry point gives one Translation, of all its declarations. Raises
+    ShaderError for a fault in the shader, and UsageError for an unknown target or option.
+    """
+    host = default_host()
+    if target not in host.back_ends:
+        raise UsageError(f"unknown target language '{target}'{suggest(target, host.back_ends)}")
+    route = plan_route(host, target, options)
+    with tuned_interpreter():
+        shader = _read(source, route.options)
+        names = shader.select(entry_point)
+        translations = [
+            shader.translate(route, name, overrides, last=name == names[-1]) for name in names
+        ]
+    return [replace(each, warnings=(*shader.warnings, *each.warnings)) for each in translations]
+
+
+def _read(source: str | bytes, options: Mapping[str, Any]) -> Shader:
+    host = default_host()
+    if isinstance(source, str):
+        return Shader(host, host.default_front_end(binary=False), Source(_PATH, source), options)
+    if not isinstance(source, bytes | bytearray | memoryview):
+        raise TypeError(f"source must be str or bytes, not {type(source).__name__}")
+    binary = Source(_PATH, data=bytes(source))
+    return Shader(host, host.default_front_end(binary=True), binary, options)

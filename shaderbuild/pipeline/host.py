@@ -1,0 +1,124 @@
+"""The plugin host: who registered what."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache, cached_property
+from pathlib import Path, PurePath
+from typing import Any, TypeVar
+
+import pluggy
+
+from shaderbuild import hookspecs
+from shaderbuild.errors import PluginError, UsageError
+from shaderbuild.pipeline.discovery import Plugin, installed_plugins, local_plugins
+from shaderbuild.plugin import BackEnd, Compiler, Exporter, FrontEnd, Runner, Tool, Transform
+
+_Part = TypeVar("_Part", FrontEnd, Transform, BackEnd, Compiler, Runner, Exporter, Tool)
+
+
+class Host:
+    """The installed plugins and the given local ones. Each kind is collected on first use."""
+
+    def __init__(self, local: Sequence[Path] = ()) -> None:
+        self.plugins = [*installed_plugins(), *local_plugins(local)]
+        self._owners: dict[int, Plugin] = {}
+        self._manager = pluggy.PluginManager("shaderbuild")
+        self._manager.add_hookspecs(hookspecs)
+        for index, plugin in enumerate(self.plugins):
+            with plugin.blamed("registering its hooks"):
+                self._manager.register(plugin.module, f"{plugin.name}#{index}")
+                self._manager.check_pending()
+
+    @cached_property
+    def front_ends(self) -> dict[str, FrontEnd]:
+        return self._collect("shaderbuild_front_ends", FrontEnd)
+
+    @cached_property
+    def transforms(self) -> dict[str, Transform]:
+        return self._collect("shaderbuild_transforms", Transform)
+
+    @cached_property
+    def back_ends(self) -> dict[str, BackEnd]:
+        return self._collect("shaderbuild_back_ends", BackEnd)
+
+    @cached_property
+    def compilers(self) -> dict[str, Compiler]:
+        return self._collect("shaderbuild_compilers", Compiler)
+
+    @cached_property
+    def runners(self) -> dict[str, Runner]:
+        return self._collect("shaderbuild_runners", Runner)
+
+    @cached_property
+    def exporters(self) -> dict[str, Exporter]:
+        return self._collect("shaderbuild_exporters", Exporter)
+
+    @cached_property
+    def tools(self) -> dict[str, Tool]:
+        return self._collect("shaderbuild_tools", Tool)
+
+    def owner(self, part: object) -> Plugin:
+        """The plugin that registered a front end, a transform or any other part."""
+        return self._owners[id(part)]
+
+    def front_end_for(self, path: str) -> FrontEnd:
+        """The front end that claims a file's suffix. A later plugin outranks an earlier one."""
+        suffix = PurePath(path).suffix.lower()
+        for front_end in reversed(self.front_ends.values()):
+            if suffix in front_end.suffixes:
+                return front_end
+        known = ", ".join(sorted(s for each in self.front_ends.values() for s in each.suffixes))
+        raise UsageError(f"{path}: no front end reads '{suffix}' files; known: {known}")
+
+    def default_front_end(self, binary: bool) -> FrontEnd:
+        for front_end in self.front_ends.values():
+            if front_end.default and front_end.binary == binary:
+                return front_end
+        raise UsageError(f"no front end reads a source given as {'bytes' if binary else 'str'}")
+
+    def after_build(self, result: object) -> None:
+        """Call `shaderbuild_after_build` as pluggy orders it, naming a plugin that raises."""
+        hook = self._manager.hook.shaderbuild_after_build
+        try:
+            hook(result=result)
+        except (Exception, SystemExit) as error:
+            culprits = {
+                implementation.function.__code__: self._plugin_of(implementation)
+                for implementation in hook.get_hookimpls()
+                if hasattr(implementation.function, "__code__")
+            }
+            blamed, frame = None, error.__traceback__
+            while frame:
+                blamed, frame = culprits.get(frame.tb_frame.f_code, blamed), frame.tb_next
+            if blamed is None:
+                raise PluginError(f"shaderbuild_after_build failed: {error}") from error
+            raise blamed.failure("shaderbuild_after_build", error) from error
+
+    def _plugin_of(self, implementation: pluggy.HookImpl) -> Plugin:
+        return self.plugins[int(implementation.plugin_name.rpartition("#")[2])]
+
+    def _collect(self, hook_name: str, kind: type[_Part]) -> dict[str, _Part]:
+        parts: dict[str, _Part] = {}
+        for implementation in getattr(self._manager.hook, hook_name).get_hookimpls():
+            plugin = self._plugin_of(implementation)
+            with plugin.blamed(hook_name):
+                returned: Any = implementation.function() or ()
+                for part in [returned] if isinstance(returned, kind) else returned:
+                    if not isinstance(part, kind):
+                        raise TypeError(f"expected {kind.__name__} objects, got {part!r}")
+                    if part.name in parts:
+                        first = self.owner(parts[part.name]).name
+                        raise PluginError(
+                            f"plugins '{first}' and '{plugin.name}' both register "
+                            f"a {kind.__name__} named '{part.name}'"
+                        )
+                    parts[part.name] = part
+                    self._owners[id(part)] = plugin
+        return parts
+
+
+@cache
+def default_host() -> Host:
+    """The host with the installed plugins alone."""
+    return Host()

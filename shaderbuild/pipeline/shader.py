@@ -1,0 +1,139 @@
+"""Read a source once, then translate its entry points for any routes and override values."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from shaderbuild import ir
+from shaderbuild.diagnostics import Diagnostic, Source, decode_source
+from shaderbuild.errors import ShaderbuildError, ShaderError, UsageError, suggest
+from shaderbuild.pipeline.host import Host
+from shaderbuild.pipeline.interpreter import tuned_interpreter
+from shaderbuild.pipeline.overrides import bind_overrides
+from shaderbuild.pipeline.reflection import reflect
+from shaderbuild.pipeline.route import Route
+from shaderbuild.pipeline.translation import Translation
+from shaderbuild.plugin import Context, FrontEnd, ReadRequest
+
+Observer = Callable[[str, ir.Module], None]
+"""Called with "input" and the IR as read, then with each transform's name and its result."""
+
+
+class Shader:
+    """A checked source, as IR. The constructor raises ShaderError for an invalid one.
+
+    `options` is a route's `options`, of which the front end takes those that it declares.
+    """
+
+    def __init__(
+        self,
+        host: Host,
+        front_end: FrontEnd,
+        source: Source,
+        options: Mapping[str, Any] | None = None,
+    ) -> None:
+        self._host = host
+        request = ReadRequest(source=source, options=front_end_options(front_end, options or {}))
+        with tuned_interpreter(), host.owner(front_end).blamed(f"front end '{front_end.name}'"):
+            self._module = front_end.read(request)
+        if not self._module.sources:
+            self._module.sources.append(source)
+        self.path = source.path
+        self.warnings: list[Diagnostic] = request.warnings
+        self.entry_points = {entry.name: entry.stage for entry in self._module.entry_points}
+        """Each entry point's stage by its name, in source order."""
+
+    @staticmethod
+    def from_bytes(
+        host: Host, path: str, data: bytes, options: Mapping[str, Any] | None = None
+    ) -> Shader:
+        """Read a file's content with the front end for its suffix. `path` is only shown."""
+        front_end = host.front_end_for(path)
+        source = Source(path, data=data) if front_end.binary else decode_source(path, data)
+        return Shader(host, front_end, source, options)
+
+    def select(self, entry_point: str | None) -> list[str | None]:
+        """The entry points that a user's choice means. A library has the one entry None."""
+        if entry_point is None:
+            return list(self.entry_points) or [None]
+        if entry_point not in self.entry_points:
+            hint = suggest(entry_point, self.entry_points)
+            message = f"there is no entry point '{entry_point}'{hint}"
+            raise ShaderError([Diagnostic("error", message, self.path)])
+        return [entry_point]
+
+    def reflect(
+        self, entry_point: str, overrides: Mapping[str, Any] | None = None
+    ) -> dict[str, Any]:
+        """An entry point's interface as the source has it, with nothing of any target."""
+        self.select(entry_point)
+        with tuned_interpreter():
+            values = bind_overrides(self._module, overrides or {})
+            return reflect(ir.extract(self._module, entry_point), values)
+
+    def translate(
+        self,
+        route: Route,
+        entry_point: str | None,
+        overrides: Mapping[str, Any] | None = None,
+        *,
+        last: bool = False,
+        observer: Observer | None = None,
+    ) -> Translation:
+        """Run a route's transforms and printer on one entry of `select`.
+
+        With `last`, the IR is used up instead of copied, and the shader cannot be used again.
+        """
+        if not hasattr(self, "_module"):
+            raise UsageError(f"{self.path} was already translated for the last time")
+        with tuned_interpreter():
+            values = bind_overrides(self._module, overrides or {})
+            module = ir.extract(self._module, entry_point)
+            if last:
+                del self._module
+            else:
+                module = ir.clone(module)
+            context = Context(
+                target=route.back_end.name,
+                options=route.options,
+                overrides=values,
+                reflection=reflect(module, values),
+            )
+            self._transform(route, module, context, observer)
+            with self._host.owner(route.back_end).blamed(f"back end '{route.back_end.name}'"):
+                printed = route.back_end.print(module, context)
+                reflection = context.reflection
+                reflection["function"] = printed.function
+        reflection["entry_point"] = entry_point or printed.function
+        return Translation(
+            reflection["entry_point"],
+            printed.function,
+            reflection["stage"],
+            printed.code,
+            reflection,
+            tuple(context.warnings),
+            module.sources,
+            printed.origins,
+        )
+
+    def _transform(
+        self, route: Route, module: ir.Module, context: Context, observer: Observer | None
+    ) -> None:
+        if observer:
+            observer("input", module)
+        for transform in route.transforms:
+            try:
+                transform.run(module, context)
+            except ShaderbuildError:
+                raise
+            except (Exception, SystemExit) as error:
+                plugin = self._host.owner(transform)
+                raise plugin.failure(f"transform '{transform.name}'", error) from error
+            if observer:
+                observer(transform.name, module)
+
+
+def front_end_options(front_end: FrontEnd, options: Mapping[str, Any]) -> dict[str, Any]:
+    """The part of a route's options that reading depends on. Equal parts can share a Shader."""
+    return {option.name: options.get(option.name, option.default) for option in front_end.options}

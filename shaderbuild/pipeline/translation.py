@@ -1,0 +1,58 @@
+"""One entry point as generated text."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from shaderbuild.diagnostics import Diagnostic, Source
+from shaderbuild.plugin import CompileJob, CompilerMessage
+
+
+@dataclass(frozen=True)
+class Translation:
+    """`entry_point` is the name in the source, and `function` the name in `code`."""
+
+    entry_point: str
+    function: str
+    stage: str
+    code: str = field(repr=False)
+    reflection: dict[str, Any] = field(repr=False)
+    warnings: tuple[Diagnostic, ...] = field(default=(), repr=False)
+    _sources: Sequence[Source] = field(default=(), repr=False, compare=False)
+    _origins: Sequence[int] = field(default=(), repr=False, compare=False)
+
+
+def compile_job(translation: Translation, options: dict[str, Any]) -> CompileJob:
+    return CompileJob(
+        code=translation.code,
+        function=translation.function,
+        stage=translation.stage,
+        requirements=translation.reflection["requirements"],
+        options=options,
+    )
+
+
+def trace_messages(
+    translation: Translation, compiler: str, messages: Sequence[CompilerMessage]
+) -> list[Diagnostic]:
+    """Point a compiler's messages at the source, each with its generated line as a note."""
+    from shaderbuild.ir import diagnostic_at
+
+    generated = Source(f"<generated code of {translation.entry_point}>", translation.code)
+    lines = translation.code.split("\n")
+    origins = translation._origins
+    diagnostics = []
+    for message in messages:
+        notes: tuple[Diagnostic, ...] = ()
+        origin = -1
+        if 0 < message.line <= len(lines):
+            offset = sum(len(line) + 1 for line in lines[: message.line - 1])
+            offset += min(max(message.column - 1, 0), len(lines[message.line - 1]))
+            notes = (generated.diagnostic("note", f"{compiler} was reading this", offset),)
+            origin = origins[message.line - 1] if message.line <= len(origins) else -1
+        text = f"{compiler}: {message.message}"
+        traced = diagnostic_at(list(translation._sources), message.severity, text, origin)
+        diagnostics.append(replace(traced, notes=notes))
+    return diagnostics

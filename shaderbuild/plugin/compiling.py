@@ -1,0 +1,64 @@
+"""What compilers declare, and what they are handed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+from shaderbuild.plugin.options import Option
+
+
+@dataclass(frozen=True, kw_only=True)
+class CompileJob:
+    """All that a binary depends on, apart from the compiler itself: the cache key is made of it.
+
+    `requirements` is the reflection's table of that name, in which a back end tells the compiler
+    what the code needs. `options` holds the compiler's own options, with defaults filled in.
+    """
+
+    code: str
+    function: str
+    stage: str
+    requirements: Mapping[str, Any]
+    options: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class CompilerMessage:
+    """A message about a line of the job's code, or with `line` 0 about all of it."""
+
+    severity: str
+    message: str
+    line: int = 0
+    column: int = 0
+
+
+@dataclass(frozen=True)
+class Compiled:
+    """A compiler's result. `binary` is None when it refused the code, and `messages` say why."""
+
+    binary: bytes | None
+    messages: Sequence[CompilerMessage] = ()
+
+
+@dataclass(frozen=True)
+class Compiler:
+    """Turns the text of the back end `language` into the target format `format`.
+
+    `open` is called once in each worker process, with the configured path of `tool` or None. It
+    returns the function that compiles, or raises ToolError. That function may crash or hang: only
+    its job fails. `language_options` are defaults for the back end's options on this route. Of
+    several compilers for a format, the option `compiler` picks one, else the highest `priority`.
+    """
+
+    name: str
+    open: Callable[[str | None], Callable[[CompileJob], Compiled]]
+    _: KW_ONLY
+    format: str
+    language: str
+    suffix: str
+    tool: str | None = None
+    options: Sequence[Option] = ()
+    language_options: Mapping[str, Any] = field(default_factory=dict)
+    priority: int = 0

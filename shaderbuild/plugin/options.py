@@ -1,0 +1,64 @@
+"""Options that plugins declare and that a target's `options` table sets."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from shaderbuild.errors import UsageError, suggest
+
+_KIND_NAMES: dict[type, str] = {
+    bool: "true or false",
+    int: "an integer",
+    float: "a number",
+    str: "a string",
+    list: "a list",
+    dict: "a table",
+}
+
+
+@dataclass(frozen=True)
+class Option:
+    """One key of an `options` table.
+
+    `kinds` are the types allowed, by default that of `default`. `parse` may check a given value
+    further and normalise it. It raises ValueError with the cause. Its result must be JSON-ready,
+    and must parse to itself.
+    """
+
+    name: str
+    default: Any
+    help: str
+    _: KW_ONLY
+    kinds: tuple[type, ...] = ()
+    choices: tuple[Any, ...] = ()
+    parse: Callable[[Any], Any] | None = None
+
+    def accept(self, value: Any) -> Any:
+        """The value to use for a given one, or a UsageError that names this option."""
+        if value is None and self.default is None:
+            return None
+        kinds = self.kinds or (type(self.default),)
+        if type(value) not in kinds:
+            wanted = " or ".join(_KIND_NAMES.get(kind, kind.__name__) for kind in kinds)
+            raise UsageError(f"option '{self.name}' must be {wanted}, not {value!r}")
+        if self.choices and value not in self.choices:
+            wanted = ", ".join(map(repr, self.choices))
+            raise UsageError(f"option '{self.name}' must be one of {wanted}, not {value!r}")
+        try:
+            return self.parse(value) if self.parse else value
+        except ValueError as error:
+            raise UsageError(f"option '{self.name}': {error}") from None
+
+
+def resolve_options(declared: Iterable[Option], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Every declared option's value. Raises UsageError for an unknown key or a wrong value."""
+    options = {option.name: option for option in declared}
+    for key in given:
+        if key not in options:
+            raise UsageError(f"unknown option '{key}'{suggest(str(key), options)}")
+    return {
+        name: option.accept(given[name]) if name in given else option.default
+        for name, option in options.items()
+    }

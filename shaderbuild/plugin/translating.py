@@ -1,0 +1,100 @@
+"""What front ends, transforms and back ends declare, and what they are handed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from shaderbuild.diagnostics import Diagnostic, Source
+from shaderbuild.plugin.options import Option
+
+if TYPE_CHECKING:
+    from shaderbuild import ir
+
+
+@dataclass(kw_only=True)
+class ReadRequest:
+    """One source to read. The front end appends what is not an error to `warnings`."""
+
+    source: Source
+    options: Mapping[str, Any]
+    warnings: list[Diagnostic] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class FrontEnd:
+    """Reads a source language. `read` returns valid IR or raises ShaderError.
+
+    A `binary` front end is given `Source.data` in place of `Source.text`. The `default` one of
+    each sort reads what `check` and `translate` are given as `bytes` or as `str`.
+    """
+
+    name: str
+    read: Callable[[ReadRequest], ir.Module]
+    _: KW_ONLY
+    suffixes: Sequence[str]
+    binary: bool = False
+    default: bool = False
+    options: Sequence[Option] = ()
+
+
+@dataclass(kw_only=True)
+class Context:
+    """What the transforms and the printer of one entry point share.
+
+    `options` holds every option of the target, with defaults filled in. `overrides` holds the
+    values that the user gave, converted to each override's type. `reflection` starts as the
+    source's interface; a plugin adds what it decides, such as registers. `warnings` go to the user.
+    """
+
+    target: str
+    options: Mapping[str, Any]
+    overrides: Mapping[ir.Override, ir.Value]
+    reflection: dict[str, Any]
+    warnings: list[Diagnostic] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Transform:
+    """Changes, in place, a module that holds one entry point (none for a library).
+
+    `after` and `before` map other transforms' names to the reason for the order. `targets` names
+    back ends that run this transform without listing it themselves. With no rule to the contrary
+    it then runs ahead of theirs, and so sees the program as it was written.
+    """
+
+    name: str
+    run: Callable[[ir.Module, Context], None]
+    _: KW_ONLY
+    after: Mapping[str, str] = field(default_factory=dict)
+    before: Mapping[str, str] = field(default_factory=dict)
+    targets: Sequence[str] = ()
+    options: Sequence[Option] = ()
+
+
+@dataclass(frozen=True)
+class Printed:
+    """A printer's result: the text, and the entry point's name in it.
+
+    `origins[n]` is the IR position that line `n + 1` came from, or -1.
+    """
+
+    code: str
+    function: str
+    origins: Sequence[int] = ()
+
+
+@dataclass(frozen=True)
+class BackEnd:
+    """Prints IR as text, once the named `transforms` have lowered it.
+
+    Transforms keep the order of the list wherever their own rules leave it open.
+    """
+
+    name: str
+    print: Callable[[ir.Module, Context], Printed]
+    _: KW_ONLY
+    suffix: str
+    transforms: Sequence[str] = ()
+    options: Sequence[Option] = ()
