@@ -1,1 +1,50 @@
 """What this plugin registers."""
+
+from collections.abc import Callable
+from functools import partial
+
+from shaderbuild import hookimpl
+from shaderbuild.plugin import Compiled, CompileJob, Compiler, Tool, ToolStatus
+from shaderbuild_compilers.dxc.options import DXIL_OPTIONS, SPIRV_OPTIONS
+
+
+@hookimpl
+def shaderbuild_compilers() -> list[Compiler]:
+    return [
+        Compiler(
+            "dxc",
+            partial(_open_dxc, "dxil"),
+            format="dxil",
+            language="hlsl",
+            suffix=".dxil",
+            tool="dxc",
+            options=DXIL_OPTIONS,
+        ),
+        Compiler(
+            "dxc_spirv",
+            partial(_open_dxc, "spirv"),
+            format="spirv",
+            language="hlsl",
+            suffix=".spv",
+            tool="dxc",
+            options=SPIRV_OPTIONS,
+            language_options={"vulkan": True},
+        ),
+    ]
+
+
+@hookimpl
+def shaderbuild_tools() -> list[Tool]:
+    return [Tool("dxc", _inspect_dxc, purpose="compiles HLSL to DXIL and SPIR-V")]
+
+
+def _open_dxc(format: str, path: str | None) -> Callable[[CompileJob], Compiled]:
+    from shaderbuild_compilers.dxc.compiler import open_compiler
+
+    return open_compiler(format, path)
+
+
+def _inspect_dxc(path: str | None) -> ToolStatus:
+    from shaderbuild_compilers.dxc.search import search
+
+    return search(path).status

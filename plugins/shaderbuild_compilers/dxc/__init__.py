@@ -1,0 +1,1 @@
+"""Microsoft's DirectX Shader Compiler: HLSL to DXIL and to SPIR-V."""

@@ -1,0 +1,95 @@
+"""DXC's command line for a job. The executable and the library take the same one."""
+
+from __future__ import annotations
+
+from shaderbuild.plugin import CompileJob
+
+SOURCE_NAME = "shader.hlsl"
+"""What DXC calls every job's code. Debug information records it, so it is never a real path."""
+
+_PROFILES = {
+    "vertex": "vs",
+    "fragment": "ps",
+    "compute": "cs",
+    "geometry": "gs",
+    "tess_control": "hs",
+    "tess_evaluation": "ds",
+    "task": "as",
+    "mesh": "ms",
+}
+
+# Naming one SPIR-V extension forbids each that is not named. So those outside KHR are listed here,
+# by a word that shows the need for them: an old DXC refuses a name that it does not know.
+_EXTENSIONS = {
+    "SPV_EXT_demote_to_helper_invocation": ("discard", "clip"),
+    "SPV_EXT_descriptor_indexing": ("nonuniformresourceindex", "[]"),
+    "SPV_EXT_fragment_fully_covered": ("sv_innercoverage",),
+    "SPV_EXT_fragment_shader_interlock": ("rasterizerordered",),
+    "SPV_EXT_mesh_shader": ("setmeshoutputcounts", "dispatchmesh"),
+    "SPV_EXT_shader_stencil_export": ("sv_stencilref",),
+    "SPV_EXT_shader_viewport_index_layer": ("sv_rendertargetarrayindex", "sv_viewportarrayindex"),
+    "SPV_NV_shader_subgroup_partitioned": ("wavematch", "wavemultiprefix"),
+}
+
+
+class UnfitJobError(Exception):
+    """No command line can compile the job as its options ask."""
+
+
+def arguments_for(format: str, job: CompileJob) -> list[str]:
+    """Every argument but the input and output files."""
+    if job.stage not in _PROFILES:
+        raise UnfitJobError(f"there is no shader profile for the stage '{job.stage}'")
+    major, minor = _shader_model(job)
+    arguments = [
+        *("-T", f"{_PROFILES[job.stage]}_{major}_{minor}"),
+        *("-E", job.function),
+        *("-HV", str(job.requirements.get("hlsl_version", 2021))),
+        f"-O{job.options['optimization']}",
+    ]
+    if job.requirements.get("16bit_types"):
+        arguments.append("-enable-16bit-types")
+    if format == "spirv":
+        arguments += _spirv_arguments(job)
+    if job.options["debug"]:
+        arguments += ["-Zi"] if format == "spirv" else ["-Zi", "-Qembed_debug"]
+    return [*arguments, *job.options["extra_flags"]]
+
+
+def _shader_model(job: CompileJob) -> tuple[int, int]:
+    needed = _version(job.requirements.get("shader_model", "6.0"))
+    reason = ""
+    if job.requirements.get("16bit_types") and needed <= (6, 2):
+        needed, reason = (6, 2), " for its 16-bit types"
+    if job.options["shader_model"] is None:
+        return needed
+    chosen = _version(job.options["shader_model"])
+    if chosen < needed:
+        raise UnfitJobError(
+            f"the shader needs shader model {needed[0]}.{needed[1]}{reason}, but the option "
+            f"'shader_model' is {job.options['shader_model']}; raise it, or leave it out"
+        )
+    return chosen
+
+
+def _version(text: str) -> tuple[int, int]:
+    major, _, minor = text.partition(".")
+    return int(major), int(minor)
+
+
+def _spirv_arguments(job: CompileJob) -> list[str]:
+    version = job.options["vulkan_version"]
+    arguments = [
+        "-spirv",
+        f"-fspv-target-env=vulkan{version}",
+        # The same HLSL must find a cbuffer's members at the offsets that it does on D3D12.
+        "-fvk-use-dx-layout",
+    ]
+    if job.stage == "fragment":
+        # D3D's SV_Position.w is the clip w, and Vulkan's FragCoord.w its reciprocal.
+        arguments.append("-fvk-use-dx-position-w")
+    # Left to choose, DXC declares an NVIDIA extension for any wave operation. Before Vulkan 1.3 it
+    # also makes `discard` a kill, where D3D and WGSL keep the invocation as a helper.
+    code = job.code.lower()
+    needed = [name for name, words in _EXTENSIONS.items() if any(word in code for word in words)]
+    return [*arguments, *(f"-fspv-extension={name}" for name in ("KHR", *needed))]

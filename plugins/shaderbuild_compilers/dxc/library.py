@@ -1,0 +1,133 @@
+"""DXC as a library: `IDxcCompiler3`, called through ctypes.
+
+A compiler object is not thread-safe, and a crash in it takes the process along.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import sys
+import uuid
+from ctypes import POINTER, byref, c_char_p, c_int32, c_size_t, c_uint32, c_void_p, c_wchar_p
+from pathlib import Path
+from typing import Any
+
+from shaderbuild import ToolError
+from shaderbuild_compilers.dxc.arguments import SOURCE_NAME
+
+_CLASS_COMPILER = uuid.UUID("73e22d93-e6ce-47f3-b5bf-f0664f39c1b0").bytes_le
+_INTERFACE_COMPILER_3 = uuid.UUID("228b4687-5a6a-4730-900c-9702b2203f54").bytes_le
+_INTERFACE_RESULT = uuid.UUID("58346cda-dde7-4497-9461-6f87af5e0659").bytes_le
+_INTERFACE_VERSION = uuid.UUID("b04f5b50-2059-4f12-a8ff-a1e0cde1cc7e").bytes_le
+_UTF_8 = 65001
+
+if sys.platform == "win32":
+    _load, _prototype = ctypes.WinDLL, ctypes.WINFUNCTYPE
+else:
+    _load, _prototype = ctypes.CDLL, ctypes.CFUNCTYPE
+
+
+class _Buffer(ctypes.Structure):
+    _fields_ = (("pointer", c_char_p), ("size", c_size_t), ("encoding", c_uint32))
+
+
+_OUT = POINTER(c_void_p)
+_RELEASE = _prototype(c_uint32, c_void_p)
+
+# Each method: its place among its interface's own, and its signature.
+_Method = tuple[int, Any]
+_GET_VERSION = 0, _prototype(c_int32, c_void_p, POINTER(c_uint32), POINTER(c_uint32))
+_COMPILE = (
+    0,
+    _prototype(
+        c_int32, c_void_p, POINTER(_Buffer), POINTER(c_wchar_p), c_uint32, c_void_p, c_char_p, _OUT
+    ),
+)
+_GET_STATUS = 0, _prototype(c_int32, c_void_p, POINTER(c_int32))
+_GET_RESULT = 1, _prototype(c_int32, c_void_p, _OUT)
+_GET_ERRORS = 2, _prototype(c_int32, c_void_p, _OUT)
+_GET_POINTER = 0, _prototype(c_void_p, c_void_p)
+_GET_SIZE = 1, _prototype(c_size_t, c_void_p)
+
+
+class Library:
+    """A loaded `dxcompiler`. The constructor raises ToolError for any other file."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        try:
+            if sys.platform == "win32" and path.with_name("dxil.dll").is_file():
+                # DXC asks for its validator by bare name, which finds one that is already loaded.
+                _load(str(path.with_name("dxil.dll")))
+            self._create_instance = _load(str(path)).DxcCreateInstance
+        except (OSError, AttributeError) as error:
+            raise ToolError(f"cannot load {path} as the DXC library: {error}") from None
+        self._create_instance.argtypes = (c_char_p, c_char_p, _OUT)
+        self._create_instance.restype = c_int32
+        self._inherited = 3
+        if sys.platform != "win32" and self._has_virtual_destructors():
+            self._inherited = 5
+        self._compiler = self._create(_INTERFACE_COMPILER_3)
+
+    def run(self, code: bytes, arguments: list[str]) -> tuple[bytes | None, str]:
+        """The binary, or None if DXC failed, and all that it printed."""
+        words = (c_wchar_p * (len(arguments) + 1))(SOURCE_NAME, *arguments)
+        source = _Buffer(code, len(code), _UTF_8)
+        result = c_void_p()
+        status = c_int32(
+            self._call(
+                self._compiler,
+                _COMPILE,
+                *(byref(source), words, len(words), None, _INTERFACE_RESULT, byref(result)),
+            )
+        )
+        log = ""
+        if result:
+            try:
+                self._call(result, _GET_STATUS, byref(status))
+                log = self._output(result, _GET_ERRORS).rstrip(b"\0").decode("utf-8", "replace")
+                if status.value >= 0:
+                    return self._output(result, _GET_RESULT), log
+            finally:
+                _release(result)
+        return None, log.strip() or f"error: failed with code {status.value & 0xFFFFFFFF:#010x}"
+
+    def _has_virtual_destructors(self) -> bool:
+        """Whether two destructors follow IUnknown's three methods, as in DXC 1.6 off Windows.
+
+        There the call lands on the destructor that frees nothing, and the version stays unset.
+        Either way the object is not used again.
+        """
+        major, minor = c_uint32(), c_uint32()
+        self._call(self._create(_INTERFACE_VERSION), _GET_VERSION, byref(major), byref(minor))
+        return major.value == 0
+
+    def _create(self, interface: bytes) -> c_void_p:
+        instance = c_void_p()
+        if self._create_instance(_CLASS_COMPILER, interface, byref(instance)) < 0:
+            raise ToolError(f"{self._path} is too old: shaderbuild needs DXC 1.6 or later")
+        return instance
+
+    def _output(self, result: c_void_p, method: _Method) -> bytes:
+        blob = c_void_p()
+        if self._call(result, method, byref(blob)) < 0 or not blob:
+            return b""
+        try:
+            size = self._call(blob, _GET_SIZE)
+            return ctypes.string_at(self._call(blob, _GET_POINTER), size) if size else b""
+        finally:
+            _release(blob)
+
+    def _call(self, instance: c_void_p, method: _Method, *arguments: Any) -> int:
+        index, prototype = method
+        result: int = prototype(_slot(instance, self._inherited + index))(instance, *arguments)
+        return result
+
+
+def _slot(instance: c_void_p, index: int) -> int:
+    address: int = ctypes.cast(instance, POINTER(_OUT))[0][index]
+    return address
+
+
+def _release(instance: c_void_p) -> None:
+    _RELEASE(_slot(instance, 2))(instance)

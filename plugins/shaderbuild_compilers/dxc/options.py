@@ -1,0 +1,52 @@
+"""The options of the formats `dxil` and `spirv`."""
+
+from __future__ import annotations
+
+import re
+
+from shaderbuild.plugin import Option
+
+
+def _shader_model(value: str | float) -> str:
+    model = str(value).replace("_", ".")
+    if not re.fullmatch(r"6\.(0|[1-9][0-9]?)", model):
+        raise ValueError(f'expected a model from 6.0 up, such as "6.2", not {value!r}')
+    return model
+
+
+def _vulkan_version(value: str | float) -> str:
+    if str(value) not in ("1.0", "1.1", "1.2", "1.3"):
+        raise ValueError(f'expected "1.0", "1.1", "1.2" or "1.3", not {value!r}')
+    return str(value)
+
+
+def _flags(value: list[object]) -> list[object]:
+    for flag in value:
+        if not isinstance(flag, str) or not flag or "\0" in flag:
+            raise ValueError(f"each flag must be a string that is not empty, not {flag!r}")
+    return value
+
+
+DXIL_OPTIONS = (
+    Option(
+        "shader_model",
+        None,
+        'The shader model, such as "6.2". By default, the lowest that the shader needs.',
+        kinds=(str, float),
+        parse=_shader_model,
+    ),
+    Option("optimization", 3, "DXC's optimisation level.", choices=(0, 1, 2, 3)),
+    Option("debug", False, "Embed debug information, with the HLSL source."),
+    Option("extra_flags", [], "Further arguments for DXC, one a string.", parse=_flags),
+)
+
+SPIRV_OPTIONS = (
+    *DXIL_OPTIONS,
+    Option(
+        "vulkan_version",
+        "1.1",
+        "The oldest Vulkan that the SPIR-V is for.",
+        kinds=(str, float),
+        parse=_vulkan_version,
+    ),
+)

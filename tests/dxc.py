@@ -1,0 +1,59 @@
+"""Compile HLSL with the real DXC, in this process, and fail the test if it refuses."""
+
+from functools import cache
+
+from needs import missing
+
+from shaderbuild import ToolError
+from shaderbuild.plugin import CompileJob
+from shaderbuild.plugin.options import resolve_options
+from shaderbuild_compilers.hooks import shaderbuild_compilers
+
+COMPILERS = {compiler.format: compiler for compiler in shaderbuild_compilers()}
+
+
+@cache
+def _opened(format):
+    try:
+        return COMPILERS[format].open(None)
+    except ToolError as error:
+        missing(str(error))
+
+
+def make_job(code, function="main", stage="compute", format="dxil", requirements=None, **options):
+    return CompileJob(
+        code=code,
+        function=function,
+        stage=stage,
+        requirements=requirements or {},
+        options=resolve_options(COMPILERS[format].options, options),
+    )
+
+
+def try_hlsl(code, function="main", stage="compute", format="dxil", requirements=None, **options):
+    """DXC's result as a `Compiled`, whether it accepts the code or not."""
+    return _opened(format)(make_job(code, function, stage, format, requirements, **options))
+
+
+def compile_hlsl(
+    code, function="main", stage="compute", format="dxil", requirements=None, **options
+):
+    """The binary. `options` are the compiler's own, such as `shader_model`."""
+    compiled = try_hlsl(code, function, stage, format, requirements, **options)
+    if compiled.binary is None:
+        said = [f"{m.line}:{m.column}: {m.severity}: {m.message}" for m in compiled.messages]
+        listing = [f"{number:4} {line}" for number, line in enumerate(code.split("\n"), 1)]
+        raise AssertionError("\n".join([f"DXC refused '{function}':", *said, "", *listing]))
+    return compiled.binary
+
+
+def compile_translation(translation, format="dxil", **options):
+    """The binary of one result of `shaderbuild.translate(..., "hlsl")`."""
+    return compile_hlsl(
+        translation.code,
+        translation.function,
+        translation.stage,
+        format,
+        translation.reflection["requirements"],
+        **options,
+    )
