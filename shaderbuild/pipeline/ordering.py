@@ -66,5 +66,6 @@ def _describe_cycle(host: Host, waiting: dict[str, dict[str, str]]) -> str:
     lines = [f"transforms form a cycle: {' -> '.join(reversed(cycle))}"]
     for index, later in enumerate(cycle[:-1]):
         earlier, plugin = cycle[index + 1], host.owner(host.transforms[later]).name
-        lines.append(f"  '{later}' (plugin '{plugin}') follows '{earlier}': {waiting[later][earlier]}")
+        reason = waiting[later][earlier]
+        lines.append(f"  '{later}' (plugin '{plugin}') follows '{earlier}': {reason}")
     return "\n".join(lines)

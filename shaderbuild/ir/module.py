@@ -1,0 +1,97 @@
+"""Functions, entry points and the module that holds them."""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from shaderbuild.diagnostics import Diagnostic, Source
+from shaderbuild.errors import ShaderError
+from shaderbuild.ir.expressions import Expr
+from shaderbuild.ir.interface import Interface
+from shaderbuild.ir.statements import Stmt
+from shaderbuild.ir.symbols import Override, Parameter, Variable
+from shaderbuild.ir.types import VOID, Struct, Type
+
+
+@final
+class Function:
+    """There is no recursion. A Call takes its type and traits from here when it is made.
+
+    `effects` says that a call does more than read memory and give a result: it writes memory other
+    than its own variables, discards, or holds any other EFFECT. A call without may sit inside an
+    expression. `result_io` is as a Parameter's `io`.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        parameters: list[Parameter],
+        result: Type = VOID,
+        effects: bool = False,
+        pos: int = -1,
+    ) -> None:
+        self.name = name
+        self.parameters = parameters
+        self.result = result
+        self.result_io: Interface | None = None
+        self.effects = effects
+        self.body: list[Stmt] = []
+        self.pos = pos
+
+    def __repr__(self) -> str:
+        return f"<fn {self.name}>"
+
+
+@final
+class EntryPoint:
+    """`name` is the one in the source, whatever becomes of `function`, which nothing calls.
+
+    A compute stage's `workgroup_size` is three integer expressions over constants and overrides,
+    and so is `subgroup_size`, where the shader asks for one.
+    """
+
+    def __init__(self, name: str, stage: str, function: Function) -> None:
+        self.name: Final = name
+        self.stage: Final = stage
+        self.function = function
+        self.workgroup_size: list[Expr] = []
+        self.subgroup_size: Expr | None = None
+
+
+@final
+class Module:
+    """In each list, a thing comes after those that it uses.
+
+    Positions count through `sources` in order, with one spare after each. A `library` came from a
+    source with no entry point, so nothing in it is unreachable. `structs` are those that the
+    source declared. Others are found through the types in use.
+    """
+
+    def __init__(self, sources: list[Source]) -> None:
+        self.sources = sources
+        self.structs: list[Struct] = []
+        self.overrides: list[Override] = []
+        self.variables: list[Variable] = []
+        self.functions: list[Function] = []
+        self.entry_points: list[EntryPoint] = []
+        self.library = False
+
+    def error(self, message: str, pos: int = -1) -> ShaderError:
+        """The exception to raise about a place in the source."""
+        return ShaderError([diagnostic_at(self.sources, "error", message, pos)])
+
+
+def locate(sources: list[Source], pos: int) -> tuple[Source, int]:
+    """The source that a position lies in, and the offset there."""
+    for source in sources[:-1]:
+        if pos <= len(source.text):
+            return source, pos
+        pos -= len(source.text) + 1
+    return sources[-1], pos
+
+
+def diagnostic_at(sources: list[Source], severity: str, message: str, pos: int) -> Diagnostic:
+    if not sources:
+        return Diagnostic(severity, message)
+    source, offset = locate(sources, pos)
+    return source.diagnostic(severity, message, offset)

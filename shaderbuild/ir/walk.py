@@ -1,0 +1,89 @@
+"""Look through IR without changing it."""
+
+from __future__ import annotations
+
+from typing import final
+
+from shaderbuild.ir import traits
+from shaderbuild.ir.expressions import Expr, Mapper
+from shaderbuild.ir.module import Module
+from shaderbuild.ir.statements import Bind, Stmt, Store
+
+
+def statements_in(body: list[Stmt]) -> list[Stmt]:
+    """Every statement of a block and of the blocks inside it, each before its own contents."""
+    found: list[Stmt] = []
+    _gather(body, found)
+    return found
+
+
+def _gather(body: list[Stmt], found: list[Stmt]) -> None:
+    for statement in body:
+        found.append(statement)
+        if not isinstance(statement, Bind) and not isinstance(statement, Store):
+            for block in statement.blocks():
+                _gather(block, found)
+
+
+@final
+class _Finder(Mapper):
+    def __init__(self, interest: int) -> None:
+        self.interest = interest
+        self.found: list[Expr] = []
+
+    def expression(self, node: Expr) -> Expr:
+        if node.traits & self.interest:
+            node.map(self)
+            self.found.append(node)
+        return node
+
+
+def nodes_of(root: Expr, interest: int = traits.ALL) -> list[Expr]:
+    """The nodes of one tree that have a trait of `interest`, operands first."""
+    finder = _Finder(interest)
+    finder.expression(root)
+    return finder.found
+
+
+def nodes_in(body: list[Stmt], interest: int = traits.ALL) -> list[Expr]:
+    """`nodes_of` every expression in a block. A symbol is listed once for each use."""
+    finder = _Finder(interest)
+    for statement in statements_in(body):
+        if isinstance(statement, Bind):
+            finder.expression(statement.value)
+        elif isinstance(statement, Store):
+            finder.expression(statement.place)
+            finder.expression(statement.value)
+        else:
+            finder.expressions(statement.expressions())
+    return finder.found
+
+
+def traits_in(body: list[Stmt]) -> int:
+    """The union of the traits of every expression in a block."""
+    bits = 0
+    for statement in body:
+        if isinstance(statement, Bind):
+            bits |= statement.value.traits
+        elif isinstance(statement, Store):
+            bits |= statement.place.traits | statement.value.traits
+        else:
+            for node in statement.expressions():
+                bits |= node.traits
+            for block in statement.blocks():
+                bits |= traits_in(block)
+    return bits
+
+
+def module_traits(module: Module) -> int:
+    """The union of the traits of all expressions, global variables and signatures."""
+    bits = 0
+    for variable in module.variables:
+        bits |= variable.traits
+        if variable.initializer is not None:
+            bits |= variable.initializer.traits
+    for function in module.functions:
+        bits |= traits_in(function.body) | function.result.traits
+        for parameter in function.parameters:
+            bits |= parameter.traits
+    return bits
