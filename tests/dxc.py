@@ -3,7 +3,6 @@
 from functools import cache
 
 from needs import missing
-
 from shaderbuild import ToolError
 from shaderbuild.plugin import CompileJob
 from shaderbuild.plugin.options import resolve_options

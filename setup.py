@@ -1,0 +1,116 @@
+"""Compile the IR, the front end, the transforms and the printers with mypyc, in wheels only.
+
+An editable install is never compiled: a stale binary would silently win over edited source.
+
+SHADERBUILD_MYPYC=0 makes an interpreted wheel. SHADERBUILD_MYPYC=1 makes a compiled one or fails.
+Without it, the wheel is compiled wherever that works.
+"""
+
+import os
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from setuptools import Distribution, Extension, setup
+from setuptools.command.build_ext import build_ext
+
+COMPILED = [
+    "shaderbuild/ir/**/*.py",
+    "plugins/shaderbuild_wgsl/**/*.py",
+    "plugins/shaderbuild_transforms/**/*.py",
+    "plugins/shaderbuild_hlsl/**/*.py",
+    "plugins/shaderbuild_compilers/dxc/container.py",
+]
+# pluggy cannot mark a compiled function as a hook.
+INTERPRETED = {"hooks.py", "__init__.py"}
+
+
+class ParallelBuild(build_ext):
+    """Use every core. setuptools would compile the shared library's files one after another."""
+
+    def build_extensions(self):
+        self.parallel = os.cpu_count()
+        if self.compiler.compiler_type == "msvc":
+            return super().build_extensions()
+        compile_serially = self.compiler.compile
+        with ThreadPoolExecutor(self.parallel) as pool:
+
+            def compile_in_parallel(sources, **options):
+                largest_first = sorted(sources, key=os.path.getsize, reverse=True)
+                results = pool.map(lambda file: compile_serially([file], **options), largest_first)
+                return [path for objects in results for path in objects]
+
+            self.compiler.compile = compile_in_parallel
+            super().build_extensions()
+
+
+def check_c_compiler(scratch):
+    """Build an empty extension, which raises at once where the real ones would fail late."""
+    source = Path(scratch, "probe.c")
+    source.write_text("#include <Python.h>\nPyMODINIT_FUNC PyInit_probe(void) { return NULL; }\n")
+    command = build_ext(Distribution({"ext_modules": [Extension("probe", [str(source)])]}))
+    command.build_lib = command.build_temp = scratch
+    command.ensure_finalized()
+    command.run()
+
+
+def extensions(scratch):
+    from mypyc.build import mypycify
+
+    files = [path for pattern in COMPILED for path in Path().glob(pattern)]
+    modules = mypycify(
+        [
+            # Other packages are absent from a build environment, and no compiled module uses them.
+            *("--config-file=", "--follow-imports=silent", "--ignore-missing-imports"),
+            f"--cache-dir={Path(scratch, 'mypy')}",
+            *sorted(str(path) for path in files if path.name not in INTERPRETED),
+        ],
+        group_name="shaderbuild",
+        target_dir=str(Path(scratch, "c")),
+        multi_file=True,
+        opt_level=os.environ.get("TC_OPT", "2"),
+        debug_level="0",
+    )
+    if sys.platform != "win32":
+        # Folded constants must round as they do when interpreted, so nothing is fused. A newer C
+        # compiler's warnings about generated code must not cost the user the compiled build.
+        for module in modules:
+            module.extra_compile_args = [*module.extra_compile_args, "-ffp-contract=off", "-w"]
+    return modules
+
+
+def build_wheel(compiled):
+    # What an earlier build left in ./build would end up in the wheel.
+    with tempfile.TemporaryDirectory(prefix="shaderbuild-") as scratch:
+        if compiled:
+            check_c_compiler(scratch)
+        setup(
+            ext_modules=extensions(scratch) if compiled else [],
+            cmdclass={"build_ext": ParallelBuild},
+            options={
+                "build": {"build_base": str(Path(scratch, "build"))},
+                "egg_info": {"egg_base": scratch},
+            },
+        )
+
+
+def main():
+    choice = os.environ.get("SHADERBUILD_MYPYC", "")
+    if choice not in ("", "0", "1"):
+        sys.exit(f"SHADERBUILD_MYPYC must be 0 or 1, not {choice!r}")
+    if "bdist_wheel" not in sys.argv:
+        setup()
+    elif choice:
+        build_wheel(compiled=choice == "1")
+    else:
+        try:
+            build_wheel(compiled=True)
+        except (Exception, SystemExit) as error:
+            print(
+                f"warning: cannot compile ({error}); shaderbuild will run interpreted, and slower"
+            )
+            build_wheel(compiled=False)
+
+
+main()

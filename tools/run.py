@@ -1,0 +1,121 @@
+"""Set up everything with nothing but Python 3.11, then do one job.
+
+    python tools/run.py sample    build the sample project, and run its tests on a GPU
+    python tools/run.py test      run the project's tests, interpreted and then compiled
+    python tools/run.py lint      run ruff, mypy and import-linter
+    python tools/run.py lock      write requirements-lock.txt again from pyproject.toml
+
+Packages go into .venv. Further arguments go to `shaderbuild test`, to pytest or to uv.
+"""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+LOCK = ROOT / "requirements-lock.txt"
+
+
+class Environment:
+    """A virtual environment. Its commands run in the checkout, without importing from it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._scripts = folder / ("Scripts" if os.name == "nt" else "bin")
+        if not shutil.which("pip", path=self._scripts):
+            _run([sys.executable, "-m", "venv", str(folder)], {})
+
+    def run(self, module: str, *arguments: str, **variables: str) -> None:
+        """Run a script of this environment, or else a module."""
+        script = None if module == "pip" else shutil.which(module, path=self._scripts)
+        command = [script] if script else [str(self._scripts / "python"), "-m", module]
+        _run([*command, *arguments], {"PYTHONSAFEPATH": "1", **variables})
+
+    def install(self, *requirements: str) -> None:
+        self.run("pip", "install", "--quiet", "--disable-pip-version-check", *requirements)
+
+
+def _run(command: list[str], variables: dict[str, str]) -> None:
+    print(f"\n$ {' '.join([Path(command[0]).name, *command[1:]])}", flush=True)
+    inherited = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    code = subprocess.run(command, cwd=ROOT, env={**inherited, **variables}).returncode
+    if code:
+        sys.exit(code)
+
+
+def development() -> Environment:
+    """.venv, with the locked packages and the checkout, which is editable and so interpreted."""
+    environment = Environment(ROOT / ".venv")
+    stamp = environment.folder / "installed-from"
+    wanted = bytes(ROOT) + LOCK.read_bytes() + (ROOT / "pyproject.toml").read_bytes()
+    if not stamp.is_file() or stamp.read_bytes() != wanted:
+        environment.install("--requirement", LOCK.name, "--editable", ".[all]")
+        stamp.write_bytes(wanted)
+    return environment
+
+
+def sample(arguments: list[str]) -> None:
+    environment = development()
+    environment.run("shaderbuild", "setup")
+    environment.run("shaderbuild", "build")
+    environment.run("shaderbuild", "test", *arguments)
+
+
+def test(arguments: list[str]) -> None:
+    source = development()
+    source.run("shaderbuild", "setup")
+    pytest = ["--quiet", "--numprocesses=auto", *arguments]
+    source.run("pytest", "-m", "not corpus and not install", *pytest, EXPECTED_BUILD="interpreted")
+    with tempfile.TemporaryDirectory(prefix="shaderbuild-") as scratch:
+        # The wheel is made from the source distribution, which proves that one complete too. CI
+        # insists on a compiled wheel. Elsewhere there may be no C compiler.
+        insist = {"SHADERBUILD_MYPYC": "1"} if os.environ.get("CI") else {}
+        source.run("build", "--quiet", "--outdir", scratch, **insist)
+        (wheel,) = Path(scratch).glob("*.whl")
+        kind = "interpreted" if wheel.name.endswith("-any.whl") else "compiled"
+        print(f"\n{wheel.name} is {kind}")
+        installed = Environment(Path(scratch, "venv"))
+        installed.install("--requirement", LOCK.name, f"{wheel}[all]")
+        installed.run("pytest", *pytest, EXPECTED_BUILD=kind, TESTED_WHEEL=str(wheel))
+
+
+def lint(arguments: list[str]) -> None:
+    environment = development()
+    environment.run("ruff", "check", *arguments)
+    environment.run("ruff", "format", "--check")
+    environment.run("mypy")
+    environment.run("lint-imports")
+
+
+def lock(arguments: list[str]) -> None:
+    with tempfile.TemporaryDirectory(prefix="shaderbuild-") as scratch:
+        environment = Environment(Path(scratch))
+        environment.install("uv")
+        environment.run(
+            *("uv", "pip", "compile", "--quiet", "pyproject.toml", "--all-extras", "--group=dev"),
+            *("--universal", "--python-version=3.11", "--no-annotate", "--output-file", LOCK.name),
+            *("--custom-compile-command=python tools/run.py lock", *arguments),
+        )
+
+
+def main() -> None:
+    jobs = {job.__name__: job for job in (sample, test, lint, lock)}
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("shaderbuild needs Python 3.11 or later")
+    name = sys.argv[1] if len(sys.argv) > 1 else ""
+    if name not in jobs:
+        print(__doc__)
+        sys.exit(0 if name in ("-h", "--help") else 2)
+    try:
+        jobs[name](sys.argv[2:])
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+if __name__ == "__main__":
+    main()
