@@ -8,7 +8,17 @@ from shaderbuild.errors import suggest
 from shaderbuild.plugin.compiling import Compiled, CompileJob, Compiler, CompilerMessage
 from shaderbuild.plugin.exporting import Exporter
 from shaderbuild.plugin.options import Option
-from shaderbuild.plugin.running import Runner
+from shaderbuild.plugin.running import (
+    Buffer,
+    ComputePass,
+    Device,
+    OpenRunner,
+    Program,
+    RunJob,
+    Runner,
+    RunnerRequest,
+    RunResult,
+)
 from shaderbuild.plugin.tools import Tool, ToolStatus
 from shaderbuild.plugin.translating import (
     BackEnd,
@@ -21,17 +31,25 @@ from shaderbuild.plugin.translating import (
 
 __all__ = [
     "BackEnd",
+    "Buffer",
     "CompileJob",
     "Compiled",
     "Compiler",
     "CompilerMessage",
+    "ComputePass",
     "Context",
+    "Device",
     "Exporter",
     "FrontEnd",
+    "OpenRunner",
     "Option",
     "Printed",
+    "Program",
     "ReadRequest",
+    "RunJob",
+    "RunResult",
     "Runner",
+    "RunnerRequest",
     "Source",
     "Tool",
     "ToolStatus",

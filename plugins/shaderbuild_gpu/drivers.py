@@ -1,0 +1,135 @@
+"""Which Vulkan loader and drivers a runner's process uses: the system's, or the private Mesa.
+
+`VK_ICD_FILENAMES` and `VK_DRIVER_FILES` always win. Otherwise the system's hardware comes first,
+then the private Mesa, then the system's software. The two sets never share a process, because
+each brings its own C++ runtime and LLVM.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import json
+import os
+import subprocess
+import sys
+from contextlib import suppress
+from dataclasses import replace
+from importlib.util import find_spec
+
+from shaderbuild import ToolError
+from shaderbuild.plugin import Device, ToolStatus
+from shaderbuild_gpu import mesa
+
+_DRIVER_VARIABLES = ("VK_DRIVER_FILES", "VK_ICD_FILENAMES")
+_LOADER = {"win32": "vulkan-1.dll", "darwin": "libvulkan.dylib"}.get(sys.platform, "libvulkan.so.1")
+_PROBE_SECONDS = 60
+
+
+def inspect_package(name: str) -> ToolStatus:
+    from importlib.metadata import version
+
+    if find_spec(name) is None:
+        detail = f"the Python package '{name}' is not installed"
+        return ToolStatus(found=False, detail=detail, fix=mesa.INSTALL_EXTRA)
+    return ToolStatus(found=True, detail=f"{name} {version(name)}")
+
+
+def require_package(name: str) -> None:
+    for each in (name, "platformdirs"):
+        if find_spec(each) is None:
+            raise ToolError(f"the Python package '{each}' is missing; run: {mesa.INSTALL_EXTRA}")
+
+
+def choose() -> str:
+    """Either "system" or "private"."""
+    if _users_choice() or mesa.manifest() is None:
+        return "system"
+    if _open_library(_LOADER):
+        with suppress(ToolError):
+            if any(device.kind != "software" for device in probe("system")):
+                return "system"
+    return "private"
+
+
+def load(drivers: str) -> None:
+    """Load a loader, so that whoever later asks for it by its bare name gets this one."""
+    manifest = mesa.manifest()
+    if drivers == "private":
+        for variable in _DRIVER_VARIABLES:
+            os.environ[variable] = str(manifest)
+        if sys.platform == "win32":
+            os.environ["PATH"] = f"{mesa.libraries()}{os.pathsep}{os.environ.get('PATH', '')}"
+        # The system's older C++ runtime would serve in its place, if a module loaded that first.
+        _open_library(str(mesa.libraries() / "libstdc++.so.6"))
+    if not _open_loader():
+        raise no_device(f"there is no Vulkan loader ({_LOADER})")
+
+
+def same_device(one: Device, other: Device) -> bool:
+    """Two APIs word a driver's version differently, so that is left out."""
+    return replace(one, driver="") == replace(other, driver="")
+
+
+def no_device(cause: str) -> ToolError:
+    return ToolError(f"no usable Vulkan device: {cause}; to mend it: {_fix()}")
+
+
+def probe(drivers: str) -> list[Device]:
+    """The usable devices, best first. A broken driver can crash, so another process asks."""
+    command = [sys.executable, "-P", "-m", "shaderbuild_gpu.probe", drivers]
+    try:
+        done = subprocess.run(command, capture_output=True, timeout=_PROBE_SECONDS, check=False)
+        # Drivers and layers may print too, so the answer is the last line.
+        answer = json.loads(done.stdout.splitlines()[-1])
+    except subprocess.TimeoutExpired:
+        raise no_device(f"the driver did not answer in {_PROBE_SECONDS} s") from None
+    except (ValueError, IndexError):
+        said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise no_device(f"listing them ended with code {done.returncode} {said}".strip()) from None
+    if "error" in answer:
+        raise ToolError(answer["error"])
+    return [Device(**device) for device in answer["devices"]]
+
+
+def inspect_vulkan() -> ToolStatus:
+    for name in ("vulkan", "platformdirs"):
+        if not (package := inspect_package(name)).found:
+            return package
+    drivers = choose()
+    try:
+        first, *others = probe(drivers)
+    except ToolError as error:
+        cause = str(error).partition("; to mend it")[0]
+        return ToolStatus(found=False, detail=cause, fix=_fix())
+    origin = mesa.folder() if drivers == "private" else _users_choice() or "the system"
+    lines = [f"{first}, from {origin}", *(f"also: {device}" for device in others)]
+    return ToolStatus(found=True, detail="\n".join(lines))
+
+
+def _users_choice() -> str:
+    """The variable by which the user chose drivers, or nothing."""
+    return next((name for name in _DRIVER_VARIABLES if os.environ.get(name)), "")
+
+
+def _fix() -> str:
+    variable = _users_choice()
+    if variable and os.environ[variable] == str(mesa.manifest()):
+        return "shaderbuild setup vulkan"
+    if variable and _open_loader():
+        return f"correct or unset {variable}, which is '{os.environ[variable]}'"
+    return "shaderbuild setup"
+
+
+def _open_loader() -> bool:
+    """The system's loader serves either set of drivers. The private one is for want of it."""
+    return _open_library(_LOADER) or (
+        mesa.manifest() is not None and _open_library(str(mesa.libraries() / _LOADER))
+    )
+
+
+def _open_library(name: str) -> bool:
+    try:
+        ctypes.CDLL(name, winmode=0)
+    except OSError:
+        return False
+    return True

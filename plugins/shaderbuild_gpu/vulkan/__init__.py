@@ -1,0 +1,1 @@
+"""Runs SPIR-V straight on Vulkan, with nothing in between that might guard or mend it."""

@@ -1,0 +1,1 @@
+"""Runs WGSL as it was written on wgpu, as the reference."""

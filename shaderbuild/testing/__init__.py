@@ -1,0 +1,1 @@
+"""The test stage: test files, packed values, runner processes, comparison and reports."""

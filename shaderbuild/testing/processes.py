@@ -1,0 +1,117 @@
+"""Runners and compilers, each in a process of its own, so that a crash or a hang fails one job."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, cached_property, partial
+from pathlib import Path
+
+from shaderbuild.errors import ToolError
+from shaderbuild.pipeline.host import Host
+from shaderbuild.plugin import (
+    Compiled,
+    CompileJob,
+    CompilerMessage,
+    Device,
+    OpenRunner,
+    RunJob,
+    RunnerRequest,
+    RunResult,
+)
+from shaderbuild.workers import Worker, WorkerError
+
+
+class RunnerProcess:
+    """A runner, which starts to open at once. `plugins` are the project's local ones."""
+
+    def __init__(
+        self, name: str, plugins: Sequence[Path] = (), device: Device | None = None
+    ) -> None:
+        self._key = (tuple(plugins), name, RunnerRequest(device=device))
+        self._name = name
+        self._worker = Worker(partial(_device, *self._key), quiet=True)
+        self._worker.start()
+
+    @cached_property
+    def device(self) -> Device:
+        """Raises ToolError when the runner cannot open."""
+        try:
+            return self._worker.call(_device, *self._key)
+        except WorkerError as error:
+            raise ToolError(f"opening a device, the runner '{self._name}' {error}") from None
+
+    def run(self, job: RunJob, timeout: float) -> RunResult:
+        self.device  # noqa: B018 - a runner that cannot open is no fault of this job
+        try:
+            result = self._worker.call(_run, *self._key, job, timeout=timeout)
+        except WorkerError as error:
+            return RunResult("crashed", f"the run {error}")
+        if result.status == "crashed":
+            self._worker.restart()
+        return result
+
+    def close(self) -> None:
+        self._worker.close()
+
+
+class CompilerProcess:
+    """Every compiler, in one process. `tools` and `timeout` are the config's."""
+
+    def __init__(self, plugins: Sequence[Path], tools: Mapping[str, str], timeout: float) -> None:
+        self._plugins = tuple(plugins)
+        self._tools = tools
+        self._timeout = timeout
+        self._compiled: dict[tuple[str, str], Compiled] = {}
+        self._worker = Worker(quiet=True)
+        self._worker.start()
+
+    def compile(self, name: str, tool: str | None, job: CompileJob) -> Compiled:
+        """Raises ToolError when the compiler cannot open."""
+        key = (name, repr(job))
+        if key not in self._compiled:
+            path = self._tools.get(tool or "")
+            try:
+                self._compiled[key] = self._worker.call(
+                    _compile, self._plugins, name, path, job, timeout=self._timeout
+                )
+            except WorkerError as error:
+                self._compiled[key] = Compiled(None, [CompilerMessage("error", str(error))])
+        return self._compiled[key]
+
+    def close(self) -> None:
+        self._worker.close()
+
+
+# The rest runs in the child.
+
+_host = cache(Host)
+
+
+@cache
+def _open_runner(plugins: tuple[Path, ...], name: str, request: RunnerRequest) -> OpenRunner:
+    host = _host(plugins)
+    with host.owner(host.runners[name]).blamed(f"opening runner '{name}'"):
+        return host.runners[name].open(request)
+
+
+def _device(plugins: tuple[Path, ...], name: str, request: RunnerRequest) -> Device:
+    return _open_runner(plugins, name, request).device
+
+
+def _run(plugins: tuple[Path, ...], name: str, request: RunnerRequest, job: RunJob) -> RunResult:
+    host = _host(plugins)
+    with host.owner(host.runners[name]).blamed(f"runner '{name}'"):
+        return _open_runner(plugins, name, request).run(job)
+
+
+@cache
+def _open_compiler(
+    plugins: tuple[Path, ...], name: str, path: str | None
+) -> Callable[[CompileJob], Compiled]:
+    return _host(plugins).compilers[name].open(path)
+
+
+def _compile(plugins: tuple[Path, ...], name: str, path: str | None, job: CompileJob) -> Compiled:
+    host = _host(plugins)
+    with host.owner(host.compilers[name]).blamed(f"compiler '{name}'"):
+        return _open_compiler(plugins, name, path)(job)
