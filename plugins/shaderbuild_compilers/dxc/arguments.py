@@ -4,9 +4,6 @@ from __future__ import annotations
 
 from shaderbuild.plugin import CompileJob
 
-SOURCE_NAME = "shader.hlsl"
-"""What DXC calls every job's code. Debug information records it, so it is never a real path."""
-
 _PROFILES = {
     "vertex": "vs",
     "fragment": "ps",

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import subprocess
-import tempfile
 from pathlib import Path
 
 from shaderbuild import ToolError
-from shaderbuild_compilers.dxc.arguments import SOURCE_NAME
+from shaderbuild_compilers.dxc.source import SOURCE_NAME, source_folder
 
 _OUTPUT_NAME = "shader.bin"
 
@@ -18,8 +17,7 @@ class Executable:
 
     def run(self, code: bytes, arguments: list[str]) -> tuple[bytes | None, str]:
         """The binary, or None if DXC failed, and all that it printed."""
-        with tempfile.TemporaryDirectory(prefix="shaderbuild-dxc-") as folder:
-            Path(folder, SOURCE_NAME).write_bytes(code)
+        with source_folder(code) as folder:
             try:
                 # Debug information records the arguments, so they name files inside the folder.
                 process = subprocess.run(
@@ -32,7 +30,7 @@ class Executable:
             except OSError as error:
                 raise ToolError(f"cannot run {self._path} as DXC: {error.strerror}") from None
             log = process.stdout.decode("utf-8", "replace")
-            output = Path(folder, _OUTPUT_NAME)
+            output = folder / _OUTPUT_NAME
             if process.returncode == 0:
                 return output.read_bytes() if output.is_file() else b"", log
         if process.returncode < 0:

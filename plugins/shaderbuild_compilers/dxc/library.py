@@ -5,7 +5,9 @@ A compiler object is not thread-safe, and a crash in it takes the process along.
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
+import re
 import sys
 import uuid
 from ctypes import POINTER, byref, c_char_p, c_int32, c_size_t, c_uint32, c_void_p, c_wchar_p
@@ -13,13 +15,14 @@ from pathlib import Path
 from typing import Any
 
 from shaderbuild import ToolError
-from shaderbuild_compilers.dxc.arguments import SOURCE_NAME
+from shaderbuild_compilers.dxc.source import SOURCE_NAME, source_folder
 
 _CLASS_COMPILER = uuid.UUID("73e22d93-e6ce-47f3-b5bf-f0664f39c1b0").bytes_le
 _INTERFACE_COMPILER_3 = uuid.UUID("228b4687-5a6a-4730-900c-9702b2203f54").bytes_le
 _INTERFACE_RESULT = uuid.UUID("58346cda-dde7-4497-9461-6f87af5e0659").bytes_le
 _INTERFACE_VERSION = uuid.UUID("b04f5b50-2059-4f12-a8ff-a1e0cde1cc7e").bytes_le
 _UTF_8 = 65001
+_DEBUG_FLAG = re.compile("[-/](Zi|fspv-debug)")
 
 if sys.platform == "win32":
     _load, _prototype = ctypes.WinDLL, ctypes.WINFUNCTYPE
@@ -71,6 +74,14 @@ class Library:
 
     def run(self, code: bytes, arguments: list[str]) -> tuple[bytes | None, str]:
         """The binary, or None if DXC failed, and all that it printed."""
+        if "-spirv" not in arguments or not any(map(_DEBUG_FLAG.match, arguments)):
+            return self._compile(code, arguments)
+        # For SPIR-V's debug information, DXC opens the source's name and each name that a `#line`
+        # gives, and embeds whatever it finds. It must find the job's code and nothing else.
+        with source_folder(code) as folder, contextlib.chdir(folder):
+            return self._compile(code, arguments)
+
+    def _compile(self, code: bytes, arguments: list[str]) -> tuple[bytes | None, str]:
         words = (c_wchar_p * (len(arguments) + 1))(SOURCE_NAME, *arguments)
         source = _Buffer(code, len(code), _UTF_8)
         result = c_void_p()
