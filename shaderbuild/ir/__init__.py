@@ -72,6 +72,7 @@ from shaderbuild.ir.statements import (
     Switch,
 )
 from shaderbuild.ir.symbols import Let, Override, Parameter, Symbol, Variable
+from shaderbuild.ir.text import to_text
 from shaderbuild.ir.types import (
     ABSTRACT_FLOAT,
     ABSTRACT_INT,
@@ -120,6 +121,7 @@ from shaderbuild.ir.types import (
     vector,
     with_scalar,
 )
+from shaderbuild.ir.validation import ValidationError, validate
 from shaderbuild.ir.walk import module_traits, nodes_in, nodes_of, statements_in, traits_in
 
 __all__ = [
@@ -198,6 +200,7 @@ __all__ = [
     "Texture",
     "Type",
     "Unary",
+    "ValidationError",
     "Value",
     "Variable",
     "Vector",
@@ -243,9 +246,11 @@ __all__ = [
     "store_of",
     "substitute",
     "texture",
+    "to_text",
     "traits",
     "traits_in",
     "u32",
+    "validate",
     "vector",
     "with_scalar",
 ]
