@@ -29,7 +29,8 @@ class Tool:
     """Something for `shaderbuild doctor` to look for, and for `shaderbuild setup` to install.
 
     `inspect` is given the absolute path that the config's `[tools]` table has for `name`, or None.
-    `install` is given a function that shows progress, and raises ToolError when it fails.
+    `install` is given a function that shows progress, and raises ToolError when it fails. An
+    `optional` tool may be absent, and `setup` installs it only on request.
     """
 
     name: str
@@ -37,3 +38,4 @@ class Tool:
     _: KW_ONLY
     purpose: str
     install: Callable[[Callable[[str], None]], None] | None = None
+    optional: bool = False

@@ -1,0 +1,43 @@
+"""`shaderbuild setup`: install the missing tools and drivers in a private folder, without root."""
+
+from __future__ import annotations
+
+import argparse
+from functools import partial
+
+from shaderbuild.cli.doctor import Toolbox
+from shaderbuild.errors import UsageError, suggest
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "tools", nargs="*", metavar="TOOL", help="install these afresh, even if they are found"
+    )
+    parser.add_argument("-c", "--config", metavar="FILE", help="by default, ./shaderbuild.toml")
+    parser.add_argument("--all", action="store_true", help="install the optional tools too")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    toolbox = Toolbox(arguments.config)
+    named = list(dict.fromkeys(arguments.tools))
+    for name in named:
+        if name not in toolbox.tools:
+            raise UsageError(f"unknown tool '{name}'{suggest(name, toolbox.tools)}")
+        if toolbox.tools[name].install is None:
+            status = toolbox.inspect(name)
+            advice = f"it is there: {status.detail}" if status.found else status.fix
+            raise UsageError(f"setup does not install '{name}'; {advice}")
+    # An optional tool may build on one that is not, as a layer does on its driver.
+    usual = sorted(toolbox.tools, key=lambda name: toolbox.tools[name].optional)
+    statuses = {}
+    for name in named or usual:
+        tool = toolbox.tools[name]
+        if tool.optional and not (named or arguments.all):
+            continue
+        statuses[name] = toolbox.inspect(name)
+        if tool.install and (named or not statuses[name].found):
+            with toolbox.host.owner(tool).blamed(f"installing the tool '{name}'"):
+                tool.install(partial(print, flush=True))
+            statuses[name] = toolbox.inspect(name)
+        print(toolbox.describe(name, statuses[name]), flush=True)
+    return toolbox.exit_code(statuses)
