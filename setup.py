@@ -69,7 +69,7 @@ def extensions(scratch):
         group_name="shaderbuild",
         target_dir=str(Path(scratch, "c")),
         multi_file=True,
-        opt_level=os.environ.get("TC_OPT", "2"),
+        opt_level="2",
         debug_level="0",
     )
     if sys.platform != "win32":

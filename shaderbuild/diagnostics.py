@@ -63,7 +63,8 @@ class Diagnostic:
 
     @staticmethod
     def from_json(data: dict[str, Any]) -> Diagnostic:
-        return Diagnostic(**data | {"notes": tuple(map(Diagnostic.from_json, data["notes"]))})
+        fields: dict[str, Any] = {**data, "notes": tuple(map(Diagnostic.from_json, data["notes"]))}
+        return Diagnostic(**fields)
 
 
 def _width(text: str) -> int:

@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+
 from needs import missing
 
 ROOT = Path(__file__).resolve().parent.parent

@@ -77,6 +77,10 @@ class Host:
                 return front_end
         raise UsageError(f"no front end reads a source given as {'bytes' if binary else 'str'}")
 
+    def runs_after_build(self, plugin: Plugin) -> bool:
+        implementations = self._manager.hook.shaderbuild_after_build.get_hookimpls()
+        return any(self._plugin_of(each) is plugin for each in implementations)
+
     def after_build(self, result: object) -> None:
         """Call `shaderbuild_after_build` as pluggy orders it, naming a plugin that raises."""
         hook = self._manager.hook.shaderbuild_after_build

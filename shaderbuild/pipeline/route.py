@@ -9,7 +9,7 @@ from typing import Any
 from shaderbuild.errors import PluginError, UsageError, suggest
 from shaderbuild.pipeline.host import Host
 from shaderbuild.pipeline.ordering import order_transforms
-from shaderbuild.plugin import BackEnd, Compiler, Option, Transform
+from shaderbuild.plugin import BackEnd, Compiler, FrontEnd, Option, Transform
 from shaderbuild.plugin.options import resolve_options
 
 _HOST_OPTIONS = (
@@ -60,11 +60,7 @@ def plan_route(host: Host, format: str, options: Mapping[str, Any] | None = None
     back_end = host.back_ends[language]
     transforms = order_transforms(host, back_end)
 
-    code_options = [
-        option
-        for part in (*host.front_ends.values(), *transforms, back_end)
-        for option in part.options
-    ]
+    code_options = declared_options([*host.front_ends.values(), *transforms, back_end])
     binary_options = compiler.options if compiler else ()
     defaults = compiler.language_options if compiler else {}
     values = resolve_options(
@@ -88,6 +84,18 @@ def plan_route(host: Host, format: str, options: Mapping[str, Any] | None = None
         values_of(code_options) | {"disable_transforms": sorted(disabled)},
         values_of(binary_options),
     )
+
+
+def route_options(host: Host, route: Route) -> list[Option]:
+    """Each option that the route's format takes, once."""
+    transforms = order_transforms(host, route.back_end)
+    options = declared_options([*host.front_ends.values(), *transforms, route.back_end])
+    options += [*(route.compiler.options if route.compiler else ()), *_HOST_OPTIONS]
+    return list({option.name: option for option in options}.values())
+
+
+def declared_options(parts: Iterable[FrontEnd | Transform | BackEnd | Compiler]) -> list[Option]:
+    return [option for part in parts for option in part.options]
 
 
 def _choose_compiler(host: Host, format: str, name: str | None) -> Compiler | None:

@@ -53,6 +53,16 @@ class Shader:
         source = Source(path, data=data) if front_end.binary else decode_source(path, data)
         return Shader(host, front_end, source, options)
 
+    @staticmethod
+    def from_file(host: Host, path: str, options: Mapping[str, Any] | None = None) -> Shader:
+        """Raises UsageError for a file that cannot be read."""
+        try:
+            with open(path, "rb") as file:
+                data = file.read()
+        except OSError as error:
+            raise UsageError(f"cannot read {path}: {error.strerror}") from None
+        return Shader.from_bytes(host, path, data, options)
+
     def select(self, entry_point: str | None) -> list[str | None]:
         """The entry points that a user's choice means. A library has the one entry None."""
         if entry_point is None:

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from plugin_files import host_with, write_plugin
+from plugin_files import TOY_LANGUAGE, host_with, write_plugin
 from shaderbuild import PluginError, UsageError
 from shaderbuild.pipeline.host import Host
 
@@ -122,14 +122,12 @@ def test_a_third_party_adds_a_transform_through_an_entry_point(tmp_path):
         def rename(module, context):
             module.entry_points[0].function.name = "acme_main"
         """,
-        transforms="[Transform('acme_rename', rename, targets=['hlsl'])]",
+        transforms="[Transform('acme_rename', rename, targets=['listing'])]",
     )
-    program = (
-        "import shaderbuild\n"
-        "print(shaderbuild.translate('@compute @workgroup_size(1) fn main() {}', 'hlsl')[0].code)"
-    )
-    run = with_distribution(tmp_path, ["-c", program])
-    assert "void acme_main(" in run.stdout, run.stderr
+    (tmp_path / "a.toy").write_text("main")
+    words = ["compile", "a.toy", "--format=listing", f"--plugin={TOY_LANGUAGE}"]
+    run = with_distribution(tmp_path, ["-m", "shaderbuild", *words])
+    assert run.stdout == "listing\ntoy_acme_main\n", run.stderr
 
 
 def test_an_installed_plugin_that_cannot_load_is_named_with_its_distribution(tmp_path):

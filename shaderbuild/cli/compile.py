@@ -1,0 +1,189 @@
+"""`shaderbuild compile`: one file to any format, with no config and no cache."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from shaderbuild import ir
+from shaderbuild.cli.assignments import read_assignments
+from shaderbuild.cli.messages import print_diagnostics
+from shaderbuild.diagnostics import Diagnostic
+from shaderbuild.errors import ShaderError, UsageError
+from shaderbuild.pipeline.compilation import run_compiler
+from shaderbuild.pipeline.host import Host
+from shaderbuild.pipeline.route import Route, known_formats, plan_route
+from shaderbuild.pipeline.shader import Observer, Shader
+from shaderbuild.pipeline.translation import Translation, compile_job, trace_messages
+from shaderbuild.plugin import Compiler
+from shaderbuild.workers import Worker, WorkerError
+
+
+@dataclass(frozen=True)
+class _Output:
+    translation: Translation
+    content: bytes
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE")
+    add("-f", "--format", help="hlsl, dxil, spirv or a plugin's; by default -o's suffix, or hlsl")
+    add("-o", "--output", metavar="PATH", help="a file or a folder; by default text is printed")
+    add("-e", "--entry-point", metavar="NAME", help="by default, each")
+    add("--option", metavar="NAME=VALUE", action="append", default=[], help="a target's option")
+    add("--override", metavar="NAME=VALUE", action="append", default=[], help="by name or id")
+    add("--plugin", metavar="PATH", action="append", default=[], help="load a local plugin")
+    add("--reflection", action="store_true", help="give the reflection instead, as JSON")
+    add("--dump-ir", action="store_true", help="print the IR after each transform, on stderr")
+    add("--timeout", metavar="SECONDS", type=float, default=120, help="for each compiler run")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if not 0 < arguments.timeout <= 86400:
+        raise UsageError("--timeout must be above 0 and up to 86400")
+    options = read_assignments("--option", arguments.option)
+    overrides = read_assignments("--override", arguments.override)
+    plugins = tuple(Path(path).absolute() for path in dict.fromkeys(arguments.plugin))
+    host = Host(plugins)
+    route = plan_route(host, arguments.format or _implied_format(host, arguments), options)
+    compiler = None if arguments.reflection else route.compiler
+
+    with Worker() as worker:
+        if compiler:
+            worker.start()
+        shader = Shader.from_file(host, arguments.file, route.options)
+        diagnostics = list(shader.warnings)
+        outputs = []
+        for name in shader.select(arguments.entry_point):
+            try:
+                observer = _dumper(name) if arguments.dump_ir else None
+                translation = shader.translate(route, name, overrides, observer=observer)
+                diagnostics += translation.warnings
+                if compiler:
+                    content, said = _compile(
+                        worker, plugins, route, compiler, translation, arguments
+                    )
+                    diagnostics += said
+                elif arguments.reflection:
+                    content = (json.dumps(translation.reflection, indent=2) + "\n").encode()
+                else:
+                    content = translation.code.encode()
+                outputs.append(_Output(translation, content))
+            except ShaderError as error:
+                diagnostics += error.diagnostics
+
+    print_diagnostics(diagnostics)
+    if any(diagnostic.severity == "error" for diagnostic in diagnostics):
+        return 1
+    if arguments.output is None and not compiler:
+        _print(outputs, arguments.reflection)
+    else:
+        _write(outputs, arguments, ".json" if arguments.reflection else route.suffix)
+    return 0
+
+
+def _implied_format(host: Host, arguments: argparse.Namespace) -> str:
+    output = arguments.output
+    if output is None or arguments.reflection or _is_folder(output):
+        return "hlsl"
+    suffixes = {name: back_end.suffix for name, back_end in host.back_ends.items()}
+    suffixes |= {compiler.format: compiler.suffix for compiler in host.compilers.values()}
+    fitting = [format for format, suffix in suffixes.items() if output.lower().endswith(suffix)]
+    if len(fitting) != 1:
+        known = ", ".join(known_formats(host))
+        raise UsageError(f"the suffix of {output} names no one format; give --format: {known}")
+    return fitting[0]
+
+
+def _is_folder(path: str) -> bool:
+    return path.endswith(("/", os.sep)) or os.path.isdir(path)
+
+
+def _dumper(entry_point: str | None) -> Observer:
+    previous = None
+
+    def dump(step: str, module: ir.Module) -> None:
+        nonlocal previous
+        text = ir.to_text(module)
+        title = f"{entry_point or 'library'}: {'as read' if previous is None else f'after {step}'}"
+        if text == previous:
+            print(f"// ==== {title} (no change) ====", file=sys.stderr)
+            return
+        print(f"// ==== {title} ====\n{text.rstrip()}\n", file=sys.stderr)
+        previous = text
+        try:
+            ir.validate(module)
+        except ir.ValidationError as error:
+            print(f"// This IR is invalid: {error}\n", file=sys.stderr)
+
+    return dump
+
+
+def _compile(
+    worker: Worker,
+    plugins: tuple[Path, ...],
+    route: Route,
+    compiler: Compiler,
+    translation: Translation,
+    arguments: argparse.Namespace,
+) -> tuple[bytes, list[Diagnostic]]:
+    job = compile_job(translation, route.compiler_options)
+    try:
+        compiled = worker.call(
+            run_compiler, plugins, compiler.name, None, job, timeout=arguments.timeout
+        )
+    except WorkerError as error:
+        message = f"{compiler.name} {error} on entry point '{translation.entry_point}'"
+        raise ShaderError([Diagnostic("error", message, arguments.file)]) from None
+    said = trace_messages(translation, compiler.name, compiled.messages)
+    if compiled.binary is None:
+        if not any(diagnostic.severity == "error" for diagnostic in said):
+            message = f"{compiler.name} refused entry point '{translation.entry_point}'"
+            said.append(Diagnostic("error", message, arguments.file))
+        raise ShaderError(said)
+    return compiled.binary, said
+
+
+def _print(outputs: Sequence[_Output], reflection: bool) -> None:
+    """As UTF-8 with LF, whatever the terminal's habits, so that a redirect gives the same file."""
+    if reflection:
+        text = json.dumps([output.translation.reflection for output in outputs], indent=2) + "\n"
+    elif len(outputs) == 1:
+        text = outputs[0].translation.code
+    else:
+        translations = [output.translation for output in outputs]
+        text = "\n".join(
+            f"// ==== {t.entry_point} ({t.stage}) ====\n{t.code}" for t in translations
+        )
+    sys.stdout.flush()
+    sys.stdout.buffer.write(text.encode())
+
+
+def _write(outputs: Sequence[_Output], arguments: argparse.Namespace, suffix: str) -> None:
+    source, given = Path(arguments.file), arguments.output or "."
+    names = [output.translation.entry_point for output in outputs]
+    if _is_folder(given):
+        paths = [Path(given, f"{source.stem}.{name}{suffix}") for name in names]
+    elif len(outputs) == 1:
+        paths = [Path(given)]
+    else:
+        raise UsageError(
+            f"{source} has the entry points {', '.join(names)}; "
+            "choose one with --entry-point, or give a folder, as in `-o out/`"
+        )
+    for path in paths:
+        if path.exists() and path.samefile(source):
+            raise UsageError(f"the output would replace the source, {source}")
+    for path, output in zip(paths, outputs, strict=True):
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(output.content)
+        except OSError as error:
+            raise UsageError(f"cannot write {path}: {error.strerror}") from None
+        print(f"wrote {path}", file=sys.stderr)

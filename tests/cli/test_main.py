@@ -1,0 +1,37 @@
+import subprocess
+import sys
+
+import pytest
+
+import shaderbuild
+from command_line import command
+from plugin_files import TOY_LANGUAGE
+
+
+def test_the_version_is_the_packages():
+    assert command("--version").out == f"shaderbuild {shaderbuild.__version__}\n"
+
+
+@pytest.mark.parametrize("words", [[], ["bulid"], ["check", "--jsn"]], ids=str)
+def test_wrong_usage_exits_with_2(words):
+    run = command(*words)
+    assert run.code == 2
+    assert run.err.startswith("usage: shaderbuild")
+
+
+def test_a_traceback_is_shown_on_request(monkeypatch):
+    monkeypatch.setenv("SHADERBUILD_TRACEBACK", "1")
+    with pytest.raises(shaderbuild.UsageError):
+        command("check", "gone.wgsl")
+
+
+def test_a_reader_that_leaves_early_causes_no_traceback(tmp_path):
+    (tmp_path / "a.toy").write_text("x" * 2**20)
+    words = ["compile", "a.toy", "--format=listing", f"--plugin={TOY_LANGUAGE}"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(
+        [sys.executable, "-m", "shaderbuild", *words], cwd=tmp_path, **pipes
+    ) as p:
+        p.stdout.close()
+        assert p.stderr.read() == b""
+    assert p.returncode == 141
