@@ -68,7 +68,7 @@ def sample(arguments: list[str]) -> None:
 
 def test(arguments: list[str]) -> None:
     source = development()
-    source.run("shaderbuild", "setup")
+    source.run("shaderbuild", "setup", "--all")
     pytest = ["--quiet", "--numprocesses=auto", *arguments]
     source.run("pytest", "-m", "not corpus and not install", *pytest, EXPECTED_BUILD="interpreted")
     with tempfile.TemporaryDirectory(prefix="shaderbuild-") as scratch:

@@ -50,7 +50,6 @@ def reflect(module: ir.Module, overrides: Mapping[ir.Override, ir.Value]) -> Jso
         (variable for variable in module.variables if variable.binding >= 0),
         key=lambda variable: (variable.group, variable.binding),
     )
-    immediate = next((each for each in module.variables if each.space == "immediate"), None)
     inputs: list[Json] = []
     outputs: list[Json] = []
     if entry:
@@ -59,8 +58,8 @@ def reflect(module: ir.Module, overrides: Mapping[ir.Override, ir.Value]) -> Jso
         outputs += describer.interface("", entry.function.result, entry.function.result_io)
     reflection |= {
         "bindings": [describer.binding(variable) for variable in resources],
-        "immediates": immediate
-        and {"name": immediate.name, "type": describer.type(immediate.store)},
+        "immediates": describer.sole_variable("immediate"),
+        "pixel_local": describer.sole_variable("pixel_local"),
         "hidden": [],
         "inputs": inputs,
         "outputs": outputs,
@@ -113,6 +112,13 @@ class _Describer:
             "default": self.value(override, {}),
             "value": self.value(override, self.overrides),
         }
+
+    def sole_variable(self, space: str) -> Json | None:
+        """An entry point has at most one variable in `space`."""
+        for variable in self.module.variables:
+            if variable.space == space:
+                return {"name": variable.name, "type": self.type(variable.store)}
+        return None
 
     def binding(self, variable: ir.Variable) -> Json:
         store, kind, access = variable.store, f"{variable.space}_buffer", variable.access

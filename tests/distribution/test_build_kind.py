@@ -1,0 +1,33 @@
+"""The tests must run on the build that `tools/run.py` says they do."""
+
+import os
+from importlib import import_module
+from importlib.machinery import EXTENSION_SUFFIXES
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+PACKAGES = ["shaderbuild.ir", "shaderbuild_wgsl", "shaderbuild_transforms", "shaderbuild_hlsl"]
+
+
+def sources_of(package):
+    folder = Path(import_module(package).__file__).parent
+    return {path for path in folder.rglob("*.py") if path.stem not in ("__init__", "hooks")}
+
+
+def is_compiled(source):
+    return any(source.with_suffix(suffix).is_file() for suffix in EXTENSION_SUFFIXES)
+
+
+@pytest.mark.parametrize("package", PACKAGES)
+def test_a_build_is_wholly_compiled_or_wholly_interpreted(package):
+    kind = "compiled" if any(map(is_compiled, sources_of("shaderbuild.ir"))) else "interpreted"
+    assert kind == os.environ.get("EXPECTED_BUILD", kind)
+    assert [s for s in sources_of(package) if is_compiled(s) != (kind == "compiled")] == []
+
+
+def test_the_checkout_holds_no_binary_that_would_win_over_its_source():
+    sources = [path for top in ("shaderbuild", "plugins") for path in (ROOT / top).rglob("*.py")]
+    assert sources
+    assert list(filter(is_compiled, sources)) == []
