@@ -1,11 +1,12 @@
 """Set up everything with nothing but Python 3.11, then do one job.
 
-    python tools/run.py sample    build the sample project, and run its tests on a GPU
-    python tools/run.py test      run the project's tests, interpreted and then compiled
-    python tools/run.py lint      run ruff, mypy and import-linter
-    python tools/run.py lock      write requirements-lock.txt again from pyproject.toml
+    python tools/run.py sample      build the sample project, and run its tests on a GPU
+    python tools/run.py test        run the project's tests, interpreted and then compiled
+    python tools/run.py lint        run ruff, mypy and import-linter
+    python tools/run.py benchmark   time WGSL -> HLSL, compiled and interpreted, beside naga
+    python tools/run.py lock        write requirements-lock.txt again from pyproject.toml
 
-Packages go into .venv. Further arguments go to `shaderbuild test`, to pytest or to uv.
+Packages go into .venv. Further arguments go to the job's main program.
 """
 
 from __future__ import annotations
@@ -27,13 +28,14 @@ class Environment:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._scripts = folder / ("Scripts" if os.name == "nt" else "bin")
+        self.python = str(self._scripts / "python")
         if not shutil.which("pip", path=self._scripts):
             _run([sys.executable, "-m", "venv", str(folder)], {})
 
     def run(self, module: str, *arguments: str, **variables: str) -> None:
         """Run a script of this environment, or else a module."""
         script = None if module == "pip" else shutil.which(module, path=self._scripts)
-        command = [script] if script else [str(self._scripts / "python"), "-m", module]
+        command = [script] if script else [self.python, "-m", module]
         _run([*command, *arguments], {"PYTHONSAFEPATH": "1", **variables})
 
     def install(self, *requirements: str) -> None:
@@ -59,6 +61,19 @@ def development() -> Environment:
     return environment
 
 
+def install_wheel(source: Environment, scratch: Path, insist: bool) -> tuple[Environment, Path]:
+    """A new environment with a wheel, which must be a compiled one if we `insist`.
+
+    The wheel is made from the source distribution, which proves that one complete too.
+    """
+    variables = {"SHADERBUILD_MYPYC": "1"} if insist else {}
+    source.run("build", "--quiet", "--outdir", str(scratch), **variables)
+    (wheel,) = scratch.glob("*.whl")
+    installed = Environment(scratch / "venv")
+    installed.install("--no-compile", "--requirement", LOCK.name, f"{wheel}[all]")
+    return installed, wheel
+
+
 def sample(arguments: list[str]) -> None:
     environment = development()
     environment.run("shaderbuild", "setup")
@@ -72,16 +87,19 @@ def test(arguments: list[str]) -> None:
     pytest = ["--quiet", "--numprocesses=auto", *arguments]
     source.run("pytest", "-m", "not corpus and not install", *pytest, EXPECTED_BUILD="interpreted")
     with tempfile.TemporaryDirectory(prefix="shaderbuild-") as scratch:
-        # The wheel is made from the source distribution, which proves that one complete too. CI
-        # insists on a compiled wheel. Elsewhere there may be no C compiler.
-        insist = {"SHADERBUILD_MYPYC": "1"} if os.environ.get("CI") else {}
-        source.run("build", "--quiet", "--outdir", scratch, **insist)
-        (wheel,) = Path(scratch).glob("*.whl")
+        # CI insists on a compiled wheel. Elsewhere there may be no C compiler.
+        installed, wheel = install_wheel(source, Path(scratch), insist=bool(os.environ.get("CI")))
         kind = "interpreted" if wheel.name.endswith("-any.whl") else "compiled"
         print(f"\n{wheel.name} is {kind}")
-        installed = Environment(Path(scratch, "venv"))
-        installed.install("--requirement", LOCK.name, f"{wheel}[all]")
         installed.run("pytest", *pytest, EXPECTED_BUILD=kind, TESTED_WHEEL=str(wheel))
+
+
+def benchmark(arguments: list[str]) -> None:
+    source = development()
+    with tempfile.TemporaryDirectory(prefix="shaderbuild-") as scratch:
+        installed, _ = install_wheel(source, Path(scratch), insist=True)
+        builds = [f"--python={each.python}" for each in (installed, source)]
+        source.run("python", "benchmarks/wgsl_to_hlsl.py", *builds, *arguments)
 
 
 def lint(arguments: list[str]) -> None:
@@ -104,7 +122,7 @@ def lock(arguments: list[str]) -> None:
 
 
 def main() -> None:
-    jobs = {job.__name__: job for job in (sample, test, lint, lock)}
+    jobs = {job.__name__: job for job in (sample, test, lint, benchmark, lock)}
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("shaderbuild needs Python 3.11 or later")
     name = sys.argv[1] if len(sys.argv) > 1 else ""
