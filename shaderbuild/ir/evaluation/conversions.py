@@ -16,7 +16,17 @@ from shaderbuild.ir.evaluation.scalars import (
     wrapped,
 )
 from shaderbuild.ir.expressions import Value
-from shaderbuild.ir.types import I32, U32, Scalar, Type, Vector, part_of, scalar_of, with_scalar
+from shaderbuild.ir.types import (
+    F32,
+    I32,
+    U32,
+    Scalar,
+    Type,
+    Vector,
+    part_of,
+    scalar_of,
+    with_scalar,
+)
 
 _EXACT_IN_DOUBLE: Final = 1 << 53
 _CODES: Final = {
@@ -88,7 +98,7 @@ def _saturated(number: float, source: Scalar, target: Scalar) -> int:
 def bitcast_value(value: Value, source: Type, target: Type) -> Value:
     old, new = scalar_of(source), scalar_of(target)
     if old.is_abstract:
-        old = U32 if new is U32 else I32
+        old = F32 if old.is_float else U32 if new is U32 else I32
         value = convert_value(value, source, with_scalar(source, old))
     parts = value if source.width > 1 else [value]
     data = struct.pack("<" + _CODES[old.name] * source.width, *parts)
