@@ -73,7 +73,7 @@ def run(arguments: argparse.Namespace) -> int:
                 elif arguments.reflection:
                     content = (json.dumps(translation.reflection, indent=2) + "\n").encode()
                 else:
-                    content = translation.code.encode()
+                    content = translation.code.encode(errors="replace")
                 outputs.append(_Output(translation, content))
             except ShaderError as error:
                 diagnostics += error.diagnostics
@@ -162,7 +162,7 @@ def _print(outputs: Sequence[_Output], reflection: bool) -> None:
             f"// ==== {t.entry_point} ({t.stage}) ====\n{t.code}" for t in translations
         )
     sys.stdout.flush()
-    sys.stdout.buffer.write(text.encode())
+    sys.stdout.buffer.write(text.encode(errors="replace"))
 
 
 def _write(outputs: Sequence[_Output], arguments: argparse.Namespace, suffix: str) -> None:

@@ -12,6 +12,8 @@ from shaderbuild.pipeline.ordering import order_transforms
 from shaderbuild.plugin import BackEnd, Compiler, FrontEnd, Option, Transform
 from shaderbuild.plugin.options import resolve_options
 
+_Part = FrontEnd | Transform | BackEnd | Compiler
+
 _HOST_OPTIONS = (
     Option("compiler", None, "The compiler to use, where a format has several.", kinds=(str,)),
     Option("disable_transforms", [], "Transforms to leave out. The output may then be wrong."),
@@ -60,15 +62,13 @@ def plan_route(host: Host, format: str, options: Mapping[str, Any] | None = None
     back_end = host.back_ends[language]
     transforms = order_transforms(host, back_end)
 
-    code_options = declared_options([*host.front_ends.values(), *transforms, back_end])
-    binary_options = compiler.options if compiler else ()
+    code_parts: list[_Part] = [*host.front_ends.values(), *transforms, back_end]
+    binary_parts = [compiler] if compiler else []
     defaults = compiler.language_options if compiler else {}
-    values = resolve_options(
-        [*_HOST_OPTIONS, *code_options, *binary_options], {**defaults, **given}
-    )
+    values = _resolve(host, [*code_parts, *binary_parts], {**defaults, **given})
 
-    def values_of(declared: Iterable[Option]) -> dict[str, Any]:
-        return {option.name: values[option.name] for option in declared}
+    def values_of(parts: Iterable[_Part]) -> dict[str, Any]:
+        return {option.name: values[option.name] for option in declared_options(parts)}
 
     names = [transform.name for transform in transforms]
     disabled = own["disable_transforms"]
@@ -81,8 +81,8 @@ def plan_route(host: Host, format: str, options: Mapping[str, Any] | None = None
         back_end,
         [transform for transform in transforms if transform.name not in disabled],
         compiler,
-        values_of(code_options) | {"disable_transforms": sorted(disabled)},
-        values_of(binary_options),
+        values_of(code_parts) | {"disable_transforms": sorted(disabled)},
+        values_of(binary_parts),
     )
 
 
@@ -94,8 +94,30 @@ def route_options(host: Host, route: Route) -> list[Option]:
     return list({option.name: option for option in options}.values())
 
 
-def declared_options(parts: Iterable[FrontEnd | Transform | BackEnd | Compiler]) -> list[Option]:
+def declared_options(parts: Iterable[_Part]) -> list[Option]:
     return [option for part in parts for option in part.options]
+
+
+def _resolve(host: Host, parts: Iterable[_Part], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Parts may share an option, but two meanings for one name would leave one of them unmet."""
+    declared = {option.name: (option, "the host") for option in _HOST_OPTIONS}
+    values = {}
+    for part in parts:
+        for option in part.options:
+            plugin = host.owner(part)
+            who = f"'{part.name}' of plugin '{plugin.name}'"
+            first, other = declared.setdefault(option.name, (option, who))
+            if first != option:
+                raise PluginError(f"{other} and {who} declare different options '{option.name}'")
+            if option.name not in given:
+                values[option.name] = option.default
+                continue
+            with plugin.blamed(f"parsing the option '{option.name}'"):
+                values[option.name] = option.accept(given[option.name])
+    for key in given:
+        if key not in declared:
+            raise UsageError(f"unknown option '{key}'{suggest(str(key), declared)}")
+    return values
 
 
 def _choose_compiler(host: Host, format: str, name: str | None) -> Compiler | None:

@@ -82,3 +82,20 @@ def test_an_option_may_normalise_or_refuse_a_value():
         option.accept("many")
     with pytest.raises(UsageError, match=r"must be a string or an integer, not 1\.5"):
         option.accept(1.5)
+
+
+def test_an_option_whose_parser_raises_is_blamed_on_its_plugin(tmp_path):
+    option = "Option('n', 1, '', parse=lambda value: 1 // value)"
+    host = host_with(tmp_path, back_ends=f"BackEnd('x', print, suffix='.x', options=[{option}])")
+    with pytest.raises(PluginError, match=r"'extra' .* parsing the option 'n': ZeroDivisionError"):
+        plan_route(host, "x", {"n": 0})
+
+
+def test_parts_may_share_an_option_but_not_just_its_name(tmp_path):
+    def declaring(option):
+        transform = f"Transform('x', print, targets=['listing'], options=[{option}])"
+        return plan_route(host_with(tmp_path, transforms=transform), "listing")
+
+    assert declaring("Option('prefix', 'toy_', 'Starts names.')").options["prefix"] == "toy_"
+    with pytest.raises(PluginError, match=r"'extra' and .* 'toy_language' declare different"):
+        declaring("Option('prefix', 0, 'A length.')")
