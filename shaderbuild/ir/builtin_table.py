@@ -10,7 +10,8 @@ A row is `names(parameter: type, ...) -> result`, then after `;` the domains of 
     name?: type    an optional parameter, which makes one more overload
 
 A group's flags: `const` can be evaluated at compile time, `effect` is a statement, `optional` may
-have its result dropped, and `fragment` and `compute` are stages that it is limited to.
+have its result dropped, and `fragment` and `compute` are stages that it is limited to. Most
+other flags name a bit of `traits`.
 """
 
 from typing import Final
@@ -38,11 +39,9 @@ _FLAT: Final = "2d|2d_array|cube|cube_array|depth_2d|depth_2d_array|depth_cube|d
 
 _NUMERIC: Final = f"""
 {_FLOAT_MAPS}(e: S<T>) -> S<T>; T float
-{_BIT_MAPS}(e: S<T>) -> S<T>; T int
 abs(e: S<T>) -> S<T>; T number
 sign(e: S<T>) -> S<T>; T signed
 min max(a: S<T>, b: S<T>) -> S<T>; T number
-clamp(e: S<T>, low: S<T>, high: S<T>) -> S<T>; T number
 atan2 pow step(a: S<T>, b: S<T>) -> S<T>; T float
 fma smoothstep mix(a: S<T>, b: S<T>, c: S<T>) -> S<T>; T float
 mix(a: V<T>, b: V<T>, c: T) -> V<T>; T float
@@ -63,8 +62,15 @@ frexp(e: S<T>) -> frexp_result; T float
 modf(e: S<T>) -> modf_result; T float
 ldexp(e: S<T>, exponent: S<I>) -> S<T>; T float, I exponent
 quantizeToF16(e: S<f32>) -> S<f32>
+"""
+
+_BITS: Final = f"""
+{_BIT_MAPS}(e: S<T>) -> S<T>; T int
 extractBits(e: S<T>, offset: u32, count: u32) -> S<T>; T int
 insertBits(e: S<T>, newbits: S<T>, offset: u32, count: u32) -> S<T>; T int
+"""
+
+_PACKING: Final = """
 dot4U8Packed(a: u32, b: u32) -> u32
 dot4I8Packed(a: u32, b: u32) -> i32
 pack4x8snorm pack4x8unorm(e: vec4<f32>) -> u32
@@ -180,6 +186,9 @@ subgroupShuffleXor(e: S<T>, mask: u32) -> S<T>; T number
 
 GROUPS: Final = [
     ("const", _NUMERIC),
+    ("const clamp", "clamp(e: S<T>, low: S<T>, high: S<T>) -> S<T>; T number"),
+    ("const bits", _BITS),
+    ("const packing", _PACKING),
     ("", "arrayLength(place: runtime_array_ptr) -> u32"),
     ("derivative fragment", _DERIVATIVES),
     ("texture", _QUERIES + _EXPLICIT_LEVEL),

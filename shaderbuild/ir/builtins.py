@@ -26,6 +26,9 @@ _FLAG_TRAITS: Final = {
     "atomic": traits.ATOMIC,
     "subgroup": traits.SUBGROUP,
     "derivative": traits.DERIVATIVE,
+    "clamp": traits.CLAMP,
+    "bits": traits.BITS,
+    "packing": traits.PACKING,
 }
 _SCALARS: Final = {**types.SCALARS, "abstract-int": ABSTRACT_INT, "abstract-float": ABSTRACT_FLOAT}
 _DOMAINS: Final = {k: [_SCALARS[name] for name in names.split()] for k, names in DOMAINS.items()}

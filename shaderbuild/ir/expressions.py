@@ -194,8 +194,8 @@ class Unary(Expr):
 
     def __init__(self, op: str, operand: Expr, pos: int = -1) -> None:
         bits = operand.traits | traits.UNARY
-        if op == "-" and scalar_of(operand.type).is_integer:
-            bits |= traits.INT_ARITHMETIC
+        if op == "-" and scalar_of(operand.type).kind == "int":
+            bits |= traits.SIGNED_ARITHMETIC
         super().__init__(operand.type, bits, pos)
         self.op: Final = op
         self.operand: Final = operand
@@ -223,8 +223,8 @@ class Binary(Expr):
         bits = left.traits | right.traits | traits.BINARY
         if op == "*" or op == "+" or op == "-":
             result = _arithmetic_type(op, result, right.type)
-            if scalar.is_integer:
-                bits |= traits.INT_ARITHMETIC
+            if scalar.lowest < 0:
+                bits |= traits.SIGNED_ARITHMETIC
         elif op == "/" or op == "%":
             result = _arithmetic_type(op, result, right.type)
             if scalar.is_integer:
@@ -289,7 +289,10 @@ class Convert(Expr):
     """A scalar, vector or matrix as the same shape of another scalar type."""
 
     def __init__(self, type: Type, operand: Expr, pos: int = -1) -> None:
-        super().__init__(type, operand.traits | traits.CONVERT, pos)
+        bits = operand.traits | traits.CONVERT
+        if scalar_of(type).is_integer and scalar_of(operand.type).is_float:
+            bits |= traits.FLOAT_TO_INT
+        super().__init__(type, bits, pos)
         self.operand: Final = operand
 
     def operands(self) -> list[Expr]:

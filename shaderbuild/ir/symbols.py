@@ -86,7 +86,8 @@ class Variable(Symbol):
 
 @final
 class Override(Symbol):
-    """A scalar that is set when the pipeline is made. Copies of a module share it: don't change it.
+    """A scalar that is set when the pipeline is made. Copies of a module share it, so a transform
+    changes only one that an earlier transform made.
 
     `initializer` is its default, over constants and other overrides. `id` is the declared one
     (`has_id`) or an assigned one. It is -1 for an expression that the front end named, such as an
@@ -103,7 +104,7 @@ class Override(Symbol):
         pos: int = -1,
     ) -> None:
         super().__init__(name, type, traits.OVERRIDE, pos)
-        self.initializer: Final = initializer
+        self.initializer = initializer
         self.id = id
         self.has_id: Final = has_id
         self._arrays: Final[list[Array]] = []

@@ -34,7 +34,7 @@ HANDLE_SYMBOL: Final = 1 << 20
 
 # Particular operations.
 DYNAMIC_INDEX: Final = 1 << 21  # the index is no constant, or the array has no fixed length
-INT_ARITHMETIC: Final = 1 << 22  # + - * and negation
+SIGNED_ARITHMETIC: Final = 1 << 22  # + - * and negation of signed integers
 INT_DIVIDE: Final = 1 << 23  # / and %
 SHIFT: Final = 1 << 24
 FLOAT_REMAINDER: Final = 1 << 25
@@ -68,7 +68,13 @@ INT16: Final = 1 << 46
 INT64: Final = 1 << 47
 SCALARS: Final = F16 | F64 | INT8 | INT16 | INT64
 
-ALL: Final = (1 << 48) - 1
+# More operations.
+FLOAT_TO_INT: Final = 1 << 48
+CLAMP: Final = 1 << 49
+BITS: Final = 1 << 50  # the built-ins that count, reverse, extract and insert bits
+PACKING: Final = 1 << 51  # the built-ins that pack or unpack a word, and the packed dot products
+
+ALL: Final = (1 << 52) - 1
 SYMBOLS: Final = LET | PARAMETER | LOCAL | GLOBAL | OVERRIDE
 RUNTIME: Final = LET | PARAMETER | LOCAL | GLOBAL | CALL | INTRINSIC | EFFECT | DERIVATIVE
 """An expression with none of these can be evaluated once the overrides have values."""
