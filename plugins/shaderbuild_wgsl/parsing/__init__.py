@@ -1,0 +1,1 @@
+"""Source text to syntax tree: `scanner`, then `expressions`, `statements` and `declarations`."""

@@ -1,0 +1,21 @@
+"""WGSL text to IR, with every check that a browser makes when it creates a shader module."""
+
+from __future__ import annotations
+
+from shaderbuild import ir
+from shaderbuild.plugin import ReadRequest
+from shaderbuild_wgsl.lowering.module import lower_module
+from shaderbuild_wgsl.parsing.declarations import parse
+from shaderbuild_wgsl.reporting import Reporter
+from shaderbuild_wgsl.stages import check_stages
+
+
+def read(request: ReadRequest) -> ir.Module:
+    reporter = Reporter(request.source)
+    unit = parse(reporter)
+    reporter.stop_if_failed()
+    module = lower_module(unit, reporter, request.options["extra_scalars"])
+    check_stages(unit, reporter)
+    reporter.stop_if_failed()
+    request.warnings.extend(reporter.in_order())
+    return module
