@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from shaderbuild import ir
 from shaderbuild.plugin import ReadRequest
+from shaderbuild_wgsl.aliasing import check_aliasing
 from shaderbuild_wgsl.lowering.module import lower_module
 from shaderbuild_wgsl.parsing.declarations import parse
 from shaderbuild_wgsl.reporting import Reporter
 from shaderbuild_wgsl.stages import check_stages
+from shaderbuild_wgsl.uniformity import check_uniformity
 
 
 def read(request: ReadRequest) -> ir.Module:
@@ -16,6 +18,9 @@ def read(request: ReadRequest) -> ir.Module:
     reporter.stop_if_failed()
     module = lower_module(unit, reporter, request.options["extra_scalars"])
     check_stages(unit, reporter)
+    reporter.stop_if_failed()
+    check_aliasing(unit, reporter)
+    check_uniformity(unit, reporter)
     reporter.stop_if_failed()
     request.warnings.extend(reporter.in_order())
     return module

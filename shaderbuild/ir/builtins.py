@@ -154,7 +154,7 @@ class _Match:
         for index, pattern in enumerate(overload.patterns):
             if not self.fits(pattern, self.arguments[index]):
                 return None
-        abstract = abstract and all(scalar.is_abstract for scalar in self.scalars.values())
+        # Each variable is settled alone: browsers keep `ldexp(1e300, 0i)` abstract.
         for variable, scalar in self.scalars.items():
             for candidate in _DOMAINS[overload.domains[variable]]:
                 if converts(scalar, candidate) and (abstract or not candidate.is_abstract):

@@ -1,0 +1,191 @@
+"""The graph's rules for statements."""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from shaderbuild_wgsl import syntax
+from shaderbuild_wgsl.syntax import CONTINUE, NEXT, RETURN
+from shaderbuild_wgsl.uniformity.graph import Demand, Node, Summary, join, spread
+from shaderbuild_wgsl.uniformity.values import Values
+from shaderbuild_wgsl.uniformity.variables import Changes
+
+
+def analyse(function: syntax.Function, summaries: dict[syntax.Function, Summary]) -> list[Demand]:
+    """Add the function to `summaries`, without its demands, which are returned to be judged."""
+    flow = _Flow(function, summaries)
+    flow.run()
+    spread(flow.values.roots)
+    summaries[function] = flow.summary
+    return flow.values.demands
+
+
+@final
+class _Target:
+    """Where a `break` or a `continue` leads: the paths from `mark` that arrive there."""
+
+    def __init__(self, mark: int) -> None:
+        self.mark: Final = mark
+        self.paths: Final[list[Changes]] = []
+
+
+@final
+class _Flow:
+    def __init__(self, function: syntax.Function, known: dict[syntax.Function, Summary]) -> None:
+        self.function: Final = function
+        self.summary: Final = Summary()
+        self.values: Final = Values(known)
+        self.variables: Final = self.values.variables
+        self.breaks = _Target(0)
+        self.continues = _Target(0)
+
+    def run(self) -> None:
+        function, values = self.function, self.values
+        for index, parameter in enumerate(function.parameters):
+            if function.stage:
+                values.stage_input(parameter, function.stage)
+            else:
+                values.parameter(parameter, index)
+            if parameter in values.slots:
+                self.summary.outputs[index] = Node()
+        self.block(function.body)
+        if function.body.behaviour & NEXT:
+            self.leave()
+
+    def leave(self) -> None:
+        for index, output in self.summary.outputs.items():
+            slot = self.values.slots[self.function.parameters[index]]
+            output.depend_on(self.variables.read(slot))
+
+    def block(self, block: syntax.Block) -> None:
+        """What cannot be reached takes no part."""
+        for statement in block.statements:
+            self.statement(statement)
+            if not statement.behaviour & NEXT:
+                break
+
+    def statement(self, node: syntax.Statement) -> None:
+        values = self.values
+        if isinstance(node, syntax.Value):
+            values.declare(node)
+        elif isinstance(node, syntax.Assign):
+            self.assign(node.target, node.op, node.value)
+        elif isinstance(node, syntax.Increment):
+            self.assign(node.target, node.op, None)
+        elif isinstance(node, syntax.CallStatement):
+            values.call(node.call)
+        elif isinstance(node, syntax.If):
+            self.if_(node)
+        elif isinstance(node, syntax.Return):
+            if node.value is not None:
+                self.summary.result.depend_on(values.here(values.value(node.value)))
+            self.leave()
+        elif isinstance(node, syntax.Block):
+            self.block(node)
+        elif isinstance(node, syntax.For):
+            if node.setup is not None:
+                self.statement(node.setup)
+            self.loop(node.condition, node.body, node.update, None)
+        elif isinstance(node, syntax.Loop):
+            self.loop(None, node.body, node.continuing, node.break_if)
+        elif isinstance(node, syntax.Switch):
+            self.switch(node)
+        elif isinstance(node, syntax.Break):
+            self.jump(self.breaks)
+        elif isinstance(node, syntax.Continue):
+            self.jump(self.continues)
+
+    def assign(
+        self, target: syntax.Expression | None, op: str, operand: syntax.Expression | None
+    ) -> None:
+        values = self.values
+        if target is None:
+            assert operand is not None
+            values.value(operand)
+            return
+        place, pos = values.place(target), syntax.start_of(target)
+        value = values.load(place, pos) if op else None
+        if operand is not None:
+            value = join(value, values.value(operand))
+        values.store(place, value, pos)
+
+    def jump(self, target: _Target) -> None:
+        target.paths.append(self.variables.changes_since(target.mark))
+
+    def path(self, body: syntax.Block, end: _Target) -> Node:
+        """Walk one of several alternatives, and undo it. Returns the control flow at its end."""
+        values = self.values
+        start, mark = values.control, self.variables.mark()
+        self.block(body)
+        if body.behaviour & NEXT:
+            self.jump(end)
+        self.variables.undo(mark)
+        reached, values.control = values.control, start
+        return reached
+
+    def if_(self, node: syntax.If) -> None:
+        """Invocations meet again after it, but for those that a branch takes elsewhere."""
+        values = self.values
+        start, after = values.control, Node()
+        end = _Target(self.variables.mark())
+        for clause in node.clauses:
+            values.branch_on(clause.condition)
+            reached = self.path(clause.body, end)
+            if clause.body.behaviour != NEXT:
+                after.depend_on(reached)
+        if node.otherwise is None:
+            self.jump(end)
+        else:
+            reached = self.path(node.otherwise, end)
+            if node.otherwise.behaviour != NEXT:
+                after.depend_on(reached)
+        self.variables.undo(end.mark)
+        self.variables.merge(end.paths)
+        values.control = start if node.behaviour == NEXT else after
+
+    def switch(self, node: syntax.Switch) -> None:
+        values = self.values
+        start, after, outer = values.control, Node(), self.breaks
+        values.branch_on(node.selector)
+        self.breaks = _Target(self.variables.mark())
+        for case in node.cases:
+            after.depend_on(self.path(case.body, self.breaks))
+        self.variables.merge(self.breaks.paths)
+        self.breaks = outer
+        values.control = start if node.behaviour == NEXT else after
+
+    def loop(
+        self,
+        condition: syntax.Expression | None,
+        body: syntax.Block,
+        continuing: syntax.Statement | None,
+        break_if: syntax.Expression | None,
+    ) -> None:
+        values, variables = self.values, self.variables
+        outer_breaks, outer_continues = self.breaks, self.continues
+        mark = variables.mark()
+        self.breaks, self.continues = _Target(mark), _Target(mark)
+        start, head = values.control, Node()
+        head.depend_on(start)
+        values.control = head
+        variables.open_loop()
+        if condition is not None:
+            values.branch_on(condition)
+            self.jump(self.breaks)
+        values.control = self.path(body, self.continues)
+        variables.undo(mark)
+        if body.behaviour & (NEXT | CONTINUE):
+            variables.merge(self.continues.paths)
+            if continuing is not None:
+                self.statement(continuing)
+            if break_if is not None:
+                values.branch_on(break_if)
+                self.jump(self.breaks)
+            head.depend_on(values.control)
+        iteration = variables.changes_since(mark)
+        variables.undo(mark)
+        variables.close_loop(iteration)
+        variables.merge(self.breaks.paths)
+        self.breaks, self.continues = outer_breaks, outer_continues
+        if not body.behaviour & RETURN:
+            values.control = start
