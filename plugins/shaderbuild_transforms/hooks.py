@@ -1,1 +1,127 @@
-"""What this plugin registers."""
+"""What this plugin registers: each transform, with the reasons for its place in a pipeline."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from shaderbuild import hookimpl
+from shaderbuild.plugin import Context, Option, Transform
+
+if TYPE_CHECKING:
+    from shaderbuild import ir
+
+_VALUES = {"substitute_overrides": "it works from constants, and overrides' values become those"}
+_COUNTERS = {**_VALUES, "loops_to_for": "a `for` loop's counter has a known range"}
+_SAFE = "the arithmetic that it writes needs no guard"
+_AFTER_GUARDS = {**_VALUES, "signed_overflow": _SAFE, "shift_counts": _SAFE}
+
+
+@hookimpl
+def shaderbuild_transforms() -> list[Transform]:
+    return [
+        _transform(
+            "substitute_overrides",
+            options=[
+                Option("keep_overrides", False, "Leave overrides that get no value in the output.")
+            ],
+        ),
+        _transform("empty_entry_point"),
+        _transform(
+            "drop_unused_values",
+            after={"substitute_overrides": "an error in an unused value is still an error"},
+        ),
+        _transform(
+            "fold_lets",
+            after={
+                "substitute_overrides": "WGSL does not check a let's value as it does an override",
+                "drop_unused_values": "a use that is dropped does not count",
+            },
+        ),
+        _transform("loops_to_for", after={"fold_lets": "lets hide the test that starts a loop"}),
+        _transform(
+            "bounds_checks",
+            after=_COUNTERS,
+            before={
+                "inline_pointer_lets": "a pointer's index is checked once, not at each use",
+                "specialize_pointer_parameters": "an index's range is known only to the caller",
+                "signed_overflow": "wrapped arithmetic hides an index's range",
+            },
+            options=[
+                Option("bounds_checks", True, "Keep accesses inside arrays, buffers and textures.")
+            ],
+        ),
+        _transform("inline_pointer_lets"),
+        _transform(
+            "specialize_pointer_parameters",
+            after={
+                "inline_pointer_lets": "each argument must show the variable that it points into",
+                "drop_unused_values": "a pointer must be either read or written through",
+            },
+        ),
+        _transform(
+            "external_textures",
+            after={
+                "inline_pointer_lets": "a let cannot hold the three parts of a texture",
+                "drop_unused_values": "a texture must be the argument of a call",
+                "bounds_checks": "it keeps its own loads in bounds",
+            },
+            before={"saturating_conversions": "it converts coordinates to integers"},
+        ),
+        _transform("signed_overflow", after=_COUNTERS),
+        _transform("saturating_conversions", after=_VALUES),
+        _transform("integer_division", after={**_COUNTERS, "signed_overflow": _SAFE}),
+        _transform("shift_counts", after=_COUNTERS),
+        _transform("float_remainder", after=_VALUES),
+        _transform("integer_clamp", after=_VALUES),
+        _transform("bit_builtins", after=_AFTER_GUARDS),
+        _transform("pack_builtins", after={**_AFTER_GUARDS, "saturating_conversions": _SAFE}),
+        _transform(
+            "zero_workgroup_memory",
+            after={**_VALUES, "bounds_checks": _SAFE, "integer_division": _SAFE},
+        ),
+        _transform(
+            "demote_to_helper",
+            after={"drop_unused_values": "a derivative that is dropped needs no helpers"},
+        ),
+        _transform(
+            "promote_initializers",
+            after={
+                "substitute_overrides": "an array of overrides becomes a constant",
+                "fold_lets": "the lets that it adds must stay",
+            },
+        ),
+        _transform("continue_in_switch", after={"loops_to_for": "its flag hides a loop's update"}),
+        _transform(
+            "lower_continuing",
+            after={
+                "loops_to_for": "that may give a loop a setup and an update",
+                "inline_pointer_lets": "a pointer cannot be carried to the next round",
+                **dict.fromkeys(
+                    [
+                        "bounds_checks",
+                        "specialize_pointer_parameters",
+                        "demote_to_helper",
+                        "promote_initializers",
+                    ],
+                    "that may add statements to a loop's setup and update",
+                ),
+            },
+        ),
+    ]
+
+
+def _transform(name: str, **rules: Any) -> Transform:
+    def run(module: ir.Module, context: Context) -> None:
+        _load(name)(module, context)
+
+    return Transform(name, run, **rules)
+
+
+@cache
+def _load(name: str) -> Callable[[ir.Module, Context], None]:
+    """A transform lives in the module of its name, which only a translation needs to import."""
+    run: Callable[[ir.Module, Context], None] = import_module(f"{__package__}.{name}").run
+    return run

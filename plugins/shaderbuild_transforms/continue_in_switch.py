@@ -1,0 +1,67 @@
+"""Take each `continue` out of the `switch` statements around it.
+
+Some compilers refuse one there, and some drivers take it for a `break`.
+
+    switch x { case 0: { continue; } ... }   ->   var skip = false;
+                                                  switch x { case 0: { skip = true; break; } ... }
+                                                  if skip { continue; }
+
+Where nothing follows the switch in its loop, `continue` simply becomes `break`.
+"""
+
+from __future__ import annotations
+
+from shaderbuild import ir
+from shaderbuild.plugin import Context
+from shaderbuild_transforms.walking.search import blocks_in, continues
+
+
+def run(module: ir.Module, context: Context) -> None:
+    for function in module.functions:
+        for block in blocks_in(function.body):
+            for statement in block:
+                if isinstance(statement, ir.Loop):
+                    _lower(statement.body, True)
+
+
+def _lower(block: list[ir.Stmt], ends_loop: bool) -> None:
+    """`block` is in a loop and in no switch."""
+    for index in range(len(block) - 1, -1, -1):
+        statement = block[index]
+        is_last = ends_loop and index == len(block) - 1
+        if isinstance(statement, (ir.If, ir.Block)):
+            for inner in statement.blocks():
+                _lower(inner, is_last)
+        elif isinstance(statement, ir.Switch) and continues([statement]):
+            out = ir.Writer([], statement.pos)
+            simple = is_last and not _has_inner_switch(statement)
+            flag = None if simple else out.var("skip", ir.BOOL, False)
+            out.add(statement)
+            for case in statement.cases:
+                _leave(case.body, flag)
+            if flag is not None and not is_last:
+                out.if_(ir.Load(flag)).add(ir.Continue(statement.pos))
+            block[index : index + 1] = out.body
+
+
+def _has_inner_switch(switch: ir.Switch) -> bool:
+    return any(isinstance(each, ir.Switch) for each in ir.statements_in([switch])[1:])
+
+
+def _leave(block: list[ir.Stmt], flag: ir.Variable | None) -> None:
+    """Make each Continue in a case's block break out of the switch."""
+    out = ir.Writer([])
+    for statement in block:
+        out.pos = statement.pos
+        if isinstance(statement, ir.Continue):
+            if flag is not None:
+                out.store(flag, True)
+            out.add(ir.Break(statement.pos))
+            continue
+        out.add(statement)
+        if not isinstance(statement, ir.Loop) and continues([statement]):
+            for inner in statement.blocks():
+                _leave(inner, flag)
+            if isinstance(statement, ir.Switch) and flag is not None:
+                out.if_(ir.Load(flag)).add(ir.Break(statement.pos))
+    block[:] = out.body

@@ -1,0 +1,34 @@
+"""Spell out the remainder of floats.
+
+WGSL's has the sign of the dividend. GLSL's `mod` has that of the divisor, and HLSL defines `%` only
+where the signs agree.
+
+    a % b   ->   a - b * trunc(a / b)
+"""
+
+from __future__ import annotations
+
+from typing import final
+
+from shaderbuild import ir
+from shaderbuild.plugin import Context
+from shaderbuild_transforms.walking.lowering import Lowering, Steps, named_for
+
+
+def run(module: ir.Module, context: Context) -> None:
+    _Remainder(module, ir.traits.FLOAT_REMAINDER).run()
+
+
+@final
+class _Remainder(Lowering):
+    def leave(self, node: ir.Expr) -> ir.Expr:
+        if isinstance(node, ir.Binary) and node.op == "%" and ir.scalar_of(node.type).is_float:
+            width = node.type.width
+            operands = {"a": ir.splat(node.left, width), "b": ir.splat(node.right, width)}
+            return self.apply(named_for("rem", node.type), operands, _remainder, node.pos)
+        return node
+
+
+def _remainder(steps: Steps, arguments: list[ir.Expr]) -> ir.Expr:
+    a, b = arguments
+    return ir.binary("-", a, ir.binary("*", b, ir.builtin("trunc", ir.binary("/", a, b))))

@@ -1,0 +1,39 @@
+"""Define integer `clamp` for limits that cross.
+
+WGSL then gives the high limit. GLSL and SPIR-V leave the result undefined.
+
+    clamp(e, low, high)   ->   min(max(e, low), high)
+
+Constant limits cannot cross, and are left alone. For floats WGSL allows more than one result.
+"""
+
+from __future__ import annotations
+
+from typing import final
+
+from shaderbuild import ir
+from shaderbuild.plugin import Context
+from shaderbuild_transforms.walking.lowering import Lowering
+
+
+def run(module: ir.Module, context: Context) -> None:
+    _Clamps(module, ir.traits.CLAMP).run()
+
+
+@final
+class _Clamps(Lowering):
+    def leave(self, node: ir.Expr) -> ir.Expr:
+        if not isinstance(node, ir.Builtin) or node.name != "clamp":
+            return node
+        value, low, high = node.arguments
+        if not ir.scalar_of(node.type).is_integer or _are_ordered(low, high):
+            return node
+        return ir.builtin("min", ir.builtin("max", value, low, pos=node.pos), high, pos=node.pos)
+
+
+def _are_ordered(low: ir.Expr, high: ir.Expr) -> bool:
+    if not isinstance(low, ir.Constant) or not isinstance(high, ir.Constant):
+        return False
+    if low.type.width == 1:
+        return bool(low.value <= high.value)
+    return all(low.value[index] <= high.value[index] for index in range(low.type.width))

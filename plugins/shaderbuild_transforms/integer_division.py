@@ -1,0 +1,75 @@
+"""Make integer division and remainder total.
+
+WGSL defines `x / 0` and `INT_MIN / -1` as `x`, and both remainders as 0. HLSL and GLSL leave them
+undefined, and the remainder of a negative number too.
+
+    unsigned   a / b   ->   a / max(b, 1u)
+    signed     a / b   ->   a / select(b, 1, b == 0 | (a == INT_MIN & b == -1))
+    signed     a % b   ->   a - a / d * d, where d is that divisor
+
+Operands that are known to be safe are left alone. So are those at module scope, where WGSL makes
+these cases errors, though a remainder is still spelled out.
+"""
+
+from __future__ import annotations
+
+from typing import final
+
+from shaderbuild import ir
+from shaderbuild.plugin import Context
+from shaderbuild_transforms.walking.guarding import Guarding
+from shaderbuild_transforms.walking.lowering import Steps, named_for
+
+
+def run(module: ir.Module, context: Context) -> None:
+    _Division(module, ir.traits.INT_DIVIDE).run()
+
+
+@final
+class _Division(Guarding):
+    def leave(self, node: ir.Expr) -> ir.Expr:
+        if not isinstance(node, ir.Binary) or (node.op != "/" and node.op != "%"):
+            return node
+        scalar = ir.scalar_of(node.type)
+        if not scalar.is_integer:
+            return node
+        divides, in_function = node.op == "/", self.function is not None
+        if not in_function and (divides or scalar.lowest == 0):
+            return node
+        low, high = self.ranges.of(node.right)
+        least = self.ranges.of(node.left)[0]
+        if divides:
+            if low > 0 or high < -1 or (high < 0 and least > scalar.lowest):
+                return node
+        elif low > 0 and least >= 0:
+            return node
+        if low >= 0 and (divides or least >= 0) and in_function:
+            return ir.Binary(node.op, node.left, ir.builtin("max", node.right, 1), node.pos)
+        width = node.type.width
+        operands = {"a": ir.splat(node.left, width), "b": ir.splat(node.right, width)}
+        if divides:
+            return self.apply(named_for("div", node.type), operands, _quotient, node.pos)
+        formula = _remainder if in_function else _plain_remainder
+        return self.apply(named_for("rem", node.type), operands, formula, node.pos)
+
+
+def _divisor(steps: Steps, a: ir.Expr, b: ir.Expr) -> ir.Expr:
+    lowest = ir.scalar_of(a.type).lowest
+    overflows = ir.binary("&", ir.binary("==", a, lowest), ir.binary("==", b, -1))
+    undefined = ir.binary("|", ir.binary("==", b, 0), overflows)
+    return steps.let("divisor", ir.builtin("select", b, ir.constant(b.type, 1), undefined))
+
+
+def _quotient(steps: Steps, arguments: list[ir.Expr]) -> ir.Expr:
+    a, b = arguments
+    return ir.binary("/", a, _divisor(steps, a, b))
+
+
+def _remainder(steps: Steps, arguments: list[ir.Expr]) -> ir.Expr:
+    a, b = arguments
+    return _plain_remainder(steps, [a, _divisor(steps, a, b)])
+
+
+def _plain_remainder(steps: Steps, arguments: list[ir.Expr]) -> ir.Expr:
+    a, b = arguments
+    return ir.binary("-", a, ir.binary("*", ir.binary("/", a, b), b))

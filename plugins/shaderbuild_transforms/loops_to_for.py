@@ -1,0 +1,71 @@
+"""Turn a `loop` that starts by testing whether to leave into a `for` or a `while`.
+
+    var i = 0;
+    loop { if i >= n { break; } ...; continuing { i++; } }   ->   for (var i = 0; i < n; i++) {...}
+
+People read that form more easily, compilers unroll it, and GLSL ES 1.00 allows no other. A last
+statement that steps the tested variable becomes the update, unless a `continue` could skip it. A
+declaration just ahead of the loop moves into it if the update writes it and nothing later uses it.
+"""
+
+from __future__ import annotations
+
+from shaderbuild import ir
+from shaderbuild.plugin import Context
+from shaderbuild_transforms.walking.search import blocks_in, break_guard, continues, declared_by
+
+
+def run(module: ir.Module, context: Context) -> None:
+    for function in module.functions:
+        uses: dict[ir.Expr, int] | None = None
+        for block in blocks_in(function.body):
+            for index in range(len(block) - 1, -1, -1):
+                loop = block[index]
+                if not isinstance(loop, ir.Loop) or not _take_condition(loop):
+                    continue
+                _take_update(loop)
+                first = block[index - 1] if index > 0 and not loop.setup else None
+                if isinstance(first, ir.Declare) and _is_updated(first.variable, loop):
+                    uses = uses or _count_uses(function.body)
+                    if _count_uses([loop])[first.variable] == uses[first.variable]:
+                        loop.setup.append(block.pop(index - 1))
+
+
+def _take_condition(loop: ir.Loop) -> bool:
+    if loop.condition is not None or not loop.body:
+        return False
+    loop.condition = break_guard(loop.body[0])
+    if loop.condition is None:
+        return False
+    del loop.body[0]
+    return True
+
+
+def _take_update(loop: ir.Loop) -> None:
+    if loop.continuing or loop.break_if is not None or not loop.body or loop.condition is None:
+        return
+    last = loop.body[-1]
+    if not isinstance(last, ir.Store) or not isinstance(last.place, ir.Variable):
+        return
+    if last.place not in ir.nodes_of(loop.condition, ir.traits.LOCAL) or continues(loop.body):
+        return
+    used = set(ir.nodes_of(last.value, ir.traits.LET | ir.traits.LOCAL))
+    for statement in loop.body:
+        if declared_by(statement) in used:
+            return
+    loop.continuing.append(loop.body.pop())
+
+
+def _is_updated(variable: ir.Variable, loop: ir.Loop) -> bool:
+    for statement in loop.continuing:
+        if isinstance(statement, ir.Store) and statement.place is variable:
+            return True
+    return False
+
+
+def _count_uses(body: list[ir.Stmt]) -> dict[ir.Expr, int]:
+    uses: dict[ir.Expr, int] = {}
+    for node in ir.nodes_in(body, ir.traits.LOCAL):
+        if isinstance(node, ir.Variable):
+            uses[node] = uses.get(node, 0) + 1
+    return uses

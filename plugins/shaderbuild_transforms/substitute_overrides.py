@@ -1,0 +1,153 @@
+"""Give overrides their values, as creating a pipeline does.
+
+Each takes the value that the user gave, or else its default. Every expression over overrides and
+constants becomes a constant, and so do array lengths and the workgroup size.
+
+    override n = 4u;  var<workgroup> a: array<f32, n * 2>;  x / n   ->   array<f32, 8>;  x / 4u
+
+WGSL's pipeline-creation errors are raised here: an override with no value, an overflow, a zero
+divisor, an index out of bounds, a length below 1 and so on. What a short circuit skips raises none.
+
+With `keep_overrides`, those that the user did not give stay in `module.overrides`, with all that
+depends on them. They are then the module's own copies, which later transforms may change.
+"""
+
+from __future__ import annotations
+
+from typing import final
+
+from shaderbuild import ir
+from shaderbuild.plugin import Context
+from shaderbuild_transforms.walking.search import holds
+
+
+def run(module: ir.Module, context: Context) -> None:
+    if module.overrides:
+        substitution = _Substitution(module, dict(context.overrides))
+        try:
+            substitution.settle(context.options["keep_overrides"])
+        except ir.EvaluationError as error:
+            raise module.error(error.message, error.pos) from None
+
+
+@final
+class _Substitution(ir.Rewriter):
+    def __init__(self, module: ir.Module, values: dict[ir.Override, ir.Value]) -> None:
+        super().__init__(module, ir.traits.OVERRIDE)
+        self.values = values
+        self.kept: dict[ir.Expr, ir.Override] = {}
+        self.retyped: dict[ir.Expr, ir.Expr] = {}
+
+    def settle(self, keep: bool) -> None:
+        module = self.module
+        for override in module.overrides:
+            if override not in self.values:
+                self._settle_override(override, keep)
+        module.overrides = list(self.kept.values())
+        for index, variable in enumerate(module.variables):
+            store = self._type(variable.store)
+            if store is not variable.store:
+                made = variable.remade(variable.space, store, variable.access)
+                if isinstance(made.initializer, ir.Zero):
+                    made.initializer = ir.Zero(store)
+                module.variables[index] = self.retyped[variable] = made
+                self.interest |= ir.traits.WORKGROUP | ir.traits.AGGREGATE
+        for entry in module.entry_points:
+            entry.workgroup_size = self.expressions(entry.workgroup_size)
+            if entry.subgroup_size is not None:
+                entry.subgroup_size = self.expression(entry.subgroup_size)
+                _check_subgroup_size(entry.subgroup_size, entry.workgroup_size[0])
+        self.run()
+
+    def _settle_override(self, override: ir.Override, keep: bool) -> None:
+        default = override.initializer
+        if keep and (override.id >= 0 or default is None or self._is_open(default)):
+            self.kept[override] = ir.Override(
+                override.name,
+                ir.scalar_of(override.type),
+                None if default is None else self.expression(default),
+                override.id,
+                override.has_id,
+                override.pos,
+            )
+            return
+        try:
+            self.values[override] = ir.evaluate(override, self.values)
+        except ir.EvaluationError:
+            pass  # It is an error only for an expression that needs the value, and is raised there.
+
+    def _is_open(self, node: ir.Expr) -> bool:
+        """Whether a tree names an override that is kept."""
+        if self.kept:
+            for each in ir.nodes_of(node, ir.traits.OVERRIDE):
+                if each in self.kept:
+                    return True
+        return False
+
+    def _type(self, type: ir.Type) -> ir.Type:
+        if isinstance(type, ir.Pointer):
+            return ir.pointer(type.space, self._type(type.store), type.access)
+        if not isinstance(type, ir.Array) or type.length is None:
+            return type
+        if type.length in self.kept:
+            return ir.override_array(type.element, self.kept[type.length])
+        count = ir.evaluate(type.length, self.values)
+        if count < 1:
+            message = f"an array's length must be 1 or more, and this is {count}"
+            raise ir.EvaluationError(message, type.length.pos)
+        return ir.array(type.element, count)
+
+    def begin_function(self, function: ir.Function) -> bool:
+        for index, parameter in enumerate(function.parameters):
+            type = self._type(parameter.type)
+            if type is not parameter.type:
+                made = ir.Parameter(parameter.name, type, parameter.io, parameter.pos)
+                function.parameters[index] = self.retyped[parameter] = made
+                self.interest |= ir.traits.WORKGROUP | ir.traits.AGGREGATE
+        return holds(function.body, self.interest)
+
+    def statement(self, statement: ir.Stmt) -> None:
+        self.descend(statement)
+        if isinstance(statement, ir.Bind) and statement.value.type is not statement.let.type:
+            old = statement.let
+            statement.let = self.retyped[old] = ir.Let(old.name, statement.value.type, old.pos)
+
+    def enter(self, node: ir.Expr) -> ir.Expr | None:
+        if node in self.retyped:
+            return self.retyped[node]
+        if not node.traits & ir.traits.OVERRIDE:
+            return None
+        if not node.traits & ir.traits.RUNTIME and not self._is_open(node):
+            name = node.name if isinstance(node, ir.Override) and node.id >= 0 else ""
+            return ir.Constant(node.type, ir.evaluate(node, self.values), node.pos, name)
+        if isinstance(node, ir.Binary) and (node.op == "&&" or node.op == "||"):
+            return self._short_circuited(node)
+        return self.kept.get(node)
+
+    def _short_circuited(self, node: ir.Binary) -> ir.Expr:
+        """It stays an operation, since a constant would bring its users under WGSL's checks."""
+        left = self.expression(node.left)
+        skips = isinstance(left, ir.Constant) and left.value == (node.op == "||")
+        try:
+            right = self.expression(node.right)
+        except ir.EvaluationError:
+            if not skips:
+                raise
+            right = left
+        return ir.Binary(node.op, left, right, node.pos)
+
+    def leave(self, node: ir.Expr) -> ir.Expr:
+        if isinstance(node, ir.Builtin) and node.name == "workgroupUniformLoad":
+            return ir.builtin(node.name, node.arguments[0], pos=node.pos)
+        return ir.fold(node)
+
+
+def _check_subgroup_size(size: ir.Expr, width: ir.Expr) -> None:
+    if not isinstance(size, ir.Constant):
+        return
+    if size.value & (size.value - 1):
+        message = f"a subgroup size must be a power of two, and this is {size.value}"
+        raise ir.EvaluationError(message, size.pos)
+    if isinstance(width, ir.Constant) and width.value % size.value:
+        message = f"the workgroup's width {width.value} is no multiple of the subgroup size"
+        raise ir.EvaluationError(f"{message} {size.value}", size.pos)

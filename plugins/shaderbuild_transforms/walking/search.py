@@ -1,0 +1,117 @@
+"""Questions about statements, answered without building anything for the ones passed over."""
+
+from __future__ import annotations
+
+from shaderbuild import ir
+
+
+def holds(body: list[ir.Stmt], interest: int) -> bool:
+    """Whether any expression in a block has one of these traits."""
+    for statement in body:
+        if isinstance(statement, ir.Bind):
+            if statement.value.traits & interest:
+                return True
+        elif isinstance(statement, ir.Store):
+            if (statement.place.traits | statement.value.traits) & interest:
+                return True
+        elif isinstance(statement, ir.If):
+            for branch in statement.branches:
+                if branch.condition.traits & interest or holds(branch.body, interest):
+                    return True
+            if holds(statement.otherwise, interest):
+                return True
+        elif isinstance(statement, ir.Declare):
+            if statement.value is not None and statement.value.traits & interest:
+                return True
+        elif isinstance(statement, ir.Return):
+            if statement.value is not None and statement.value.traits & interest:
+                return True
+        else:
+            for node in statement.expressions():
+                if node.traits & interest:
+                    return True
+            for block in statement.blocks():
+                if holds(block, interest):
+                    return True
+    return False
+
+
+def blocks_in(body: list[ir.Stmt]) -> list[list[ir.Stmt]]:
+    """A block and those inside it, inner ones first, so that each can be changed in place."""
+    found: list[list[ir.Stmt]] = []
+    _gather(body, found)
+    return found
+
+
+def _gather(body: list[ir.Stmt], found: list[list[ir.Stmt]]) -> None:
+    for statement in body:
+        if isinstance(statement, ir.If):
+            for branch in statement.branches:
+                _gather(branch.body, found)
+            _gather(statement.otherwise, found)
+        elif isinstance(statement, ir.Loop):
+            _gather(statement.setup, found)
+            _gather(statement.body, found)
+            _gather(statement.continuing, found)
+        elif isinstance(statement, ir.Switch):
+            for case in statement.cases:
+                _gather(case.body, found)
+        elif isinstance(statement, ir.Block):
+            _gather(statement.body, found)
+    if body:
+        found.append(body)
+
+
+def continues(body: list[ir.Stmt]) -> bool:
+    """Whether a block holds a Continue of the loop around it."""
+    for statement in body:
+        if isinstance(statement, ir.Continue):
+            return True
+        if not isinstance(statement, ir.Loop):
+            for block in statement.blocks():
+                if continues(block):
+                    return True
+    return False
+
+
+def ends_in_jump(body: list[ir.Stmt]) -> bool:
+    return len(body) > 0 and isinstance(body[-1], (ir.Return, ir.Break, ir.Continue))
+
+
+def break_guard(statement: ir.Stmt) -> ir.Expr | None:
+    """For `if c { break; }` or `if c {} else { break; }`, what must hold for the loop to go on."""
+    if not isinstance(statement, ir.If) or len(statement.branches) != 1:
+        return None
+    branch = statement.branches[0]
+    if len(branch.body) + len(statement.otherwise) != 1:
+        return None
+    if not isinstance((branch.body or statement.otherwise)[0], ir.Break):
+        return None
+    return ir.negate(branch.condition) if branch.body else branch.condition
+
+
+def declared_by(statement: ir.Stmt) -> ir.Expr | None:
+    if isinstance(statement, ir.Bind):
+        return statement.let
+    return statement.variable if isinstance(statement, ir.Declare) else None
+
+
+def count_writes(body: list[ir.Stmt]) -> dict[ir.Expr, int]:
+    """For each symbol that a place starts from, how many statements may write through it."""
+    counts: dict[ir.Expr, int] = {}
+    for statement in ir.statements_in(body):
+        if isinstance(statement, ir.Store):
+            _count(statement.place, counts)
+        elif isinstance(statement, (ir.Bind, ir.Evaluate)):
+            value = statement.value
+            _count(value, counts)
+            if value.traits & ir.traits.EFFECT:
+                for operand in value.operands():
+                    _count(operand, counts)
+    return counts
+
+
+def _count(node: ir.Expr, counts: dict[ir.Expr, int]) -> None:
+    if isinstance(node.type, ir.Pointer):
+        root = ir.root_of(node)
+        counts[root] = counts.get(root, 0) + 1

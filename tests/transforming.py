@@ -1,0 +1,59 @@
+"""Run chosen transforms on WGSL, and compare the IR that they leave with text.
+
+    assert_transforms("shift_counts", "fn f(a: u32) -> u32 { return a << a; }", '''
+        fn f(a: u32) -> u32 {
+          return a << (a & 31u)
+        }''')
+
+A source with no entry point is a library, and is kept whole. The IR is validated after each step.
+"""
+
+from textwrap import dedent
+
+from shaderbuild import ir
+from shaderbuild.pipeline.host import default_host
+from shaderbuild.pipeline.overrides import bind_overrides
+from shaderbuild.pipeline.reflection import reflect
+from shaderbuild.plugin import Context, ReadRequest, Source
+from shaderbuild.plugin.options import resolve_options
+
+
+def transformed(names, source, *, options=None, overrides=None, entry_point=None):
+    """The module after the named transforms, in the order given."""
+    return run_transforms(
+        names, source, options=options, overrides=overrides, entry_point=entry_point
+    )[0]
+
+
+def run_transforms(names, source, *, options=None, overrides=None, entry_point=None):
+    """As `transformed`, but gives the Context too. `options` may be those of any plugin."""
+    host = default_host()
+    parts = [*host.front_ends.values(), *host.transforms.values(), *host.back_ends.values()]
+    options = resolve_options([each for part in parts for each in part.options], options or {})
+    request = ReadRequest(source=Source("test.wgsl", dedent(source)), options=options)
+    whole = host.front_ends["wgsl"].read(request)
+    values = bind_overrides(whole, overrides or {})
+    if entry_point is None and whole.entry_points:
+        (entry_point,) = [entry.name for entry in whole.entry_points]
+    module = ir.extract(whole, entry_point)
+    context = Context(
+        target="hlsl", options=options, overrides=values, reflection=reflect(module, values)
+    )
+    ir.validate(module)
+    for name in [names] if isinstance(names, str) else names:
+        host.transforms[name].run(module, context)
+        ir.validate(module)
+    return module, context
+
+
+def assert_transforms(names, source, expected, *, function=None, **settings):
+    """Compare the whole module with `expected`, or only the function of that name."""
+    module = transformed(names, source, **settings)
+    if function is not None:
+        (module,) = [each for each in module.functions if each.name == function]
+    assert ir.to_text(module).strip() == dedent(expected).strip()
+
+
+def assert_unchanged(names, source, **settings):
+    before = ir.to_text(transformed([], source, **settings))
+    assert ir.to_text(transformed(names, source, **settings)) == before
