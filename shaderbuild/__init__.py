@@ -8,6 +8,8 @@ from importlib import import_module
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from shaderbuild.builder.api import build
+    from shaderbuild.builder.result import Artifact, BuildResult
     from shaderbuild.diagnostics import Diagnostic
     from shaderbuild.errors import PluginError, ShaderbuildError, ShaderError, ToolError, UsageError
     from shaderbuild.hookspecs import hookimpl
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 __all__ = [
+    "Artifact",
+    "BuildResult",
     "Diagnostic",
     "PluginError",
     "ShaderError",
@@ -24,12 +28,15 @@ __all__ = [
     "ToolError",
     "Translation",
     "UsageError",
+    "build",
     "check",
     "hookimpl",
     "translate",
 ]
 
 _HOMES = {
+    "Artifact": "builder.result",
+    "BuildResult": "builder.result",
     "Diagnostic": "diagnostics",
     "PluginError": "errors",
     "ShaderError": "errors",
@@ -37,6 +44,7 @@ _HOMES = {
     "ToolError": "errors",
     "Translation": "pipeline.translation",
     "UsageError": "errors",
+    "build": "builder.api",
     "check": "pipeline.api",
     "hookimpl": "hookspecs",
     "translate": "pipeline.api",

@@ -12,10 +12,11 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from shaderbuild.builder.snapshot import CONFIG_NAME as CONFIG_NAME
+from shaderbuild.builder.snapshot import DEFAULT_OUTPUT, config_file
 from shaderbuild.diagnostics import decode_text
 from shaderbuild.errors import UsageError, suggest
 
-CONFIG_NAME = "shaderbuild.toml"
 VARIANT_LIMIT = 65536
 
 Variant = dict[str, bool | int | float]
@@ -72,11 +73,9 @@ class Config:
 
 def find_config(path: str | os.PathLike[str] | None = None) -> Path:
     """The absolute path of the config file that a user means: by default `./shaderbuild.toml`."""
-    found = Path(os.path.abspath(CONFIG_NAME if path is None else path))
-    if found.is_dir():
-        found /= CONFIG_NAME
+    found = Path(config_file(path))
     if not found.is_file():
-        hint = "; `shaderbuild init` starts a project" if path is None else ""
+        hint = "; `shaderbuild init` starts a project" if found.name == CONFIG_NAME else ""
         raise UsageError(f"there is no {found.name} in {found.parent}{hint}")
     return found
 
@@ -125,7 +124,7 @@ def _config(path: Path, data: dict[str, Any]) -> Config:
         folder=folder,
         sources=_globs(project, "project"),
         root=place(project.get("root", "."), "project.root"),
-        output=place(project.get("output", "build/shaders"), "project.output"),
+        output=place(project.get("output", DEFAULT_OUTPUT), "project.output"),
         plugins=tuple(
             dict.fromkeys(
                 place(each, "project.plugins")

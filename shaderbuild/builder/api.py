@@ -1,0 +1,39 @@
+"""`shaderbuild.build`."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from shaderbuild.builder.manifest import read_manifest
+from shaderbuild.builder.progress import Progress
+from shaderbuild.builder.result import BuildResult
+from shaderbuild.builder.snapshot import config_file, current_snapshot
+from shaderbuild.diagnostics import Diagnostic
+
+
+def build(
+    config_path: str | os.PathLike[str] | None = None, *, jobs: int | None = None
+) -> BuildResult:
+    """Build what changed, with at most `jobs` worker processes: by default, one a core.
+
+    `config_path` is a config file or its folder, by default the current one. A shader that fails
+    is in the result. A wrong config, a missing tool or a full disk raises ShaderbuildError.
+    """
+    file = config_file(config_path)
+    if current := current_snapshot(file):
+        folder, snapshot = current
+        if (artifacts := read_manifest(folder)) is not None:
+            return BuildResult(
+                output=Path(folder.path),
+                artifacts=artifacts,
+                translated=0,
+                compiled=0,
+                failed=snapshot.report["failed"],
+                changed=False,
+                diagnostics=list(map(Diagnostic.from_json, snapshot.report["diagnostics"])),
+            )
+    from shaderbuild.builder.session import Session
+
+    with Session(file, jobs) as session:
+        return session.build(Progress())

@@ -1,0 +1,123 @@
+"""The two cache levels: source to generated code, and generated code to binary.
+
+The second key is made from the generated code and not from the source, so an edit that leaves
+the code the same never reaches a compiler, and equal code is compiled once.
+"""
+
+from __future__ import annotations
+
+import json
+from dataclasses import astuple
+from typing import Any, TypedDict
+
+from shaderbuild.builder.config import Variant
+from shaderbuild.builder.jobs import Generated, Product, Translated
+from shaderbuild.builder.recipes import Recipe
+from shaderbuild.builder.store import Store, key_of, object_name
+from shaderbuild.diagnostics import Diagnostic, Source
+from shaderbuild.pipeline.translation import Translation, trace_messages
+from shaderbuild.plugin import Compiled, CompilerMessage
+
+_BINARY_FORMAT = 1
+
+
+class Binary(TypedDict):
+    """A second-level entry. A failure has no `path`, and is never stored."""
+
+    path: str | None
+    messages: list[Any]
+
+
+def code_key(source: str, digest: str, reader: str, recipe: Recipe, variant: Variant) -> str:
+    """The source's name counts, since messages and `#line` directives hold it."""
+    return key_of("code", source, digest, reader, recipe.code_key, variant)
+
+
+def binary_key(recipe: Recipe, product: Product) -> str:
+    job = (product["code"], product["function"], product["stage"], product["requirements"])
+    return key_of("binary", _BINARY_FORMAT, recipe.binary_key, *job)
+
+
+def reflection_name(product: Product) -> str:
+    return object_name(product["reflection"], ".json")
+
+
+class Cache:
+    """One build's view of the entries. A hit is one whose files are all whole."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._binaries: dict[str, Binary] = {}
+
+    def generated(self, key: str, recipe: Recipe) -> Generated | None:
+        entry: Generated | None = self._store.entry(key)
+        if entry and all(self._is_usable(recipe, product) for product in entry["products"]):
+            return entry
+        return None
+
+    def binary(self, key: str) -> Binary | None:
+        if key not in self._binaries:
+            entry = self._store.entry(key)
+            if not entry or not self._store.has_object(entry["path"]):
+                return None
+            self._binaries[key] = entry
+        return self._binaries[key]
+
+    def text(self, recipe: Recipe, product: Product) -> str:
+        """The object of a target that has no compiler: the generated code itself."""
+        name = object_name(product["code"], recipe.route.suffix)
+        if self._store.has_object(name):
+            return name
+        return self._store.put_object(self.code(product), recipe.route.suffix)
+
+    def code(self, product: Product) -> bytes:
+        code = self._store.blob(product["code"])
+        if code is None:
+            raise OSError(f"a file in {self._store.folder.blobs} changed during the build")
+        return code
+
+    def put_translated(self, keys: list[str], translated: Translated, lasting: bool) -> None:
+        for digest, content in translated.blobs.items():
+            self._store.put_blob(digest, content)
+        for content in translated.reflections.values():
+            self._store.put_object(content, ".json")
+        for key, entry in zip(keys, translated.entries, strict=True):
+            if lasting and entry["repeatable"]:
+                self._store.put_entry(key, entry)
+
+    def put_compiled(self, key: str, compiled: Compiled, suffix: str, lasting: bool) -> Binary:
+        entry = Binary(path=None, messages=[astuple(each) for each in compiled.messages])
+        if compiled.binary is not None:
+            entry["path"] = self._store.put_object(compiled.binary, suffix)
+            if lasting:
+                self._store.put_entry(key, entry)
+        self._binaries[key] = entry
+        return entry
+
+    def traced(
+        self, source: str, compiler: str, product: Product, binary: Binary
+    ) -> list[Diagnostic]:
+        """A compiler's messages, pointed at the source as it is now."""
+        if not binary["messages"]:
+            return []
+        texts = json.loads(self._store.blob(product["sources"]) or "[]")
+        translation = Translation(
+            product["entry_point"],
+            product["function"],
+            product["stage"],
+            (self._store.blob(product["code"]) or b"").decode(),
+            {},
+            _sources=[Source(*each) for each in texts] or [Source(source)],
+            _origins=[int(each) for each in product["origins"].split()] if texts else [],
+        )
+        messages = [CompilerMessage(*each) for each in binary["messages"]]
+        return trace_messages(translation, compiler, messages)
+
+    def _is_usable(self, recipe: Recipe, product: Product) -> bool:
+        if not self._store.has_object(reflection_name(product)):
+            return False
+        if recipe.route.compiler:
+            is_made = self.binary(binary_key(recipe, product)) is not None
+        else:
+            is_made = self._store.has_object(object_name(product["code"], recipe.route.suffix))
+        return is_made or self._store.blob(product["code"]) is not None

@@ -1,0 +1,54 @@
+"""Delete what builds wrote, and nothing else: an output folder may hold a user's own files."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+
+from shaderbuild.builder.exports import exported_names, remove_export
+from shaderbuild.builder.folder import OutputError, OutputFolder, remove
+from shaderbuild.builder.manifest import is_foreign
+from shaderbuild.builder.progress import Progress
+from shaderbuild.builder.store import Store, names_in
+
+
+def clean(folder: OutputFolder, progress: Progress) -> int:
+    """Returns how many of the manifest, objects and exported files were deleted."""
+    is_ours = os.path.isdir(folder.private) or os.path.lexists(folder.manifest)
+    if not is_ours or is_foreign(folder):
+        return 0
+    store = Store(folder)
+    with store.locked(progress.waiting):
+        # The manifest goes first, so that it never names a file that is gone.
+        _delete([folder.snapshot])
+        count = _delete([folder.manifest, *map(store.path_of, store.object_names())])
+        count += sum(remove_export(folder, name) for name in exported_names(folder))
+        for inner in (folder.entries, folder.blobs):
+            _delete([os.path.join(inner, name) for name in names_in(inner)])
+        ignore = os.path.join(folder.private, ".gitignore")
+        _delete([folder.history, folder.exported, folder.unannounced, ignore])
+        _prune(folder.objects, folder.entries, folder.blobs, folder.scratch)
+        remove(folder.lock)  # While it is held, where the system allows that.
+    if os.name == "nt":
+        remove(folder.lock)
+    _prune(folder.private, folder.path)
+    return count
+
+
+def _delete(paths: list[str]) -> int:
+    count = 0
+    for path in paths:
+        try:
+            os.unlink(path)
+            count += 1
+        except FileNotFoundError:
+            pass
+        except OSError as error:
+            raise OutputError(path, error) from None
+    return count
+
+
+def _prune(*folders: str) -> None:
+    for path in folders:
+        with suppress(OSError):
+            os.rmdir(path)

@@ -1,0 +1,123 @@
+"""Turn the file system's events into one set of paths, once a save has settled."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from collections.abc import Callable, Mapping
+from queue import Empty, SimpleQueue
+
+from watchdog import events
+from watchdog.observers import Observer
+from watchdog.observers.api import BaseObserver
+
+from shaderbuild.builder.globs import is_within
+
+SETTLE = 0.01
+"""The silence, in seconds, that ends a save or a burst of them."""
+
+# A file that is written and still open is half saved. Only Linux says when one is closed.
+_OPEN_FILE_WAIT = 0.5 if sys.platform == "linux" else SETTLE
+_LONGEST_BURST = 2.0
+_LOST = getattr(events, "EventsLostEvent", None)  # Before watchdog 7, a loss is silent.
+_KINDS: list[type[events.FileSystemEvent]] = [
+    events.FileCreatedEvent,
+    events.FileModifiedEvent,
+    events.FileClosedEvent,
+    events.FileMovedEvent,
+    events.FileDeletedEvent,
+    events.DirCreatedEvent,
+    events.DirMovedEvent,
+    events.DirDeletedEvent,
+    *([_LOST] if _LOST else []),
+]
+
+
+class Events(events.FileSystemEventHandler):
+    """Listens to folders. `matters` says which files count, and `warn` reports trouble."""
+
+    def __init__(self, matters: Callable[[str], bool], warn: Callable[[str], None]) -> None:
+        self.is_deaf = False
+        """Whether the system refused to listen, so that only polling finds changes."""
+        self._matters = matters
+        self._warn = warn
+        self._queue: SimpleQueue[events.FileSystemEvent] = SimpleQueue()
+        self._observer: BaseObserver | None = None
+        self._folders: object = None
+        self._ignored: tuple[str, ...] = ()
+
+    def on_any_event(self, event: events.FileSystemEvent) -> None:
+        paths = [os.fsdecode(path) for path in (event.src_path, event.dest_path) if path]
+        if not all(any(is_within(path, each) for each in self._ignored) for path in paths):
+            self._queue.put(event)
+
+    def listen(self, folders: Mapping[str, bool], ignored: tuple[str, ...]) -> None:
+        """Watch these folders, and where the value is true all below them. Cheap if unchanged."""
+        self._ignored = ignored
+        # A folder that was deleted and made again needs a new watch, and may have the old inode.
+        wanted = {path: (deep, _identity(path)) for path, deep in folders.items()}
+        emitters = self._observer.emitters if self._observer else ()
+        if self.is_deaf or (wanted == self._folders and all(e.is_alive() for e in emitters)):
+            return
+        self.close()
+        self._observer = observer = Observer()
+        try:
+            observer.start()
+            for path, deep in folders.items():
+                observer.schedule(self, path, recursive=deep, event_filter=_KINDS)
+            self._folders = wanted
+        except (FileNotFoundError, NotADirectoryError):
+            pass  # It went just now. The next call tries again.
+        except OSError as error:
+            self.close()
+            self.is_deaf = True
+            self._warn(f"cannot watch for changes ({error.strerror}), so files are polled instead")
+
+    def close(self) -> None:
+        if self._observer and self._observer.is_alive():
+            self._observer.stop()
+            self._observer.join()
+        self._observer = self._folders = None
+
+    def wait(self, limit: float) -> set[str] | None:
+        """The files that changed, or None if any may have: a folder did, or `limit` passed."""
+        paths: set[str] = set()
+        half_saved: set[str] = set()
+        is_complete = True
+        deadline = time.monotonic() + limit
+        latest = 0.0
+        while (left := deadline - time.monotonic()) > 0:
+            try:
+                event = self._queue.get(timeout=left)
+            except Empty:
+                break
+            source, destination = os.fsdecode(event.src_path), os.fsdecode(event.dest_path)
+            if _LOST and isinstance(event, _LOST):
+                self._warn("some file events were lost, so every file is checked")
+                is_complete = False
+            elif event.is_directory:
+                is_complete = False
+            elif named := {path for path in (source, destination) if path and self._matters(path)}:
+                paths |= named
+                is_writing = isinstance(event, events.FileCreatedEvent | events.FileModifiedEvent)
+                if is_writing and not event.is_synthetic:
+                    half_saved |= named
+                else:
+                    half_saved -= named
+            else:
+                continue
+            now = time.monotonic()
+            latest = latest or now + _LONGEST_BURST
+            deadline = min(latest, now + (_OPEN_FILE_WAIT if half_saved else SETTLE))
+        return paths if paths and is_complete else None
+
+    def is_quiet(self) -> bool:
+        return self._queue.empty()
+
+
+def _identity(path: str) -> int:
+    try:
+        return os.stat(path).st_ino
+    except OSError:
+        return 0

@@ -1,0 +1,109 @@
+"""Find the files that a glob names, alike on every system.
+
+`glob` and `pathlib` would not do: neither can leave out a folder, and each either never follows a
+link or follows a loop of them.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from fnmatch import translate
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Collection
+
+_WILDCARD = re.compile(r"[*?[]")
+
+
+def split(folder: str, pattern: str) -> tuple[str, list[str]]:
+    """The absolute path that a glob starts at, and its parts from the first wildcard on."""
+    parts = os.path.normpath(os.path.expanduser(pattern)).split(os.sep)
+    count = next((n for n, part in enumerate(parts) if _WILDCARD.search(part)), len(parts))
+    start = os.sep.join([*parts[:count], ""])
+    rest = parts[count:]
+    return os.path.normpath(os.path.join(folder, start)), rest + ["*"] * (rest[-1:] == ["**"])
+
+
+def expand(folder: str, pattern: str, skipped: Collection[str] = ()) -> list[str]:
+    """The matching files and broken links, sorted, as paths from `folder` with `/`.
+
+    No wildcard matches a leading dot, or enters one of the `skipped` folders.
+    """
+    start, parts = split(folder, pattern)
+    try:
+        prefix = os.path.relpath(start, folder).replace(os.sep, "/")
+    except ValueError:  # Another drive.
+        prefix = start.replace(os.sep, "/")
+    if not parts:
+        return [prefix] if os.path.isfile(start) else []
+    steps = [None if part == "**" else _matcher(part) for part in parts]
+    last = len(steps) - 1
+    avoided = {os.path.realpath(each) for each in skipped}
+    found: list[str] = []
+    pending = [("" if prefix == "." else prefix + "/", {0}, [os.path.realpath(start)])]
+    while pending:
+        prefix, places, trail = pending.pop()
+        for place in range(last):
+            if place in places and steps[place] is None:
+                places.add(place + 1)
+        final = steps[last] if last in places else None
+        for entry in _entries(trail[-1]):
+            name = entry.name
+            kind = _kind(entry)
+            if kind == "file" and final and final(name):
+                found.append(prefix + name)
+            elif kind == "folder" and (inner := _advance(steps, places, name)):
+                real = os.path.realpath(entry.path) if entry.is_symlink() else entry.path
+                if real not in avoided and not any(is_within(each, real) for each in trail):
+                    pending.append((f"{prefix}{name}/", inner, [*trail, real]))
+    return sorted(found)
+
+
+def may_match(pattern: str, path: str) -> bool:
+    """Whether a file's own name fits a glob, wherever the file lies."""
+    return bool(_matcher(pattern.rpartition("/")[2])(os.path.basename(path)))
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def _matcher(part: str) -> Callable[[str], object]:
+    visible = "" if part.startswith(".") else r"(?!\.)"
+    # A name with brackets in it also matches itself.
+    itself = rf"{re.escape(part)}\Z|" if "[" in part else ""
+    return re.compile(itself + visible + translate(part)).match
+
+
+def _advance(steps: list[Callable[[str], object] | None], places: set[int], name: str) -> set[int]:
+    """The places in the glob that hold inside the folder `name`."""
+    inner = set()
+    for place in places:
+        step = steps[place]
+        if step is None:
+            if not name.startswith("."):
+                inner.add(place)
+        elif place < len(steps) - 1 and step(name):
+            inner.add(place + 1)
+    return inner
+
+
+def _entries(folder: str) -> list[os.DirEntry[str]]:
+    try:
+        return list(os.scandir(folder))
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
+        return []
+
+
+def _kind(entry: os.DirEntry[str]) -> str:
+    """A pipe or a device is neither a file nor a folder: reading one might never end."""
+    try:
+        if entry.is_file():
+            return "file"
+        if entry.is_dir():
+            return "folder"
+        return "other" if os.path.exists(entry.path) else "file"
+    except OSError:
+        return "file"

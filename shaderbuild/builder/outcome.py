@@ -1,0 +1,85 @@
+"""What became of one source in a build."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from shaderbuild.builder import manifest
+from shaderbuild.builder.config import Variant
+from shaderbuild.builder.recipes import Recipe
+from shaderbuild.builder.result import Artifact
+from shaderbuild.builder.sources import SourceFile, variant_key
+from shaderbuild.builder.store import Store
+from shaderbuild.diagnostics import Diagnostic
+
+
+@dataclass(frozen=True, eq=False)
+class Unit:
+    """One source, for one target, as one variant. `key` is that of its generated code."""
+
+    outcome: Outcome
+    recipe: Recipe
+    variant: Variant
+    key: str
+
+    def __str__(self) -> str:
+        values = ", ".join(f"{name} = {str(value).lower()}" for name, value in self.variant.items())
+        return f"target '{self.recipe.target.name}'" + (values and f" with {values}")
+
+
+class Outcome:
+    """Filled in as jobs end, then closed. It holds for as long as none of `files` changes.
+
+    One that is not `repeatable` had a failure, such as a crash, that another try might not have.
+    """
+
+    def __init__(self, source: SourceFile) -> None:
+        self.source = source
+        self.artifacts: list[Artifact] = []
+        self.diagnostics: list[Diagnostic] = []
+        self.files = {source.path}
+        self.keys: set[str] = set()
+        self.failed = False
+        self.repeatable = True
+        self.translated = 0
+        self.compiled = 0
+        self.units: list[Unit] = []
+        self.unfinished = 0
+        self._told: dict[Diagnostic, dict[Unit, None]] = {}
+        self._gaps: set[tuple[str, str, str, str | None]] = set()
+
+    def tell(self, unit: Unit, diagnostics: Iterable[Diagnostic]) -> None:
+        for diagnostic in diagnostics:
+            self._told.setdefault(diagnostic, {})[unit] = None
+
+    def fail(self, unit: Unit, entry_point: str | None) -> None:
+        """Note that one entry point, or with None every one, has no new artifact."""
+        self.failed = True
+        target = unit.recipe.target
+        self._gaps.add((target.name, target.format, variant_key(unit.variant), entry_point))
+
+    def close(self, store: Store, previous: Iterable[Artifact]) -> None:
+        """Fill each gap from the `previous` manifest, and put all in an order of its own."""
+        for old in previous:
+            place = (old.target, old.format, variant_key(old.variant))
+            is_gap = not self._gaps.isdisjoint([(*place, None), (*place, old.entry_point)])
+            if is_gap and store.has_object(old.path) and store.has_object(old.reflection):
+                self.artifacts.append(replace(old, stale=True))
+        self.artifacts.sort(key=manifest.sort_key)
+        for artifact in self.artifacts:
+            self.files |= {store.path_of(artifact.path), store.path_of(artifact.reflection)}
+        order = {unit: index for index, unit in enumerate(self.units)}
+        for diagnostic, units in self._told.items():
+            if len(units) < len(self.units):
+                others = f", and {len(units) - 1} more" if len(units) > 1 else ""
+                note = Diagnostic("note", f"for {min(units, key=order.__getitem__)}{others}")
+                diagnostic = replace(diagnostic, notes=(*diagnostic.notes, note))
+            self.diagnostics.append(diagnostic)
+        self.diagnostics.sort(key=lambda each: (each.path, each.line, each.column, each.message))
+        self.units, self._told = [], {}
+
+    @cached_property
+    def manifest_lines(self) -> bytes:
+        return manifest.format_lines(self.artifacts)

@@ -1,0 +1,16 @@
+"""What a build says while it runs."""
+
+from __future__ import annotations
+
+
+class Progress:
+    """Hears of a build's steps, and does nothing. The command line has one that shows them."""
+
+    def waiting(self) -> None:
+        """Another process holds the output folder."""
+
+    def started(self, total: int) -> None:
+        """This many sources need a translation or a compile."""
+
+    def finished(self, source: str, failed: bool) -> None:
+        """One of those sources is done."""

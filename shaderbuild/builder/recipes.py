@@ -1,0 +1,141 @@
+"""How each target is made, and all that its output depends on apart from the source."""
+
+from __future__ import annotations
+
+import os
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import shaderbuild
+from shaderbuild.builder.config import Config, Target
+from shaderbuild.builder.observed import Observed, is_recent
+from shaderbuild.builder.store import digest_in_name, key_of, object_name
+from shaderbuild.errors import PluginError, ToolError, UsageError, suggest
+from shaderbuild.pipeline.host import Host
+from shaderbuild.pipeline.route import Route, plan_route
+
+_HOST_CODE = ("*.py", "builder/*.py", "ir/**/*.py", "pipeline/*.py", "plugin/*.py")
+
+Ingredients = dict[str, Any]
+"""Fingerprints and values by a name that a user would know, such as "option 'debug'"."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """`code` is what the generated code depends on, and `binary` what compiling it does."""
+
+    target: Target
+    route: Route
+    code: Ingredients
+    binary: Ingredients
+    code_key: str
+    binary_key: str
+
+
+class Toolchain:
+    """A config's plugins, tools and recipes. `seen` learns what they were made from."""
+
+    def __init__(self, config: Config, seen: Observed) -> None:
+        self._config = config
+        self._seen = seen
+        self._tools: dict[str, str] = {}
+        for path in config.plugins:  # Before they load, so that `watch` sees a broken one mended.
+            self._fingerprint(path)
+        self.host = Host(config.plugins)
+        package = Path(shaderbuild.__file__).parent
+        self._own_code = key_of(shaderbuild.__version__, self._fingerprint(package, _HOST_CODE))
+        self._plugins = {
+            plugin.origin: key_of(plugin.version, self._fingerprint(plugin.code))
+            for plugin in self.host.plugins
+        }
+        self._readers = {
+            name: key_of(name, self._code_of(front_end))
+            for name, front_end in self.host.front_ends.items()
+        }
+        for name in config.tools:
+            if name not in self.host.tools:
+                raise config.error(
+                    "tools", f"unknown tool '{name}'{suggest(name, self.host.tools)}"
+                )
+        if not config.targets:
+            example = 'add one, such as [targets.d3d12] with format = "dxil"'
+            raise config.error("targets", f"there is nothing to build for; {example}")
+        self.recipes = [self._recipe(target) for target in config.targets.values()]
+
+    def reader_key(self, source: str) -> str:
+        """Stands for the front end of a source. Raises UsageError if none reads it."""
+        return self._readers[self.host.front_end_for(source).name]
+
+    def _recipe(self, target: Target) -> Recipe:
+        try:
+            route = plan_route(self.host, target.format, target.options)
+        except UsageError as error:
+            raise self._config.error(f"targets.{target.name}", str(error)) from None
+        maker = route.compiler or route.back_end
+        if digest_in_name(object_name("0" * 64, route.suffix)) is None:
+            raise PluginError(
+                f"'{maker.name}' of plugin '{self.host.owner(maker).name}' has the suffix "
+                f"{route.suffix!r}; a suffix starts with a dot, and names no folder"
+            )
+        code: Ingredients = {
+            "shaderbuild": self._own_code,
+            "back end": route.back_end.name,
+            "transforms": [transform.name for transform in route.transforms],
+            **self._code_of(route.back_end, *route.transforms),
+            **{f"option '{name}'": value for name, value in route.options.items()},
+        }
+        binary: Ingredients = {}
+        if compiler := route.compiler:
+            binary = {
+                "compiler": [compiler.name, compiler.format, compiler.suffix],
+                **self._code_of(compiler),
+                **{f"option '{name}'": value for name, value in route.compiler_options.items()},
+            }
+            if compiler.tool:
+                binary[f"tool '{compiler.tool}'"] = self._tool(compiler.tool, target)
+        try:
+            return Recipe(target, route, code, binary, key_of(code), key_of(binary))
+        except TypeError as error:
+            message = f"an option of the format '{target.format}' is not JSON-ready: {error}"
+            raise PluginError(message) from None
+
+    def _code_of(self, *parts: object) -> Ingredients:
+        """Two local plugins may have one name, so a name has a list of fingerprints."""
+        prints: dict[str, set[str]] = {}
+        for plugin in map(self.host.owner, parts):
+            prints.setdefault(f"plugin '{plugin.name}'", set()).add(self._plugins[plugin.origin])
+        return {name: sorted(each) for name, each in prints.items()}
+
+    def _fingerprint(self, path: Path, patterns: tuple[str, ...] = ("**/*.py",)) -> str:
+        """Of `.py` files alone, so that a compiled and an interpreted install share a cache."""
+        if not path.is_dir():
+            return self._seen.digest(str(path))
+        names = [name for pattern in patterns for name in self._seen.glob(str(path), pattern)]
+        return key_of(
+            {name: self._seen.digest(os.path.normpath(f"{path}/{name}")) for name in names}
+        )
+
+    def _tool(self, name: str, target: Target) -> str:
+        if name in self._tools:
+            return self._tools[name]
+        if name not in self.host.tools:
+            raise PluginError(f"the format '{target.format}' needs the unknown tool '{name}'")
+        tool = self.host.tools[name]
+        for _ in range(3):  # Its files are known by their stamps, which must not be recent.
+            moment = time.time_ns()
+            with self.host.owner(tool).blamed(f"looking for the tool '{name}'"):
+                status = tool.inspect(self._config.tools.get(name))
+            for path in status.files:
+                self._seen.pin(str(path))
+            if not any(is_recent(path, moment) for path in status.files):
+                break
+            time.sleep(0.1)
+        for variable in status.variables:
+            self._seen.variable(variable)
+        if not status.found:
+            cause = "; ".join(filter(None, (status.detail, status.fix)))
+            raise ToolError(f"target '{target.name}' needs {name}: {cause}")
+        self._tools[name] = status.fingerprint
+        return status.fingerprint

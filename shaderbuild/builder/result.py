@@ -1,0 +1,65 @@
+"""What a build gives back: to a caller, to exporters and to `shaderbuild_after_build`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from shaderbuild.diagnostics import Diagnostic
+
+
+@dataclass(frozen=True, kw_only=True)
+class Artifact:
+    """One entry of the manifest: one entry point, built for one target as one variant.
+
+    `source` is relative to the config. `path` and `reflection` are relative to the output folder,
+    and `hash` is the SHA-256 of the file at `path`. A `stale` artifact is the last good one of a
+    shader that now fails.
+    """
+
+    source: str
+    entry_point: str
+    stage: str
+    target: str
+    variant: dict[str, bool | int | float] = field(hash=False)
+    format: str
+    function: str
+    hash: str
+    path: str
+    reflection: str
+    stale: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class BuildResult:
+    """A finished build.
+
+    `translated` counts back end runs and `compiled` compiler runs; a cache hit is neither.
+    `failed` counts sources. `diagnostics` has every error and warning that stands, found by this
+    build or remembered. `changed` says whether the manifest did.
+    """
+
+    output: Path
+    artifacts: list[Artifact] = field(repr=False)
+    translated: int
+    compiled: int
+    failed: int
+    changed: bool
+    diagnostics: list[Diagnostic] = field(repr=False)
+
+    @property
+    def ok(self) -> bool:
+        return not self.failed
+
+    def to_json(self) -> dict[str, Any]:
+        """The object that `build --json` prints."""
+        return {
+            "artifacts": len(self.artifacts),
+            "translated": self.translated,
+            "compiled": self.compiled,
+            "failed": self.failed,
+            "stale": sum(artifact.stale for artifact in self.artifacts),
+            "changed": self.changed,
+            "diagnostics": [diagnostic.to_json() for diagnostic in self.diagnostics],
+        }

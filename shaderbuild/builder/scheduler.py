@@ -1,0 +1,233 @@
+"""Bring sources up to date: take what the cache has, and keep the workers busy with the rest."""
+
+from __future__ import annotations
+
+import errno
+from collections import deque
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future
+from functools import partial
+from queue import SimpleQueue
+from typing import Any
+
+from shaderbuild.builder import jobs
+from shaderbuild.builder.cache import Binary, Cache, binary_key, code_key, reflection_name
+from shaderbuild.builder.jobs import Generated, Product, Translated
+from shaderbuild.builder.observed import UNREADABLE, Observed
+from shaderbuild.builder.outcome import Outcome, Unit
+from shaderbuild.builder.progress import Progress
+from shaderbuild.builder.project import Project
+from shaderbuild.builder.result import Artifact
+from shaderbuild.builder.sources import SourceFile
+from shaderbuild.builder.store import Store, digest_in_name
+from shaderbuild.diagnostics import Diagnostic
+from shaderbuild.errors import PluginError, ShaderError, UsageError
+from shaderbuild.plugin import Compiled, CompileJob, CompilerMessage
+from shaderbuild.workers import WorkerError
+
+# A source with more units than this is shared among the workers.
+_UNITS_A_JOB = 32
+
+
+class Scheduler:
+    """One build's work. `plan` looks in the cache, and `run` does what that left."""
+
+    def __init__(self, project: Project, store: Store, inputs: Observed) -> None:
+        self._project = project
+        self._cache = Cache(store)
+        self._inputs = inputs
+        self._translations: list[tuple[bytes, list[list[Unit]], bool]] = []
+        self._compiles: deque[str] = deque()
+        self._awaited: dict[str, list[tuple[Unit, Product]]] = {}
+        self._running: dict[Future[Any], Callable[[Future[Any]], None]] = {}
+        self._ended: SimpleQueue[Future[Any]] = SimpleQueue()
+        self._progress = Progress()
+        self._outcomes: list[Outcome] = []
+
+    def plan(self, sources: Iterable[SourceFile]) -> list[Outcome]:
+        """An open outcome for each source. One that needs a job is `unfinished`."""
+        self._outcomes = [self._plan(source) for source in sources]
+        return self._outcomes
+
+    def run(self, progress: Progress) -> None:
+        self._progress = progress
+        progress.started(sum(1 for outcome in self._outcomes if outcome.unfinished))
+        # The largest go first, so that no long job is left to run alone at the end.
+        self._translations.sort(key=lambda job: len(job[0]))
+        while self._translations or self._compiles or self._running:
+            while len(self._running) < 2 * self._project.pool.size:
+                if self._compiles:
+                    self._start_compile(self._compiles.popleft())
+                elif self._translations:
+                    self._start_translation(*self._translations.pop())
+                else:
+                    break
+            future = self._ended.get()
+            self._running.pop(future)(future)
+
+    def _plan(self, source: SourceFile) -> Outcome:
+        outcome = Outcome(source)
+        try:
+            reader = self._project.toolchain.reader_key(source.name)
+            digest = self._inputs.digest(source.path)
+            found = self._look_up(outcome, reader, digest)
+            if digest == UNREADABLE or None in found:
+                # The keys must be of the very bytes that are translated.
+                content = self._inputs.read(source.path)
+                if (read := self._inputs.files[source.path][1]) != digest:
+                    found = self._look_up(outcome, reader, read)
+                missed = [unit for unit, hit in zip(outcome.units, found, strict=True) if not hit]
+                self._queue(outcome, content, missed)
+        except (UsageError, OSError) as error:
+            found = self._refuse(outcome, error)
+        for unit, entry in zip(outcome.units, found, strict=True):
+            if entry:
+                self._take(unit, entry)
+        return outcome
+
+    def _look_up(self, outcome: Outcome, reader: str, digest: str) -> list[Generated | None]:
+        name = outcome.source.name
+        outcome.units = [
+            Unit(outcome, recipe, variant, code_key(name, digest, reader, recipe, variant))
+            for recipe in self._project.toolchain.recipes
+            for variant in outcome.source.variants
+        ]
+        return [self._cache.generated(unit.key, unit.recipe) for unit in outcome.units]
+
+    def _refuse(self, outcome: Outcome, error: UsageError | OSError) -> list[Generated | None]:
+        name = outcome.source.name
+        self._look_up(outcome, "", UNREADABLE)
+        if isinstance(error, UsageError):
+            message = str(error).removeprefix(f"{name}: ")
+        else:
+            message = f"cannot be read: {error.strerror}"
+        if isinstance(error, OSError) and error.errno in (errno.ENOENT, errno.ELOOP):
+            warning = Diagnostic("warning", "is a broken link, or is gone; skipped", name)
+            entry = jobs.refusal([warning], repeatable=True)
+            entry["failed"] = []
+        else:
+            entry = jobs.refusal([Diagnostic("error", message, name)], repeatable=True)
+        return [entry] * len(outcome.units)
+
+    def _queue(self, outcome: Outcome, content: bytes, units: list[Unit]) -> None:
+        """Targets that need the same generated code, as `hlsl` and `dxil` do, share its key."""
+        shared: dict[str, list[Unit]] = {}
+        for unit in units:
+            shared.setdefault(unit.key, []).append(unit)
+        groups = list(shared.values())
+        for start in range(0, len(groups), _UNITS_A_JOB):
+            alone = len(groups) <= _UNITS_A_JOB
+            self._translations.append((content, groups[start : start + _UNITS_A_JOB], alone))
+            outcome.unfinished += 1
+
+    def _submit(
+        self, ended: Callable[[Future[Any]], None], function: Callable[..., Any], *arguments: Any
+    ) -> None:
+        project = self._project
+        future = project.pool.submit(function, *arguments, timeout=project.config.timeout)
+        self._running[future] = ended
+        future.add_done_callback(self._ended.put)
+
+    def _start_translation(self, content: bytes, groups: list[list[Unit]], alone: bool) -> None:
+        name = groups[0][0].outcome.source.name
+        requests = [(units[0].recipe.target.name, units[0].variant) for units in groups]
+        ended = partial(self._end_translation, groups)
+        self._submit(ended, jobs.translate, name, content, requests, alone)
+
+    def _end_translation(self, groups: list[list[Unit]], future: Future[Translated]) -> None:
+        outcome = groups[0][0].outcome
+        try:
+            translated = future.result()
+        except WorkerError as error:
+            failure = Diagnostic("error", f"the translation {error}", outcome.source.name)
+            translated = Translated([jobs.refusal([failure], repeatable=False)] * len(groups))
+        keys = [units[0].key for units in groups]
+        self._cache.put_translated(keys, translated, self._project.is_intact())
+        for units, entry in zip(groups, translated.entries, strict=True):
+            outcome.translated += len(entry["products"])
+            for unit in units:
+                self._take(unit, entry)
+        self._step(outcome)
+
+    def _take(self, unit: Unit, entry: Generated) -> None:
+        outcome, recipe = unit.outcome, unit.recipe
+        outcome.keys.add(unit.key)
+        outcome.repeatable &= entry["repeatable"]
+        outcome.tell(unit, map(Diagnostic.from_json, entry["diagnostics"]))
+        failed = entry["failed"]
+        for entry_point in [None] if failed is None else failed:
+            outcome.fail(unit, entry_point)
+        for product in entry["products"]:
+            if not recipe.route.compiler:
+                _add_artifact(unit, product, self._cache.text(recipe, product))
+                continue
+            key = binary_key(recipe, product)
+            outcome.keys.add(key)
+            if binary := self._cache.binary(key):
+                self._take_binary(unit, product, binary)
+                continue
+            if key not in self._awaited:
+                self._compiles.append(key)
+            self._awaited.setdefault(key, []).append((unit, product))
+            outcome.unfinished += 1
+
+    def _start_compile(self, key: str) -> None:
+        unit, product = self._awaited[key][0]
+        job = CompileJob(
+            code=self._cache.code(product).decode(),
+            function=product["function"],
+            stage=product["stage"],
+            requirements=product["requirements"],
+            options=unit.recipe.route.compiler_options,
+        )
+        ended = partial(self._end_compile, key)
+        self._submit(ended, jobs.compile_code, unit.recipe.target.name, job)
+
+    def _end_compile(self, key: str, future: Future[Compiled]) -> None:
+        waiting = self._awaited.pop(key)
+        first, product = waiting[0]
+        try:
+            compiled = future.result()
+        except (WorkerError, PluginError, ShaderError, UsageError) as error:
+            cause = f"{error}, on '{product['function']}'"
+            compiled = Compiled(None, [CompilerMessage("error", cause)])
+        if compiled.binary is None and all(m.severity != "error" for m in compiled.messages):
+            silence = CompilerMessage("error", "failed, and gave no reason")
+            compiled = Compiled(None, [*compiled.messages, silence])
+        first.outcome.compiled += 1
+        suffix = first.recipe.route.suffix
+        binary = self._cache.put_compiled(key, compiled, suffix, self._project.is_intact())
+        for unit, product in waiting:
+            self._take_binary(unit, product, binary)
+            self._step(unit.outcome)
+
+    def _take_binary(self, unit: Unit, product: Product, binary: Binary) -> None:
+        outcome, compiler = unit.outcome, unit.recipe.route.compiler
+        assert compiler
+        outcome.tell(unit, self._cache.traced(outcome.source.name, compiler.name, product, binary))
+        if binary["path"]:
+            _add_artifact(unit, product, binary["path"])
+        else:
+            outcome.fail(unit, product["entry_point"])
+            outcome.repeatable = False
+
+    def _step(self, outcome: Outcome) -> None:
+        outcome.unfinished -= 1
+        if not outcome.unfinished:
+            self._progress.finished(outcome.source.name, outcome.failed)
+
+
+def _add_artifact(unit: Unit, product: Product, path: str) -> None:
+    artifact = Artifact(
+        source=unit.outcome.source.name,
+        entry_point=product["entry_point"],
+        stage=product["stage"],
+        target=unit.recipe.target.name,
+        variant=dict(unit.variant),
+        format=unit.recipe.target.format,
+        function=product["function"],
+        hash=digest_in_name(path) or "",
+        path=path,
+        reflection=reflection_name(product),
+    )
+    unit.outcome.artifacts.append(artifact)

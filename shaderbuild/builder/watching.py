@@ -1,0 +1,80 @@
+"""Build again whenever something changes.
+
+Events only say where to look first. Every file is also checked after each build, and whenever a
+second passes in silence, so a change that made no event is late but never lost.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Generator
+
+from shaderbuild.builder import globs
+from shaderbuild.builder.events import SETTLE, Events
+from shaderbuild.builder.progress import Progress
+from shaderbuild.builder.result import BuildResult
+from shaderbuild.builder.session import Session
+from shaderbuild.errors import ShaderbuildError
+
+_RESCAN = 1.0
+_POLL = 0.25
+
+
+def watch(
+    session: Session, progress: Progress, warn: Callable[[str], None]
+) -> Generator[BuildResult | ShaderbuildError | OSError, None, None]:
+    """Each build's result, or the error that stopped it. Only the first build's error is raised."""
+    events = Events(lambda path: _matters(session, path), warn)
+    try:
+        first = session.build(progress)
+        events.listen(*_folders(session))
+        yield first
+        limit = SETTLE
+        while True:
+            hints = events.wait(limit)
+            limit = _POLL if events.is_deaf else _RESCAN
+            if hints is None:
+                events.listen(*_folders(session))
+            try:
+                if not session.is_outdated(hints):
+                    continue
+                if hints is None and not events.is_quiet():
+                    continue  # A save began during the check, and must settle first.
+                outcome: BuildResult | ShaderbuildError | OSError = session.build(progress, hints)
+                limit = SETTLE
+            except (ShaderbuildError, OSError) as error:
+                outcome = error
+            events.listen(*_folders(session))
+            yield outcome
+    finally:
+        events.close()
+
+
+def _matters(session: Session, path: str) -> bool:
+    return any(
+        path in seen.files or any(globs.may_match(glob[1], path) for glob in seen.globs)
+        for seen in (session.inputs, session.setup)
+    )
+
+
+def _folders(session: Session) -> tuple[dict[str, bool], tuple[str, ...]]:
+    """The folders to watch, each with whether to go below it, and those to ignore."""
+    wanted = {os.path.dirname(session.file): False}
+    patterns = [(folder, pattern) for folder, pattern, *_ in session.inputs.globs]
+    ignored: tuple[str, ...] = ()
+    if project := session.project:
+        ignored = (project.folder.objects, project.folder.private, project.folder.manifest)
+        for plugin in project.config.plugins:
+            patterns.append((str(plugin), "**" if plugin.is_dir() else "."))
+    for folder, pattern in patterns:
+        start, parts = globs.split(folder, pattern)
+        deep = len(parts) > 1
+        while not os.path.isdir(start) and start != os.path.dirname(start):
+            start, deep = os.path.dirname(start), False
+        wanted[start] = wanted.get(start, False) or deep
+    roots = [path for path, deep in wanted.items() if deep]
+    return {
+        path: deep
+        for path, deep in wanted.items()
+        if not any(root != path and globs.is_within(path, root) for root in roots)
+    }, ignored
