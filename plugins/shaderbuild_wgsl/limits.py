@@ -5,7 +5,8 @@ from typing import Final
 SOURCE_CHARACTERS: Final = 64 << 20
 EXPRESSION_NESTING: Final = 256
 """Of brackets, calls, template lists, accesses and unary operators. A chain of sums is flat."""
-BLOCK_NESTING: Final = 127
+BLOCK_NESTING: Final = 128
+"""A function's own braces count as one."""
 TYPE_NESTING: Final = 255
 STRUCT_MEMBERS: Final = 16383
 PARAMETERS: Final = 255

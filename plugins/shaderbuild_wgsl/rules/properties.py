@@ -24,7 +24,7 @@ _DESCRIPTIONS: Final = [
     (RUNTIME_SIZED, "a runtime-sized array"),
     (OVERRIDE_SIZED, "an array sized by an override"),
     (ATOMIC, "an atomic"),
-    (BOOL, "a bool, which has no layout that the host shares"),
+    (BOOL, "a bool (use a u32)"),
     (ARRAY, "an array"),
 ]
 _FORBIDDEN: Final = {
@@ -60,13 +60,11 @@ def forbid(language: Language, type: ir.Type, forbidden: int, what: str, pos: in
     found = properties(language, type) & forbidden
     if found:
         reason = next(text for bit, text in _DESCRIPTIONS if found & bit)
-        verb = "holds" if isinstance(type, ir.Struct) else "is, or holds,"
-        verb = "is" if found & NOT_DATA else verb
-        raise Invalid(f"{what} cannot have the type {type.name}, which {verb} {reason}", pos)
+        raise Invalid(f"{what} cannot be or hold {reason}, and its type is {type.name}", pos)
 
 
 def check_store_type(language: Language, space: str, type: ir.Type, access: str, pos: int) -> None:
-    forbid(language, type, _FORBIDDEN[space], f"memory in the '{space}' address space", pos)
+    forbid(language, type, _FORBIDDEN[space], f"{space} memory", pos)
     if space == "storage" and access == "read":
         forbid(language, type, ATOMIC, "read-only storage", pos)
     if space == "pixel_local":
