@@ -11,6 +11,7 @@ from collections.abc import Callable, Generator
 
 from shaderbuild.builder import globs
 from shaderbuild.builder.events import SETTLE, Events
+from shaderbuild.builder.folder import OutputError
 from shaderbuild.builder.progress import Progress
 from shaderbuild.builder.result import BuildResult
 from shaderbuild.builder.session import Session
@@ -27,24 +28,31 @@ def watch(
     events = Events(lambda path: _matters(session, path), warn)
     try:
         first = session.build(progress)
-        events.listen(*_folders(session))
+        _listen(events, session)
         yield first
         limit = SETTLE
+        obstacle = ""  # A full disk, say: it may pass with no change that can be seen.
         while True:
             hints = events.wait(limit)
             limit = _POLL if events.is_deaf else _RESCAN
             if hints is None:
-                events.listen(*_folders(session))
+                _listen(events, session)
+            outcome: BuildResult | ShaderbuildError | OSError
             try:
-                if not session.is_outdated(hints):
+                if not (obstacle or session.is_outdated(hints)):
                     continue
                 if hints is None and not events.is_quiet():
-                    continue  # A save began during the check, and must settle first.
-                outcome: BuildResult | ShaderbuildError | OSError = session.build(progress, hints)
-                limit = SETTLE
-            except (ShaderbuildError, OSError) as error:
-                outcome = error
-            events.listen(*_folders(session))
+                    limit = SETTLE  # A save began during the check, and must settle first.
+                    continue
+                outcome = session.build(progress, hints)
+                limit, obstacle = SETTLE, ""
+            except (OutputError, OSError) as error:
+                if obstacle == str(error) and hints is None:
+                    continue
+                outcome, obstacle = error, str(error)
+            except ShaderbuildError as error:
+                outcome, obstacle = error, ""
+            _listen(events, session)
             yield outcome
     finally:
         events.close()
@@ -57,15 +65,14 @@ def _matters(session: Session, path: str) -> bool:
     )
 
 
-def _folders(session: Session) -> tuple[dict[str, bool], tuple[str, ...]]:
-    """The folders to watch, each with whether to go below it, and those to ignore."""
-    wanted = {os.path.dirname(session.file): False}
+def _listen(events: Events, session: Session) -> None:
+    """Watch where the project's files are. While its config or a plugin is broken, change none."""
+    project = session.project
+    if project is None:
+        return
     patterns = [(folder, pattern) for folder, pattern, *_ in session.inputs.globs]
-    ignored: tuple[str, ...] = ()
-    if project := session.project:
-        ignored = (project.folder.objects, project.folder.private, project.folder.manifest)
-        for plugin in project.config.plugins:
-            patterns.append((str(plugin), "**" if plugin.is_dir() else "."))
+    patterns += [(str(path), "**" if path.is_dir() else ".") for path in project.config.plugins]
+    wanted = {os.path.dirname(session.file): False}
     for folder, pattern in patterns:
         start, parts = globs.split(folder, pattern)
         deep = len(parts) > 1
@@ -73,8 +80,10 @@ def _folders(session: Session) -> tuple[dict[str, bool], tuple[str, ...]]:
             start, deep = os.path.dirname(start), False
         wanted[start] = wanted.get(start, False) or deep
     roots = [path for path, deep in wanted.items() if deep]
-    return {
+    folders = {
         path: deep
         for path, deep in wanted.items()
         if not any(root != path and globs.is_within(path, root) for root in roots)
-    }, ignored
+    }
+    output = project.folder
+    events.listen(folders, ignored=(output.objects, output.private, output.manifest))
