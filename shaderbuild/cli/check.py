@@ -11,7 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from shaderbuild.builder.config import CONFIG_NAME, Config, load_config
+from shaderbuild.builder.observed import Observed
+from shaderbuild.builder.sources import find_sources
 from shaderbuild.cli.assignments import read_assignments
+from shaderbuild.cli.building import add_config_flag, count
 from shaderbuild.cli.messages import print_diagnostics
 from shaderbuild.diagnostics import Diagnostic
 from shaderbuild.errors import ShaderError, UsageError
@@ -26,7 +29,7 @@ Options = Mapping[str, Any]
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="*", metavar="PATH", help="files or folders; by default, the project's")
-    add("-c", "--config", metavar="FILE", help=f"by default ./{CONFIG_NAME}, if there is one")
+    add_config_flag(parser)
     add("--option", metavar="NAME=VALUE", action="append", default=[], help="a front end's option")
     add("--json", action="store_true", help="print one JSON object")
 
@@ -36,12 +39,17 @@ def run(arguments: argparse.Namespace) -> int:
     config = load_config(arguments.config) if has_config else None
     host = Host(config.plugins if config else ())
     readings = _readings(host, config, read_assignments("--option", arguments.option))
+    diagnostics: list[Diagnostic] = []
     if arguments.paths:
         files = list(dict.fromkeys(f for path in arguments.paths for f in _files(host, path)))
+    elif config:
+        sources, diagnostics = find_sources(config, Observed())
+        files = [_shortest(source.path) for source in sources.values()]
+        if not arguments.json:
+            print_diagnostics(diagnostics)
     else:
-        raise UsageError("name the files or folders to check")
+        raise UsageError(f"there is no {CONFIG_NAME} here; name the files or folders to check")
 
-    diagnostics: list[Diagnostic] = []
     for file in files:
         found = list(dict.fromkeys(d for options in readings for d in _check(host, file, options)))
         if not arguments.json:
@@ -53,8 +61,8 @@ def run(arguments: argparse.Namespace) -> int:
         print(json.dumps({**report, "diagnostics": [each.to_json() for each in diagnostics]}))
     else:
         sys.stderr.flush()
-        counts = f"{_count(errors, 'error')}, {_count(warnings, 'warning')}"
-        print(f"checked {_count(len(files), 'file')}: {counts}")
+        counts = f"{count(errors, 'error')}, {count(warnings, 'warning')}"
+        print(f"checked {count(len(files), 'file')}: {counts}")
     return 1 if errors else 0
 
 
@@ -108,5 +116,6 @@ def _check(host: Host, file: str, options: Options) -> list[Diagnostic]:
         return [Diagnostic("error", str(error), file)]
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+def _shortest(path: str) -> str:
+    """From the current folder, where an editor that reads the messages will look."""
+    return os.path.relpath(path) if Path(path).is_relative_to(Path.cwd()) else path

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from shaderbuild.builder.config import CONFIG_NAME, Config, load_config
+from shaderbuild.cli.building import add_config_flag
 from shaderbuild.errors import UsageError
 from shaderbuild.pipeline.discovery import Plugin
 from shaderbuild.pipeline.host import Host
@@ -20,9 +21,7 @@ _KINDS = ("front_ends", "transforms", "back_ends", "compilers", "runners", "expo
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "-c", "--config", metavar="PATH", help=f"by default ./{CONFIG_NAME}, if there is one"
-    )
+    add_config_flag(parser)
     parser.add_argument(
         "-v", "--verbose", action="store_true", help="add the reasons for the order, and options"
     )

@@ -108,6 +108,7 @@ class _Describer:
         return {
             "name": override.name,
             "id": override.id,
+            "has_id": override.has_id,
             "type": self.type(override.type),
             "default": self.value(override, {}),
             "value": self.value(override, self.overrides),

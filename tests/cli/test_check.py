@@ -36,6 +36,18 @@ def test_every_error_of_every_file_is_shown_and_nothing_is_built():
     assert set(Path().rglob("*")) == before
 
 
+def test_with_no_path_the_projects_sources_are_checked(monkeypatch):
+    Path("stray.toy").write_text("5")
+    config = Path("shaderbuild.toml")
+    config.write_text(config.read_text().replace("sources = [", 'sources = ["gone/*.toy", '))
+    run = command("check")
+    assert (run.code, run.out) == (1, "checked 3 files: 2 errors, 2 warnings\n")
+    assert "'gone/*.toy' matches no file" in run.err
+    monkeypatch.chdir("shaders/deep")
+    assert "\nbad.toy:1:1: error" in command("check", "--config", "../..").err
+    assert "name the files or folders" in command("check").err
+
+
 def test_a_warning_is_no_failure():
     run = command("check", "shaders/warned.toy", "shaders/good.toy", "shaders/warned.toy")
     assert (run.code, run.out) == (0, "checked 2 files: 0 errors, 1 warning\n")
