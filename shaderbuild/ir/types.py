@@ -366,25 +366,26 @@ def _scalar(name: str, kind: str, size: int, bits: int = 0) -> Scalar:
     return scalar
 
 
-VOID: Final = Opaque("void")
-BOOL: Final = _scalar("bool", "bool", 4)
-I8: Final = _scalar("i8", "int", 1, traits.INT8)
-U8: Final = _scalar("u8", "uint", 1, traits.INT8)
-I16: Final = _scalar("i16", "int", 2, traits.INT16)
-U16: Final = _scalar("u16", "uint", 2, traits.INT16)
-I32: Final = _scalar("i32", "int", 4)
-U32: Final = _scalar("u32", "uint", 4)
-I64: Final = _scalar("i64", "int", 8, traits.INT64)
-U64: Final = _scalar("u64", "uint", 8, traits.INT64)
-F16: Final = _scalar("f16", "float", 2, traits.F16)
-F32: Final = _scalar("f32", "float", 4)
-F64: Final = _scalar("f64", "float", 8, traits.F64)
-ABSTRACT_INT: Final = _scalar("abstract-int", "int", 8)
-ABSTRACT_FLOAT: Final = _scalar("abstract-float", "float", 8)
-SAMPLER: Final = Sampler(False)
-COMPARISON_SAMPLER: Final = Sampler(True)
+# mypyc checks all modules as one cycle, in which it may not have inferred these types in time.
+VOID: Final[Opaque] = Opaque("void")
+BOOL: Final[Scalar] = _scalar("bool", "bool", 4)
+I8: Final[Scalar] = _scalar("i8", "int", 1, traits.INT8)
+U8: Final[Scalar] = _scalar("u8", "uint", 1, traits.INT8)
+I16: Final[Scalar] = _scalar("i16", "int", 2, traits.INT16)
+U16: Final[Scalar] = _scalar("u16", "uint", 2, traits.INT16)
+I32: Final[Scalar] = _scalar("i32", "int", 4)
+U32: Final[Scalar] = _scalar("u32", "uint", 4)
+I64: Final[Scalar] = _scalar("i64", "int", 8, traits.INT64)
+U64: Final[Scalar] = _scalar("u64", "uint", 8, traits.INT64)
+F16: Final[Scalar] = _scalar("f16", "float", 2, traits.F16)
+F32: Final[Scalar] = _scalar("f32", "float", 4)
+F64: Final[Scalar] = _scalar("f64", "float", 8, traits.F64)
+ABSTRACT_INT: Final[Scalar] = _scalar("abstract-int", "int", 8)
+ABSTRACT_FLOAT: Final[Scalar] = _scalar("abstract-float", "float", 8)
+SAMPLER: Final[Sampler] = Sampler(False)
+COMPARISON_SAMPLER: Final[Sampler] = Sampler(True)
 
-SCALARS: Final = {
+SCALARS: Final[dict[str, Scalar]] = {
     each.name: each for each in (BOOL, I8, U8, I16, U16, I32, U32, I64, U64, F16, F32, F64)
 }
 """The concrete scalar types, by name."""
