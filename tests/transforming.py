@@ -8,6 +8,7 @@
 A source with no entry point is a library, and is kept whole. The IR is validated after each step.
 """
 
+import re
 from textwrap import dedent
 
 from shaderbuild import ir
@@ -47,11 +48,14 @@ def run_transforms(names, source, *, options=None, overrides=None, entry_point=N
 
 
 def assert_transforms(names, source, expected, *, function=None, **settings):
-    """Compare the whole module with `expected`, or only the function of that name."""
+    """Compare the whole module with `expected`, or only the function of that name.
+
+    A long line of `expected` may be broken with a backslash, and its rest indented.
+    """
     module = transformed(names, source, **settings)
     if function is not None:
         (module,) = [each for each in module.functions if each.name == function]
-    assert ir.to_text(module).strip() == dedent(expected).strip()
+    assert ir.to_text(module).strip() == re.sub(r"(?<=\S)  +", " ", dedent(expected)).strip()
 
 
 def assert_unchanged(names, source, **settings):
