@@ -20,6 +20,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 LOCK = ROOT / "requirements-lock.txt"
+# The first could shadow the build under test. Without bytecode, each worker process starts slowly.
+_UNWANTED = ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE")
 
 
 class Environment:
@@ -44,7 +46,7 @@ class Environment:
 
 def _run(command: list[str], variables: dict[str, str]) -> None:
     print(f"\n$ {' '.join([Path(command[0]).name, *command[1:]])}", flush=True)
-    inherited = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    inherited = {name: value for name, value in os.environ.items() if name not in _UNWANTED}
     code = subprocess.run(command, cwd=ROOT, env={**inherited, **variables}).returncode
     if code:
         sys.exit(code)
@@ -70,7 +72,7 @@ def install_wheel(source: Environment, scratch: Path, insist: bool) -> tuple[Env
     source.run("build", "--quiet", "--outdir", str(scratch), **variables)
     (wheel,) = scratch.glob("*.whl")
     installed = Environment(scratch / "venv")
-    installed.install("--no-compile", "--requirement", LOCK.name, f"{wheel}[all]")
+    installed.install("--requirement", LOCK.name, f"{wheel}[all]")
     return installed, wheel
 
 
