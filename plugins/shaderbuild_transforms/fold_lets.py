@@ -23,17 +23,23 @@ _LOOKAHEAD: Final = 16
 
 def run(module: ir.Module, context: Context) -> None:
     for function in module.functions:
-        if _has_trivial_let(function):
-            function.body = _Folder(module, function).block(function.body)
+        uses = _trivial_lets(function)
+        if uses:
+            for node in ir.nodes_in(function.body, ir.traits.LET):
+                if node in uses:
+                    uses[node] += 1
+            if 1 in uses.values():
+                function.body = _Folder(module, uses).block(function.body)
 
 
-def _has_trivial_let(function: ir.Function) -> bool:
+def _trivial_lets(function: ir.Function) -> dict[ir.Expr, int]:
+    found: dict[ir.Expr, int] = {}
     for block in blocks_in(function.body):
         for index in range(len(block)):
             statement = block[index]
             if isinstance(statement, ir.Bind) and _is_trivial(statement, block, index + 1):
-                return True
-    return False
+                found[statement.let] = 0
+    return found
 
 
 def _is_trivial(bind: ir.Bind, block: list[ir.Stmt], following: int) -> bool:
@@ -66,13 +72,12 @@ def _is_used_before_a_write(let: ir.Let, block: list[ir.Stmt], start: int) -> bo
 
 @final
 class _Folder(ir.Rewriter):
-    def __init__(self, module: ir.Module, function: ir.Function) -> None:
+    """Judges each let again, since a copy of a folded let may have become a variable's value."""
+
+    def __init__(self, module: ir.Module, uses: dict[ir.Expr, int]) -> None:
         super().__init__(module, ir.traits.LET)
+        self.uses = uses
         self.folded: dict[ir.Expr, ir.Expr] = {}
-        self.uses: dict[ir.Expr, int] = {}
-        for node in ir.nodes_in(function.body, ir.traits.LET):
-            if isinstance(node, ir.Let):
-                self.uses[node] = self.uses.get(node, 0) + 1
 
     def block(self, body: list[ir.Stmt]) -> list[ir.Stmt]:
         outer = self.out.body
