@@ -48,6 +48,7 @@ class Cache:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._binaries: dict[str, Binary] = {}
+        self._unsaved: dict[str, Generated | Binary] = {}
 
     def generated(self, key: str, recipe: Recipe) -> Generated | None:
         entry: Generated | None = self._store.entry(key)
@@ -76,23 +77,27 @@ class Cache:
             raise OSError(f"a file in {self._store.folder.blobs} changed during the build")
         return code
 
-    def put_translated(self, keys: list[str], translated: Translated, lasting: bool) -> None:
+    def put_translated(self, keys: list[str], translated: Translated) -> None:
         for digest, content in translated.blobs.items():
             self._store.put_blob(digest, content)
         for content in translated.reflections.values():
             self._store.put_object(content, ".json")
         for key, entry in zip(keys, translated.entries, strict=True):
-            if lasting and entry["repeatable"]:
-                self._store.put_entry(key, entry)
+            if entry["repeatable"]:
+                self._unsaved[key] = entry
 
-    def put_compiled(self, key: str, compiled: Compiled, suffix: str, lasting: bool) -> Binary:
+    def put_compiled(self, key: str, compiled: Compiled, suffix: str) -> Binary:
         entry = Binary(path=None, messages=[astuple(each) for each in compiled.messages])
         if compiled.binary is not None:
             entry["path"] = self._store.put_object(compiled.binary, suffix)
-            if lasting:
-                self._store.put_entry(key, entry)
+            self._unsaved[key] = entry
         self._binaries[key] = entry
         return entry
+
+    def save(self) -> None:
+        """Store the entries made so far. Their files are already in place."""
+        while self._unsaved:
+            self._store.put_entry(*self._unsaved.popitem())
 
     def traced(
         self, source: str, compiler: str, product: Product, binary: Binary

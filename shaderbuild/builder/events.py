@@ -14,11 +14,11 @@ from watchdog.observers.api import BaseObserver
 
 from shaderbuild.builder.globs import is_within
 
-SETTLE = 0.01
-"""The silence, in seconds, that ends a save or a burst of them."""
-
-# A file that is written and still open is half saved. Only Linux says when one is closed.
-_OPEN_FILE_WAIT = 0.5 if sys.platform == "linux" else SETTLE
+# The seconds of silence that end a save. Only Linux says when a written file is closed, so there
+# a closed one needs hardly any wait, and one that is still open is known to be half saved.
+_SETTLE = 0.015
+_SETTLE_CLOSED = 0.004 if sys.platform == "linux" else _SETTLE
+_SETTLE_OPEN = 0.5 if sys.platform == "linux" else _SETTLE
 _LONGEST_BURST = 2.0
 _LOST = getattr(events, "EventsLostEvent", None)  # Before watchdog 7, a loss is silent.
 _KINDS: list[type[events.FileSystemEvent]] = [
@@ -49,7 +49,11 @@ class Events(events.FileSystemEventHandler):
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         paths = [os.fsdecode(path) for path in (event.src_path, event.dest_path) if path]
-        if not all(any(is_within(path, each) for each in self._ignored) for path in paths):
+        if _is_loss(event) or any(
+            event.is_directory or self._matters(path)
+            for path in paths
+            if not any(is_within(path, each) for each in self._ignored)
+        ):
             self._queue.put(event)
 
     def listen(self, folders: Mapping[str, bool], ignored: tuple[str, ...]) -> None:
@@ -92,8 +96,9 @@ class Events(events.FileSystemEventHandler):
                 event = self._queue.get(timeout=left)
             except Empty:
                 break
+            silence = _SETTLE
             source, destination = os.fsdecode(event.src_path), os.fsdecode(event.dest_path)
-            if _LOST and isinstance(event, _LOST):
+            if _is_loss(event):
                 self._warn("some file events were lost, so every file is checked")
                 is_complete = False
             elif event.is_directory:
@@ -105,15 +110,21 @@ class Events(events.FileSystemEventHandler):
                     half_saved |= named
                 else:
                     half_saved -= named
+                if isinstance(event, events.FileClosedEvent) or destination in named:
+                    silence = _SETTLE_CLOSED
             else:
                 continue
             now = time.monotonic()
             latest = latest or now + _LONGEST_BURST
-            deadline = min(latest, now + (_OPEN_FILE_WAIT if half_saved else SETTLE))
+            deadline = min(latest, now + (_SETTLE_OPEN if half_saved else silence))
         return paths if paths and is_complete else None
 
-    def is_quiet(self) -> bool:
-        return self._queue.empty()
+    def has_news(self) -> bool:
+        return not self._queue.empty()
+
+
+def _is_loss(event: events.FileSystemEvent) -> bool:
+    return _LOST is not None and isinstance(event, _LOST)
 
 
 def _identity(path: str) -> int:

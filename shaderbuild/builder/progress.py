@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shaderbuild.builder.result import BuildResult
+
 
 class Progress:
     """Hears of a build's steps, and does nothing. The command line has one that shows them."""
@@ -14,3 +18,9 @@ class Progress:
 
     def finished(self, source: str, failed: bool) -> None:
         """One of those sources is done."""
+
+    def built(self, result: BuildResult) -> None:
+        """The manifest is in place and the hooks have run. Only private records are left."""
+
+    def trouble(self, severity: str, message: str) -> None:
+        """Something went wrong, and `watch` goes on."""

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import errno
+import time
 from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from functools import partial
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Any
 
 from shaderbuild.builder import jobs
@@ -27,6 +28,7 @@ from shaderbuild.workers import WorkerError
 
 # A source with more units than this is shared among the workers.
 _UNITS_A_JOB = 32
+_SECONDS_BETWEEN_SAVES = 0.25
 
 
 class Scheduler:
@@ -54,6 +56,7 @@ class Scheduler:
         progress.started(sum(1 for outcome in self._outcomes if outcome.unfinished))
         # The largest go first, so that no long job is left to run alone at the end.
         self._translations.sort(key=lambda job: len(job[0]))
+        saved = time.monotonic()
         while self._translations or self._compiles or self._running:
             while len(self._running) < 2 * self._project.pool.size:
                 if self._compiles:
@@ -62,8 +65,25 @@ class Scheduler:
                     self._start_translation(*self._translations.pop())
                 else:
                     break
-            future = self._ended.get()
-            self._running.pop(future)(future)
+            try:
+                # An endless wait would miss a signal that came just before it, and on Windows all.
+                future = self._ended.get(timeout=_SECONDS_BETWEEN_SAVES)
+            except Empty:
+                pass
+            else:
+                self._running.pop(future)(future)
+            if time.monotonic() - saved > _SECONDS_BETWEEN_SAVES:
+                self.save()
+                saved = time.monotonic()
+
+    def save(self) -> bool:
+        """Keep the work done so far, unless a plugin or a tool changed since it was fingerprinted.
+
+        A worker may have loaded the changed one, and its output would be stored under a wrong key.
+        """
+        if is_intact := self._project.is_intact():
+            self._cache.save()
+        return is_intact
 
     def _plan(self, source: SourceFile) -> Outcome:
         outcome = Outcome(source)
@@ -142,7 +162,7 @@ class Scheduler:
             failure = Diagnostic("error", f"the translation {error}", outcome.source.name)
             translated = Translated([jobs.refusal([failure], repeatable=False)] * len(groups))
         keys = [units[0].key for units in groups]
-        self._cache.put_translated(keys, translated, self._project.is_intact())
+        self._cache.put_translated(keys, translated)
         for units, entry in zip(groups, translated.entries, strict=True):
             outcome.translated += len(entry["products"])
             for unit in units:
@@ -195,8 +215,7 @@ class Scheduler:
             silence = CompilerMessage("error", "failed, and gave no reason")
             compiled = Compiled(None, [*compiled.messages, silence])
         first.outcome.compiled += 1
-        suffix = first.recipe.route.suffix
-        binary = self._cache.put_compiled(key, compiled, suffix, self._project.is_intact())
+        binary = self._cache.put_compiled(key, compiled, first.recipe.route.suffix)
         for unit, product in waiting:
             self._take_binary(unit, product, binary)
             self._step(unit.outcome)

@@ -48,6 +48,8 @@ class Session:
 
     def is_outdated(self, hints: Hints = None) -> bool:
         """Whether anything changed since the last build, whether that one ended well or not."""
+        if self.project and self.project.is_spoilt:
+            return True
         return any(seen.changed(hints) for seen in (self.inputs, self.setup, self._outputs))
 
     def build(self, progress: Progress, hints: Hints = None) -> BuildResult:
@@ -75,7 +77,7 @@ class Session:
 
     def _survey(self, hints: Hints) -> Project:
         """Load the config and find the sources where that is needed, and drop what changed."""
-        if self.project is None or self.setup.changed(hints):
+        if self.project is None or self.project.is_spoilt or self.setup.changed(hints):
             self._unload()
             self.setup, self.inputs, self._sources, self._outcomes = Observed(), Observed(), {}, {}
             self.project = Project(self.file, self.setup, self._workers, self._eager)
@@ -100,8 +102,9 @@ class Session:
         return self.project
 
     def _drop(self, changed: set[str]) -> None:
-        for name in [n for n, each in self._outcomes.items() if not changed.isdisjoint(each.files)]:
-            del self._outcomes[name]
+        for name, outcome in list(self._outcomes.items()) if changed else ():
+            if not changed.isdisjoint(outcome.files):
+                del self._outcomes[name]
 
     def _build(
         self, project: Project, store: Store, progress: Progress, hints: Hints
@@ -110,7 +113,10 @@ class Session:
         remove(folder.snapshot)  # So that another build waits for this one.
         if self._outcomes:
             self._drop(self._outputs.changed_files(hints))
-        fresh = self._update(project, store, progress)
+        scheduler = Scheduler(project, store, self.inputs)
+        fresh = scheduler.plan(s for name, s in self._sources.items() if name not in self._outcomes)
+        scheduler.run(progress)
+        self._close(fresh, store)
         outcomes = [self._outcomes[name] for name in self._sources]
         content = manifest.format_manifest(outcome.manifest_lines for outcome in outcomes)
         notices = [Diagnostic("warning", text) for text in project.config.warnings]
@@ -123,33 +129,33 @@ class Session:
             changed=not self._outputs.holds(folder.manifest, digest_of(content)),
             diagnostics=[*notices, *self._warnings, *(d for o in outcomes for d in o.diagnostics)],
         )
-        written = write_exports(folder, self._outputs, run_exports(host, project.exports, result))
-        if result.changed:
-            # The mark outlives a kill or a hook that raises, so that the next build runs the hook.
-            folder.write(folder.unannounced, b"")
-            folder.write(folder.manifest, content)
+        try:
+            exports = run_exports(host, project.exports, result)
+            written = write_exports(folder, self._outputs, exports)
+            if result.changed:
+                # The mark outlives a kill or a hook that raises, so the next build runs the hook.
+                folder.write(folder.unannounced, b"")
+                folder.write(folder.manifest, content)
+        finally:
+            is_intact = scheduler.save()
         if os.path.exists(folder.unannounced):
             host.after_build(result)
             remove(folder.unannounced)
+        progress.built(result)
 
         self._outputs.keep_only({folder.manifest, *written}.union(*(o.files for o in outcomes)))
-        if all(outcome.repeatable for outcome in outcomes):
+        if is_intact and all(outcome.repeatable for outcome in outcomes):
             report = replace(result, translated=0, compiled=0, changed=False).to_json()
             messages = [[each.render(), each.render(colour=True)] for each in result.diagnostics]
             seen = (self.setup, self.inputs, self._outputs)
             Snapshot(project.surroundings, *seen, report, messages).save(folder)
         return result
 
-    def _update(self, project: Project, store: Store, progress: Progress) -> list[Outcome]:
-        """Make an outcome for each source that has none."""
-        scheduler = Scheduler(project, store, self.inputs)
-        fresh = scheduler.plan(s for name, s in self._sources.items() if name not in self._outcomes)
-        scheduler.run(progress)
+    def _close(self, fresh: list[Outcome], store: Store) -> None:
         previous: dict[str, list[Artifact]] = {}
         if any(outcome.failed for outcome in fresh):
-            for artifact in manifest.read_manifest(project.folder) or ():
+            for artifact in manifest.read_manifest(store.folder) or ():
                 previous.setdefault(artifact.source, []).append(artifact)
         for outcome in fresh:
             outcome.close(store, previous.get(outcome.source.name, ()))
             self._outcomes[outcome.source.name] = outcome
-        return fresh

@@ -7,55 +7,50 @@ second passes in silence, so a change that made no event is late but never lost.
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Generator
+from contextlib import closing
+from functools import partial
+from typing import NoReturn
 
 from shaderbuild.builder import globs
-from shaderbuild.builder.events import SETTLE, Events
+from shaderbuild.builder.events import Events
 from shaderbuild.builder.folder import OutputError
 from shaderbuild.builder.progress import Progress
-from shaderbuild.builder.result import BuildResult
 from shaderbuild.builder.session import Session
 from shaderbuild.errors import ShaderbuildError
 
+_SOON = 0.01
 _RESCAN = 1.0
 _POLL = 0.25
 
 
-def watch(
-    session: Session, progress: Progress, warn: Callable[[str], None]
-) -> Generator[BuildResult | ShaderbuildError | OSError, None, None]:
-    """Each build's result, or the error that stopped it. Only the first build's error is raised."""
-    events = Events(lambda path: _matters(session, path), warn)
-    try:
-        first = session.build(progress)
-        _listen(events, session)
-        yield first
-        limit = SETTLE
+def watch(session: Session, progress: Progress) -> NoReturn:
+    """Ends only by an exception. Of errors that stop a build, only the first build's is raised."""
+    with closing(
+        Events(partial(_matters, session), partial(progress.trouble, "warning"))
+    ) as events:
+        session.build(progress)
+        heard, limit = None, 0.0
         obstacle = ""  # A full disk, say: it may pass with no change that can be seen.
         while True:
             hints = events.wait(limit)
             limit = _POLL if events.is_deaf else _RESCAN
-            if hints is None:
+            if hints is None or session.project is not heard:
+                heard, hints = session.project, None
                 _listen(events, session)
-            outcome: BuildResult | ShaderbuildError | OSError
             try:
-                if not (obstacle or session.is_outdated(hints)):
-                    continue
-                if hints is None and not events.is_quiet():
-                    limit = SETTLE  # A save began during the check, and must settle first.
-                    continue
-                outcome = session.build(progress, hints)
-                limit, obstacle = SETTLE, ""
-            except (OutputError, OSError) as error:
-                if obstacle == str(error) and hints is None:
-                    continue
-                outcome, obstacle = error, str(error)
-            except ShaderbuildError as error:
-                outcome, obstacle = error, ""
-            _listen(events, session)
-            yield outcome
-    finally:
-        events.close()
+                if obstacle or session.is_outdated(hints):
+                    limit = _SOON
+                    # A save that began during the check must settle first.
+                    if hints is not None or not events.has_news():
+                        session.build(progress, hints)
+                        obstacle = ""
+            except BrokenPipeError:
+                raise
+            except (ShaderbuildError, OSError) as error:
+                if obstacle != str(error) or hints is not None:
+                    progress.trouble("error", str(error))
+                obstacle = str(error) if isinstance(error, OutputError | OSError) else ""
+                limit = _RESCAN if obstacle else _SOON
 
 
 def _matters(session: Session, path: str) -> bool:

@@ -17,13 +17,9 @@ def run(arguments: argparse.Namespace) -> int:
     with Display(arguments.json) as display:
         if current := current_snapshot(file):
             snapshot = current[1]
-            report, messages = snapshot.report, [each[display.colour] for each in snapshot.messages]
-        else:
-            from shaderbuild.builder.session import Session
+            display.report(snapshot.report, [each[display.colour] for each in snapshot.messages])
+            return 1 if snapshot.report["failed"] else 0
+        from shaderbuild.builder.session import Session
 
-            with Session(file, arguments.jobs) as session:
-                result = session.build(display)
-            report = result.to_json()
-            messages = [each.render(display.colour) for each in result.diagnostics]
-        display.report(report, messages)
-    return 1 if report["failed"] else 0
+        with Session(file, arguments.jobs) as session:
+            return 0 if session.build(display).ok else 1

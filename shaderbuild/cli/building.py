@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any, TextIO
 
+    from shaderbuild.builder.result import BuildResult
+    from shaderbuild.diagnostics import Diagnostic
+
 _BAR_WIDTH = 24
 
 
@@ -56,6 +59,7 @@ class Display(Progress):
         self._stream = sys.stdout
         self._has_bar = not as_json and _is_terminal(sys.stdout)
         self._done = self._total = self._drawn = 0
+        self._shown: set[Diagnostic] = set()
 
     def __enter__(self) -> Display:
         if self._as_json:
@@ -83,6 +87,15 @@ class Display(Progress):
         elif not self._as_json:
             verb = "failed" if failed else "built"
             print(f"[{self._done}/{self._total}] {verb} {source}", file=self._stream, flush=True)
+
+    def built(self, result: BuildResult) -> None:
+        """From one build to the next, an error stays in view, and a warning is shown once."""
+        new = [d for d in result.diagnostics if d.severity == "error" or d not in self._shown]
+        self._shown = set(result.diagnostics)
+        self.report(result.to_json(), [each.render(self.colour) for each in new])
+
+    def trouble(self, severity: str, message: str) -> None:
+        self.say(f"{severity}: {message}")
 
     def say(self, message: str) -> None:
         self._draw("")

@@ -149,7 +149,6 @@ def test_work_done_while_a_plugin_changes_is_not_kept(project):
     project.write("plugins/extra.py.once", "")
     project.build()
     plugin.write_bytes(original)
-    os.remove(project.output / ".shaderbuild/snapshot")
     assert project.work() == (3, 3)
 
 
