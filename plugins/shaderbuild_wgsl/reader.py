@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from shaderbuild import ir
 from shaderbuild.plugin import ReadRequest
+from shaderbuild_wgsl import syntax
 from shaderbuild_wgsl.aliasing import check_aliasing
 from shaderbuild_wgsl.lowering.module import lower_module
 from shaderbuild_wgsl.parsing.declarations import parse
@@ -23,4 +24,9 @@ def read(request: ReadRequest) -> ir.Module:
     check_uniformity(unit, reporter)
     reporter.stop_if_failed()
     request.warnings.extend(reporter.in_order())
+    # With these cycles cut, the tree is freed at once. The cycle collector takes far longer.
+    for declaration in unit.declarations:
+        declaration.word.declaration = None
+        if isinstance(declaration, syntax.Value):
+            declaration.last_user = None
     return module
