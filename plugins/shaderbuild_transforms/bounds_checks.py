@@ -21,6 +21,8 @@ from shaderbuild.plugin import Context
 from shaderbuild_transforms.walking.guarding import Guarding
 from shaderbuild_transforms.walking.lowering import recast
 
+_ARRAY_LENGTH: Final = ir.BUILTINS["arrayLength"][0]
+_MIN: Final = ir.BUILTINS["min"][0]
 _COUNTS: Final = {
     "level": "textureNumLevels",
     "array_index": "textureNumLayers",
@@ -64,7 +66,7 @@ class _Checks(Guarding):
         elif whole.traits & ir.traits.HANDLE or self.ranges.is_below_length(node.index, node.base):
             return node
         else:
-            last = ir.binary("-", ir.builtin("arrayLength", node.base), 1)
+            last = ir.Binary("-", ir.Builtin(_ARRAY_LENGTH, ir.U32, [node.base]), ir.u32(1))
         return ir.Index(node.base, _at_most(node.index, last), node.pos)
 
     def _load(self, node: ir.Builtin) -> ir.Expr:
@@ -108,4 +110,4 @@ class _Checks(Guarding):
 
 
 def _at_most(value: ir.Expr, last: ir.Expr) -> ir.Expr:
-    return ir.builtin("min", recast(value, ir.U32), last, pos=value.pos)
+    return ir.Builtin(_MIN, last.type, [recast(value, ir.U32), last], value.pos)

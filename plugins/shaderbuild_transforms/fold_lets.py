@@ -12,13 +12,11 @@ stays, with the name that its author gave it.
 
 from __future__ import annotations
 
-from typing import Final, final
+from typing import final
 
 from shaderbuild import ir
 from shaderbuild.plugin import Context
 from shaderbuild_transforms.walking.search import blocks_in, break_guard
-
-_LOOKAHEAD: Final = 16
 
 
 def run(module: ir.Module, context: Context) -> None:
@@ -26,71 +24,68 @@ def run(module: ir.Module, context: Context) -> None:
         uses = _trivial_lets(function)
         if uses:
             for node in ir.nodes_in(function.body, ir.traits.LET):
-                if node in uses:
+                if isinstance(node, ir.Let) and node in uses:
                     uses[node] += 1
             if 1 in uses.values():
                 function.body = _Folder(module, uses).block(function.body)
 
 
-def _trivial_lets(function: ir.Function) -> dict[ir.Expr, int]:
-    found: dict[ir.Expr, int] = {}
+def _trivial_lets(function: ir.Function) -> dict[ir.Let, int]:
+    found: dict[ir.Let, int] = {}
     for block in blocks_in(function.body):
         for index in range(len(block)):
-            statement = block[index]
-            if isinstance(statement, ir.Bind) and _is_trivial(statement, block, index + 1):
-                found[statement.let] = 0
+            bind = block[index]
+            if not isinstance(bind, ir.Bind) or bind.let.precise or bind.let.relaxed:
+                continue
+            value = bind.value
+            if (
+                isinstance(value, (ir.Let, ir.Parameter))
+                or (isinstance(value, ir.Load) and isinstance(value.place, ir.Variable))
+                or (index + 1 < len(block) and _is_exit_test(bind, block[index + 1]))
+            ):
+                found[bind.let] = 0
     return found
 
 
-def _is_trivial(bind: ir.Bind, block: list[ir.Stmt], following: int) -> bool:
-    let, value = bind.let, bind.value
-    if isinstance(value, (ir.Let, ir.Parameter)):
-        trivial = True
-    elif isinstance(value, ir.Load) and isinstance(value.place, ir.Variable):
-        trivial = _is_used_before_a_write(let, block, following)
-    elif let.type is ir.BOOL and following < len(block) and not value.traits & ir.traits.EFFECT:
-        guard = break_guard(block[following])
-        trivial = (guard.operand if isinstance(guard, ir.Unary) else guard) is let
-    else:
+def _is_exit_test(bind: ir.Bind, following: ir.Stmt) -> bool:
+    if bind.let.type is not ir.BOOL or bind.value.traits & ir.traits.EFFECT:
         return False
-    return trivial and not let.precise and not let.relaxed
-
-
-def _is_used_before_a_write(let: ir.Let, block: list[ir.Stmt], start: int) -> bool:
-    for statement in block[start : start + _LOOKAHEAD]:
-        if isinstance(statement, ir.Loop):
-            return False
-        effects = 0
-        for root in statement.expressions():
-            if let in ir.nodes_of(root, ir.traits.LET):
-                return True
-            effects |= root.traits & ir.traits.EFFECT
-        if effects or not isinstance(statement, (ir.Bind, ir.Declare)):
-            return False
-    return False
+    guard = break_guard(following)
+    return (guard.operand if isinstance(guard, ir.Unary) else guard) is bind.let
 
 
 @final
 class _Folder(ir.Rewriter):
-    """Judges each let again, since a copy of a folded let may have become a variable's value."""
+    """`copies` can go anywhere. `fresh` values can go only where nothing has been written since."""
 
-    def __init__(self, module: ir.Module, uses: dict[ir.Expr, int]) -> None:
+    def __init__(self, module: ir.Module, uses: dict[ir.Let, int]) -> None:
         super().__init__(module, ir.traits.LET)
         self.uses = uses
-        self.folded: dict[ir.Expr, ir.Expr] = {}
+        self.copies: dict[ir.Let, ir.Expr] = {}
+        self.fresh: dict[ir.Let, ir.Expr] = {}
+        self.folded: set[ir.Let] = set()
 
     def block(self, body: list[ir.Stmt]) -> list[ir.Stmt]:
-        outer = self.out.body
-        result: list[ir.Stmt] = []
-        self.out.body = result
-        for index, statement in enumerate(body):
-            self.descend(statement)
-            if isinstance(statement, ir.Bind) and self.uses.get(statement.let) == 1:
-                if _is_trivial(statement, body, index + 1):
-                    self.folded[statement.let] = statement.value
-                    result.pop()
-        self.out.body = outer
-        return result
+        self.fresh.clear()
+        result = super().block(body)
+        self.fresh.clear()
+        return [s for s in result if not isinstance(s, ir.Bind) or s.let not in self.folded]
+
+    def statement(self, statement: ir.Stmt) -> None:
+        self.descend(statement)
+        if isinstance(statement, ir.Bind) and not statement.value.traits & ir.traits.EFFECT:
+            let, value = statement.let, statement.value
+            if self.uses.get(let, 0) == 1:
+                is_copy = isinstance(value, (ir.Let, ir.Parameter))
+                (self.copies if is_copy else self.fresh)[let] = value
+        elif not isinstance(statement, ir.Declare):
+            self.fresh.clear()
 
     def enter(self, node: ir.Expr) -> ir.Expr | None:
-        return self.folded.get(node)
+        if not isinstance(node, ir.Let):
+            return None
+        value = self.copies.get(node) or self.fresh.get(node)
+        if value is None:
+            return node
+        self.folded.add(node)
+        return value

@@ -10,6 +10,7 @@ is open in WGSL too.
 
 from __future__ import annotations
 
+import math
 from typing import Final, final
 
 from shaderbuild import ir
@@ -17,7 +18,6 @@ from shaderbuild.plugin import Context
 from shaderbuild_transforms.walking.lowering import Lowering, Steps, named_for
 
 _LARGEST: Final = {2: 65504.0, 4: 3.4028234663852886e38, 8: 1.7976931348623157e308}
-_UNBOUNDED: Final = (float("-inf"), float("inf"))
 
 
 def run(module: ir.Module, context: Context) -> None:
@@ -63,4 +63,4 @@ def _bounds(node: ir.Expr) -> tuple[float, float]:
         left, right = _bounds(node.left), _bounds(node.right)
         if left[0] >= 0 and right[0] >= 0:
             return 0.0, left[1] * right[1] if node.op == "*" else left[1] + right[1]
-    return _UNBOUNDED
+    return -math.inf, math.inf
