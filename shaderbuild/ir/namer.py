@@ -35,6 +35,15 @@ class Namer:
             name = self._names[thing] = self.fresh(wish)
         return name
 
+    def global_name(self, thing: object, wish: str) -> str:
+        """As `name`, for a global thing that is first met inside a scope. It outlives the scope."""
+        name = self._names.get(thing)
+        if name is None:
+            name = self.name(thing, wish)
+            if self._scopes:
+                self._scopes[-1].pop()
+        return name
+
     def fresh(self, wish: str) -> str:
         stem = self._spell(wish)
         name = stem

@@ -1,0 +1,1 @@
+"""What several transforms are built from."""

@@ -1,0 +1,30 @@
+"""Resources that the source does not declare, and that the engine must bind all the same."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from shaderbuild import ir
+from shaderbuild.plugin import Context
+
+
+def list_hidden(context: Context, variable: ir.Variable, more: dict[str, Any]) -> None:
+    """Put a variable in the reflection's `hidden`. `assign_registers` completes the entry.
+
+    A `target` in `more` holds the space, or the space and register, that the user asked for.
+    """
+    entry: dict[str, Any] = {"name": variable.name, "access": variable.access}
+    if variable.space == "uniform":
+        entry |= {"kind": "uniform_buffer", "size": variable.store.size}
+    entry |= more
+    context.reflection["hidden"].append(entry)
+    variable.notes["entry"] = entry
+
+
+def hidden_cbuffer(module: ir.Module, context: Context, name: str, type: ir.Type) -> ir.Variable:
+    """A cbuffer at the place that the option `name` gives. HLSL must pack `type` as WGSL does."""
+    variable = ir.Variable(name, "uniform", type, "read")
+    variable.notes["packed"] = True
+    module.variables.append(variable)
+    list_hidden(context, variable, {"target": context.options[name]})
+    return variable

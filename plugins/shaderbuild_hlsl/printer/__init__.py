@@ -1,0 +1,1 @@
+"""Print lowered IR as HLSL. Nothing here changes what the program does."""

@@ -1,0 +1,109 @@
+"""Spell types, and declare each struct and typedef on its first use."""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from shaderbuild import ir
+from shaderbuild_hlsl.printer import reserved
+from shaderbuild_hlsl.printer.lines import Lines
+from shaderbuild_hlsl.printer.semantics import Semantics
+from shaderbuild_hlsl.spellings import NUMERIC
+
+_DIMENSIONS: Final = {"1d": "1D", "2d": "2D", "3d": "3D", "cube": "Cube"}
+
+
+def outer_wish(name: str) -> str:
+    """The name to ask for on behalf of a function or a struct."""
+    return name + "_1" if name in reserved.INTRINSICS else name
+
+
+@final
+class Types:
+    def __init__(self, namer: ir.Namer, semantics: Semantics, vulkan: bool) -> None:
+        self.lines: Final = Lines()
+        self._namer = namer
+        self._semantics = semantics
+        self._vulkan = vulkan
+        self._names = NUMERIC.copy()
+        self._members: dict[ir.Struct, list[str]] = {}
+        self._typedefs: dict[ir.Type, str] = {}
+
+    def name(self, type: ir.Type) -> str:
+        """The type as a cast spells it."""
+        name = self._names.get(type)
+        if name is None:
+            name = self._names[type] = self._spell(type)
+        return name
+
+    def declaration(self, type: ir.Type, name: str) -> str:
+        while isinstance(type, ir.Array):
+            name += self._length(type)
+            type = type.element
+        return f"{self.name(type)} {name}"
+
+    def result(self, type: ir.Type) -> str:
+        """A function can return an array only by a typedef."""
+        if not isinstance(type, ir.Array):
+            return self.name(type)
+        if type not in self._typedefs:
+            wish = self.name(type).replace("][", "x").replace("[", "_array").rstrip("]")
+            name = self._typedefs[type] = self._namer.global_name((type, "typedef"), wish)
+            self.lines.add(f"typedef {self.declaration(type, name)};")
+            self.lines.blank()
+        return self._typedefs[type]
+
+    def member(self, struct: ir.Struct, index: int) -> str:
+        members = self._members.get(struct)
+        if members is None:
+            self.name(struct)
+            members = self._members[struct]
+        return members[index]
+
+    def _length(self, type: ir.Array) -> str:
+        if type.length is not None:
+            return f"[{self._namer.name(type.length, type.length.name)}]"
+        return f"[{type.count}]"
+
+    def _spell(self, type: ir.Type) -> str:
+        if isinstance(type, ir.Struct):
+            return self._declare(type)
+        if isinstance(type, ir.Array):
+            return self.declaration(type, "").replace(" ", "")
+        if isinstance(type, ir.Sampler):
+            return "SamplerComparisonState" if type.comparison else "SamplerState"
+        if isinstance(type, ir.Texture):
+            return self._texture(type)
+        if isinstance(type, ir.Opaque):
+            return type.name
+        raise TypeError(f"HLSL has no type {type.name}")
+
+    def _texture(self, type: ir.Texture) -> str:
+        name = "Texture" + _DIMENSIONS[type.dimension]
+        name += ("MS" if type.multisampled else "") + ("Array" if type.arrayed else "")
+        texel = "float" if type.kind == "depth" else NUMERIC[ir.vector(type.texel, 4)]
+        if type.kind != "storage" or (type.access == "read" and not self._vulkan):
+            return f"{name}<{texel}>"
+        # D3D12 wants a typed view's declaration to say that its format is normalised.
+        norm = "unorm " if "unorm" in type.format else "snorm " if "snorm" in type.format else ""
+        return f"RW{name}<{'' if self._vulkan else norm}{texel}>"
+
+    def _declare(self, struct: ir.Struct) -> str:
+        name = self._namer.global_name(struct, outer_wish(struct.name))
+        # A member must not hide the type of another.
+        namer = ir.Namer(reserved.KEYWORDS, reserved.PREFIXES)
+        for inner in dict.fromkeys([self._innermost(member.type) for member in struct.members]):
+            namer.fresh(inner)
+        names = self._members[struct] = [namer.fresh(member.name) for member in struct.members]
+        self.lines.add(f"struct {name} {{", struct.pos)
+        for index, member in enumerate(struct.members):
+            text = self.declaration(member.type, names[index])
+            self.lines.add(f"    {self._semantics.decorate(struct, member, text)};", member.pos)
+        self.lines.add("};")
+        self.lines.blank()
+        return name
+
+    def _innermost(self, type: ir.Type) -> str:
+        while isinstance(type, ir.Array):
+            type = type.element
+        return self.name(type)

@@ -1,0 +1,180 @@
+"""Gather the entry point's inputs into one struct, and its outputs into another.
+
+Members are sorted by location, with the built-in values last. An f16 crosses as an f32.
+`clip_distances` becomes one or two vectors.
+
+D3D12 links a vertex and a fragment shader only if each input has the register, the components and
+the type of the output that feeds it. The two are compiled apart, and the fragment shader may leave
+any out, so the layout between them cannot depend on either:
+
+- `position` is register 0, whether it is read or not.
+- Location n is the whole of register n + 1, as a `float4`. An integer keeps its bits.
+- Each location below the highest is declared, if only to hold its place.
+
+Vulkan links by location alone, so with the option `vulkan` those values keep their own shapes.
+"""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from shaderbuild import ir
+from shaderbuild.plugin import Context
+from shaderbuild_hlsl.lowering.walk import components, joined
+
+_VEC4: Final = ir.vector(ir.F32, 4)
+_REGISTERS: Final = 32
+_RENDER_TARGETS: Final = 8
+
+
+@final
+class _Element:
+    """One member of either struct. `value` is the input that it gives, or the output it takes."""
+
+    def __init__(self, name: str, value: ir.Expr | None, io: ir.Interface | None, pos: int) -> None:
+        assert io is not None
+        self.name = name
+        self.value = value
+        self.io: ir.Interface = io
+        self.pos = pos
+        self.type: ir.Type = _VEC4 if value is None else value.type
+        if self.type.scalar is ir.F16:
+            self.type = ir.with_scalar(self.type, ir.F32)
+
+
+def run(module: ir.Module, context: Context) -> None:
+    entry = module.entry_points[0]
+    wrapper = entry.function
+    inputs = [_Element(each.name, each, each.io, each.pos) for each in wrapper.parameters]
+    outputs = _outputs(wrapper)
+    _check_types(module, inputs + outputs)
+    if not context.options["vulkan"]:
+        if entry.stage == "vertex":
+            outputs = _linked(module, outputs)
+        elif entry.stage == "fragment":
+            _check_locations(module, outputs, _RENDER_TARGETS, "render targets")
+            inputs = _linked(module, inputs)
+    _settle_depth_mode(inputs, outputs)
+
+    if outputs:
+        wrapper.result, wrapper.result_io = _struct(wrapper.name + "_outputs", outputs), None
+        out = ir.Writer(wrapper.body, wrapper.body.pop().pos)
+        result = out.var("outputs", wrapper.result)
+        for index, element in enumerate(outputs):
+            out.store(ir.Field(result, index), _packed(element))
+        out.return_(ir.Load(result))
+    if inputs:
+        parameter = ir.Parameter("inputs", _struct(wrapper.name + "_inputs", inputs))
+        values = {
+            element.value: _unpacked(ir.Field(parameter, index), element.value.type)
+            for index, element in enumerate(inputs)
+            if element.value is not None
+        }
+        ir.substitute(module, values, wrapper)
+        wrapper.parameters = [parameter]
+
+
+def _outputs(wrapper: ir.Function) -> list[_Element]:
+    if wrapper.result is ir.VOID:
+        return []
+    last, io = wrapper.body[-1], wrapper.result_io
+    assert isinstance(last, ir.Return) and last.value is not None
+    if io is not None:
+        return _split(io.builtin or "value", last.value, io, wrapper.pos)
+    assert isinstance(wrapper.result, ir.Struct)
+    return [
+        element
+        for index, member in enumerate(wrapper.result.members)
+        for element in _split(member.name, ir.Field(last.value, index), member.io, member.pos)
+    ]
+
+
+def _split(name: str, value: ir.Expr, io: ir.Interface | None, pos: int) -> list[_Element]:
+    """An array would take a register for each element."""
+    if not isinstance(value.type, ir.Array):
+        return [_Element(name, value, io, pos)]
+    parts = [ir.part(value, index) for index in range(value.type.count)]
+    return [
+        _Element(
+            name,
+            joined(ir.F32, parts[first : first + 4]),
+            ir.Interface(builtin="clip_distances", component=first),
+            pos,
+        )
+        for first in range(0, len(parts), 4)
+    ]
+
+
+def _check_types(module: ir.Module, elements: list[_Element]) -> None:
+    for element in elements:
+        if ir.scalar_of(element.type).size != 4:
+            message = f"the HLSL back end cannot pass {element.type.name} in or out of a stage"
+            raise module.error(message, element.pos)
+
+
+def _check_locations(module: ir.Module, elements: list[_Element], count: int, what: str) -> None:
+    for element in elements:
+        if element.io.location >= count:
+            message = (
+                f"D3D12 has room for {count} {what}, so not for location {element.io.location}"
+            )
+            raise module.error(message, element.pos)
+
+
+def _linked(module: ir.Module, elements: list[_Element]) -> list[_Element]:
+    locations = {element.io.location for element in elements if element.io.location >= 0}
+    if not locations:
+        return elements
+    clip_rows = [element for element in elements if element.io.builtin == "clip_distances"]
+    _check_locations(module, elements, _REGISTERS - 1 - len(clip_rows), "locations between stages")
+    for element in elements:
+        if element.io.location >= 0:
+            if not ir.scalar_of(element.type).is_float:
+                element.io = ir.Interface(location=element.io.location, interpolation="flat")
+            element.type = _VEC4
+    gaps = [location for location in range(max(locations)) if location not in locations]
+    fillers = [_Element(f"unused{each}", None, ir.Interface(location=each), -1) for each in gaps]
+    if not any(element.io.builtin == "position" for element in elements):
+        fillers.append(_Element("unused_position", None, ir.Interface(builtin="position"), -1))
+    return elements + fillers
+
+
+def _settle_depth_mode(inputs: list[_Element], outputs: list[_Element]) -> None:
+    """D3D12 takes a promise about the depth only if `position` is sampled at the centroid.
+
+    That would change a position that is read, so then the promise, which is only a hint, goes.
+    """
+    for depth in outputs:
+        for position in inputs:
+            if depth.io.depth_mode and position.io.builtin == "position":
+                if position.value is None:
+                    position.io = ir.Interface(
+                        builtin="position", interpolation="linear", sampling="centroid"
+                    )
+                else:
+                    depth.io = ir.Interface(builtin="frag_depth")
+
+
+def _struct(name: str, elements: list[_Element]) -> ir.Struct:
+    elements.sort(key=_rank)
+    return ir.Struct(name, [ir.Member(e.name, e.type, e.io, pos=e.pos) for e in elements])
+
+
+def _rank(element: _Element) -> tuple[int, int, int]:
+    io = element.io
+    return 0 if io.builtin == "position" else 2 if io.builtin else 1, io.location, io.blend_src
+
+
+def _packed(element: _Element) -> ir.Expr:
+    value, type = element.value, element.type
+    if value is None:
+        return ir.Zero(type)
+    scalar = ir.scalar_of(type)
+    if ir.scalar_of(value.type).is_integer:
+        value = ir.bitcast(value, ir.with_scalar(value.type, scalar))
+    return joined(scalar, [value, *[ir.constant(scalar, 0)] * (type.width - value.type.width)])
+
+
+def _unpacked(member: ir.Expr, type: ir.Type) -> ir.Expr:
+    value, scalar = components(member, 0, type.width), ir.scalar_of(type)
+    return ir.convert(value, scalar) if scalar.is_float else ir.bitcast(value, type)

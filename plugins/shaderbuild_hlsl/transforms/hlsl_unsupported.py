@@ -1,0 +1,34 @@
+"""Refuse, by name, what HLSL cannot express.
+
+- Framebuffer fetch: a pixel shader cannot read a render target.
+- Any stage but vertex, fragment and compute.
+- 8-bit integers.
+"""
+
+from __future__ import annotations
+
+from shaderbuild import ir
+from shaderbuild.plugin import Context
+
+
+def run(module: ir.Module, context: Context) -> None:
+    for entry in module.entry_points:
+        if entry.stage not in ("vertex", "fragment", "compute"):
+            message = f"the HLSL back end does not write {entry.stage.replace('_', ' ')} shaders"
+            raise module.error(message, entry.function.pos)
+        for parameter in entry.function.parameters:
+            _check_input(module, parameter.io, parameter.pos)
+            if isinstance(parameter.type, ir.Struct):
+                for member in parameter.type.members:
+                    _check_input(module, member.io, member.pos)
+    if "int8" in context.reflection["features"]:
+        raise module.error("HLSL has no 8-bit integers")
+
+
+def _check_input(module: ir.Module, io: ir.Interface | None, pos: int) -> None:
+    if io is not None and io.color >= 0:
+        raise module.error(
+            f"HLSL has no framebuffer fetch, so it cannot read @color({io.color}); "
+            "keep the value in a var<pixel_local> instead",
+            pos,
+        )

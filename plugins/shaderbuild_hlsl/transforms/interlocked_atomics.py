@@ -1,0 +1,69 @@
+"""Turn atomic built-ins into HLSL's `Interlocked` functions, which return through an argument.
+
+    let n = atomicAdd(&a, 1)   ->   var old;  InterlockedAdd(&a, 1, &old);  let n = old
+
+HLSL has no atomic load, store or subtraction. They become an `or` with zero, an exchange, and the
+addition of the negated value. A compare-exchange never fails spuriously, so it has exchanged just
+when the old value is the compared one.
+"""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from shaderbuild import ir
+from shaderbuild.plugin import Context
+from shaderbuild_hlsl.lowering.walk import Lowering
+
+_OPERATIONS: Final = {
+    "atomicLoad": "Or",
+    "atomicStore": "Exchange",
+    "atomicSub": "Add",
+    "atomicCompareExchangeWeak": "CompareExchange",
+}
+
+
+def run(module: ir.Module, context: Context) -> None:
+    _Atomics(module, ir.traits.ATOMIC).run()
+
+
+@final
+class _Atomics(Lowering):
+    def statement(self, statement: ir.Stmt) -> None:
+        if isinstance(statement, ir.Bind | ir.Evaluate):
+            call = statement.value
+            if isinstance(call, ir.Builtin) and call.overload.traits & ir.traits.ATOMIC:
+                result = self._write(call, isinstance(statement, ir.Bind))
+                if result is not None and isinstance(statement, ir.Bind):
+                    self.out.add(ir.Bind(statement.let, result, statement.pos))
+                return
+        self.descend(statement)
+
+    def _write(self, call: ir.Builtin, is_used: bool) -> ir.Expr | None:
+        place, *values = call.arguments
+        scalar = ir.scalar_of(ir.store_of(place.type))
+        if scalar.size != 4:
+            raise self.module.error("the HLSL back end has only 32-bit atomics", call.pos)
+        operation = _OPERATIONS.get(call.name, call.name.removeprefix("atomic"))
+        if call.name == "atomicLoad":
+            values = [ir.constant(scalar, 0)]
+        elif call.name == "atomicSub":
+            values = [_negated(values[0], scalar)]
+        elif operation == "CompareExchange":
+            values[0] = self.out.keep(values[0], "expected")
+        old = self.out.var("old", scalar) if is_used or "Exchange" in operation else None
+        arguments = [place, *values] if old is None else [place, *values, old]
+        own = ir.traits.EFFECT | ir.traits.READS | ir.traits.ATOMIC
+        self.out.evaluate(ir.Intrinsic("Interlocked" + operation, ir.VOID, arguments, own))
+        if old is None:
+            return None
+        if operation != "CompareExchange":
+            return ir.Load(old)
+        return ir.Construct(call.type, [ir.Load(old), ir.binary("==", ir.Load(old), values[0])])
+
+
+def _negated(value: ir.Expr, scalar: ir.Scalar) -> ir.Expr:
+    """Without a sign, so that the lowest i32 wraps."""
+    if isinstance(value, ir.Constant):
+        return ir.constant(scalar, -value.value)
+    return ir.convert(ir.binary("-", 0, ir.convert(value, ir.U32)), scalar)
