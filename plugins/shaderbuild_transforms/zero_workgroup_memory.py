@@ -13,10 +13,13 @@ with no array in it, or an `atomicStore`. The variables lose their initializers.
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
 from shaderbuild import ir
 from shaderbuild.plugin import Context
+
+# More than any device can hold. Nested structs can double the count with each line of source.
+_MAX_MEMBERS: Final = 65_536
 
 
 def run(module: ir.Module, context: Context) -> None:
@@ -24,6 +27,7 @@ def run(module: ir.Module, context: Context) -> None:
     for variable in module.variables:
         if variable.space == "workgroup" and isinstance(variable.initializer, ir.Zero):
             variable.initializer = None
+            _check_size(module, variable)
             parts: list[_Part] = []
             _gather(variable, variable.store, [], [], parts)
             for part in parts:
@@ -42,6 +46,22 @@ def run(module: ir.Module, context: Context) -> None:
     out.evaluate(ir.builtin("workgroupBarrier"))
     entry.function.body[:0] = out.body
     entry.function.effects = True
+
+
+def _check_size(module: ir.Module, variable: ir.Variable) -> None:
+    if _count_members(variable.store, {}) > _MAX_MEMBERS:
+        message = f"the type of '{variable.name}' has over {_MAX_MEMBERS} members to zero"
+        raise module.error(message + ", counting those of nested structs", variable.pos)
+
+
+def _count_members(type: ir.Type, known: dict[ir.Type, int]) -> int:
+    if isinstance(type, ir.Array):
+        return _count_members(type.element, known)
+    if not isinstance(type, ir.Struct):
+        return 1
+    if type not in known:
+        known[type] = sum([_count_members(member.type, known) for member in type.members])
+    return known[type]
 
 
 @final

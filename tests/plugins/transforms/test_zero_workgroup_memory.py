@@ -1,4 +1,7 @@
-from transforming import assert_transforms, assert_unchanged
+import pytest
+
+from shaderbuild import ShaderError
+from transforming import assert_transforms, assert_unchanged, transformed
 
 
 def test_the_work_is_shared():
@@ -78,3 +81,13 @@ def test_no_workgroup_memory():
         @compute @workgroup_size(1) fn main() {}
         """,
     )
+
+
+def test_structs_that_double_at_each_level_are_refused():
+    levels = [f"struct S{n + 1} {{ a: S{n}, b: S{n} }}" for n in range(24)]
+    source = f"""
+        struct S0 {{ a: atomic<u32> }} {" ".join(levels)}
+        var<workgroup> huge: S24;
+        @compute @workgroup_size(1) fn main() {{ _ = &huge; }}"""
+    with pytest.raises(ShaderError, match="'huge' has over 65536 members"):
+        transformed("zero_workgroup_memory", source)
