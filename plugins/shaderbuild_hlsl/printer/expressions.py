@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from math import copysign
 from typing import Final, final
 
 from shaderbuild import ir
@@ -30,6 +31,7 @@ _REINTERPRETATIONS: Final = {
     "i16": "asint16",
     "u16": "asuint16",
 }
+_BOUNDING: Final = frozenset(["clamp", "max", "min"])
 _NEEDS_ALL_LANES: Final = ir.traits.DERIVATIVE | ir.traits.CALL
 
 
@@ -67,9 +69,9 @@ class Expressions:
             return self._builtin(node)
         if isinstance(node, ir.Index):
             index = node.index
-            plain = isinstance(index, ir.Constant) and not index.name
-            inside = str(index.value) if isinstance(index, ir.Constant) and plain else None
-            return f"{self._base(node.base)}[{inside or self.text(index)}]"
+            if isinstance(index, ir.Constant) and not index.name:
+                return f"{self._base(node.base)}[{index.value}]"
+            return f"{self._base(node.base)}[{self.text(index)}]"
         if isinstance(node, ir.Bitcast):
             name = _REINTERPRETATIONS[ir.scalar_of(node.type).name]
             return f"{name}({self.typed(node.operand)})"
@@ -78,7 +80,8 @@ class Expressions:
         if isinstance(node, ir.Unary):
             return self._unary(node)
         if isinstance(node, ir.Convert):
-            return f"{NUMERIC[node.type]}({self.text(node.operand)})"
+            # DXC's SPIR-V path flattens nested constructors, and loses the inner conversion.
+            return f"({NUMERIC[node.type]}){self._tight(node.operand)}"
         if isinstance(node, ir.Call):
             name = self._namer.name(node.function, node.function.name)
             return f"{name}({self._list(node.arguments)})"
@@ -125,6 +128,11 @@ class Expressions:
         if is_matrix_product(node):
             return f"mul({self.text(right)}, {self.text(left)})"
         level = _LEVELS[op]
+        if left.type.width > 1 and right.type.width > 1:
+            if isinstance(right, ir.Constant):
+                right = _narrowed(right)
+            elif level != _BITWISE:
+                left = _narrowed(left)
         if _is_bare(left) and (_is_bare(right) or level == _BITWISE):
             first = self.typed(left)
         else:
@@ -177,7 +185,10 @@ class Expressions:
     def _builtin(self, node: ir.Builtin) -> str:
         name = SPELLINGS.get(node.name)
         if name is not None:
-            return f"{name}({self._overloaded(node.arguments)})"
+            arguments = node.arguments
+            if node.type.width > 1 and name in _BOUNDING:
+                arguments = [arguments[0], *[_narrowed(each) for each in arguments[1:]]]
+            return f"{name}({self._overloaded(arguments)})"
         if node.name != "select":
             raise self._module.error(f"HLSL has no function like '{node.name}'", node.pos)
         otherwise, then, condition = node.arguments
@@ -223,4 +234,16 @@ def _is_bare(node: ir.Expr) -> bool:
 def _is_prefixed(node: ir.Expr) -> bool:
     if isinstance(node, ir.Construct):
         return len(node.arguments) == 1
-    return isinstance(node, ir.Unary) or isinstance(node, ir.Zero)
+    return isinstance(node, ir.Unary) or isinstance(node, ir.Convert) or isinstance(node, ir.Zero)
+
+
+def _narrowed(node: ir.Expr) -> ir.Expr:
+    """A constant vector of equal components as one of them, for HLSL to widen again."""
+    type = node.type
+    if isinstance(node, ir.Constant) and isinstance(type, ir.Vector) and not node.name:
+        first = node.value[0]
+        for each in node.value:
+            if each != first or (first == 0 and copysign(1, each) != copysign(1, first)):
+                return node
+        return ir.Constant(type.element, first)
+    return node
