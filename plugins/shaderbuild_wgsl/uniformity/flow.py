@@ -8,7 +8,7 @@ from shaderbuild_wgsl import syntax
 from shaderbuild_wgsl.syntax import CONTINUE, NEXT, RETURN
 from shaderbuild_wgsl.uniformity.graph import Demand, Node, Summary, join, spread
 from shaderbuild_wgsl.uniformity.values import Values
-from shaderbuild_wgsl.uniformity.variables import Changes
+from shaderbuild_wgsl.uniformity.variables import Meeting
 
 
 def analyse(function: syntax.Function, summaries: dict[syntax.Function, Summary]) -> list[Demand]:
@@ -21,23 +21,14 @@ def analyse(function: syntax.Function, summaries: dict[syntax.Function, Summary]
 
 
 @final
-class _Target:
-    """Where a `break` or a `continue` leads: the paths from `mark` that arrive there."""
-
-    def __init__(self, mark: int) -> None:
-        self.mark: Final = mark
-        self.paths: Final[list[Changes]] = []
-
-
-@final
 class _Flow:
     def __init__(self, function: syntax.Function, known: dict[syntax.Function, Summary]) -> None:
         self.function: Final = function
         self.summary: Final = Summary()
         self.values: Final = Values(known)
         self.variables: Final = self.values.variables
-        self.breaks = _Target(0)
-        self.continues = _Target(0)
+        self.breaks = Meeting(0)
+        self.continues = Meeting(0)
 
     def run(self) -> None:
         function, values = self.function, self.values
@@ -91,9 +82,9 @@ class _Flow:
         elif isinstance(node, syntax.Switch):
             self.switch(node)
         elif isinstance(node, syntax.Break):
-            self.jump(self.breaks)
+            self.variables.arrive(self.breaks)
         elif isinstance(node, syntax.Continue):
-            self.jump(self.continues)
+            self.variables.arrive(self.continues)
 
     def assign(
         self, target: syntax.Expression | None, op: str, operand: syntax.Expression | None
@@ -109,16 +100,13 @@ class _Flow:
             value = join(value, values.value(operand))
         values.store(place, value, pos)
 
-    def jump(self, target: _Target) -> None:
-        target.paths.append(self.variables.changes_since(target.mark))
-
-    def path(self, body: syntax.Block, end: _Target) -> Node:
+    def path(self, body: syntax.Block, end: Meeting) -> Node:
         """Walk one of several alternatives, and undo it. Returns the control flow at its end."""
         values = self.values
         start, mark = values.control, self.variables.mark()
         self.block(body)
         if body.behaviour & NEXT:
-            self.jump(end)
+            self.variables.arrive(end)
         self.variables.undo(mark)
         reached, values.control = values.control, start
         return reached
@@ -127,30 +115,30 @@ class _Flow:
         """Invocations meet again after it, but for those that a branch takes elsewhere."""
         values = self.values
         start, after = values.control, Node()
-        end = _Target(self.variables.mark())
+        end = self.variables.open_meeting()
         for clause in node.clauses:
             values.branch_on(clause.condition)
             reached = self.path(clause.body, end)
             if clause.body.behaviour != NEXT:
                 after.depend_on(reached)
         if node.otherwise is None:
-            self.jump(end)
+            self.variables.arrive(end)
         else:
             reached = self.path(node.otherwise, end)
             if node.otherwise.behaviour != NEXT:
                 after.depend_on(reached)
         self.variables.undo(end.mark)
-        self.variables.merge(end.paths)
+        self.variables.close_meeting()
         values.control = start if node.behaviour == NEXT else after
 
     def switch(self, node: syntax.Switch) -> None:
         values = self.values
         start, after, outer = values.control, Node(), self.breaks
         values.branch_on(node.selector)
-        self.breaks = _Target(self.variables.mark())
+        self.breaks = self.variables.open_meeting()
         for case in node.cases:
             after.depend_on(self.path(case.body, self.breaks))
-        self.variables.merge(self.breaks.paths)
+        self.variables.close_meeting()
         self.breaks = outer
         values.control = start if node.behaviour == NEXT else after
 
@@ -164,28 +152,26 @@ class _Flow:
         values, variables = self.values, self.variables
         outer_breaks, outer_continues = self.breaks, self.continues
         mark = variables.mark()
-        self.breaks, self.continues = _Target(mark), _Target(mark)
+        self.breaks, self.continues = variables.open_meeting(), variables.open_meeting()
         start, head = values.control, Node()
         head.depend_on(start)
         values.control = head
         variables.open_loop()
         if condition is not None:
             values.branch_on(condition)
-            self.jump(self.breaks)
+            variables.arrive(self.breaks)
         values.control = self.path(body, self.continues)
         variables.undo(mark)
+        variables.close_meeting()
         if body.behaviour & (NEXT | CONTINUE):
-            variables.merge(self.continues.paths)
             if continuing is not None:
                 self.statement(continuing)
             if break_if is not None:
                 values.branch_on(break_if)
-                self.jump(self.breaks)
+                variables.arrive(self.breaks)
             head.depend_on(values.control)
-        iteration = variables.changes_since(mark)
-        variables.undo(mark)
-        variables.close_loop(iteration)
-        variables.merge(self.breaks.paths)
+        variables.close_loop(mark)
+        variables.close_meeting()
         self.breaks, self.continues = outer_breaks, outer_continues
         if not body.behaviour & RETURN:
             values.control = start

@@ -176,17 +176,25 @@ class Values:
     def chain(self, node: syntax.Chain) -> Node | None:
         op = node.steps[0].op
         if op == "&&" or op == "||":
-            outer = self.control
-            self.branch_on(node.first)
-            for step in node.steps[:-1]:
-                self.branch_on(step.operand)
-            result = self.here(self.value(node.steps[-1].operand))
-            self.control = outer
-            return result
+            return self.short_circuit(node)
         value = self.value(node.first)
         for step in node.steps:
             value = join(value, self.value(step.operand))
         return value
+
+    def short_circuit(self, node: syntax.Chain) -> Node:
+        """Each operand decides whether the next runs, and so whether its calls write anything."""
+        outer = self.control
+        self.branch_on(node.first)
+        end = self.variables.open_meeting()
+        for step in node.steps:
+            self.variables.arrive(end)
+            self.branch_on(step.operand)
+        self.variables.arrive(end)
+        self.variables.undo(end.mark)
+        self.variables.close_meeting()
+        result, self.control = self.control, outer
+        return result
 
     def call(self, call: syntax.Call) -> Node | None:
         if call.function is not None:

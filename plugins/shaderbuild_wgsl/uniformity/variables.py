@@ -1,12 +1,12 @@
 """The value that each of a function's variables holds, as the walk goes through its statements.
 
-A path is walked, its `Changes` are noted, and it is undone. Where paths meet, theirs are merged. So
+A path is walked, arrives at a `Meeting`, and is undone. The walk then goes on from the meeting. So
 a branch or a loop costs as much as it assigns, however many variables are in scope.
 """
 
 from __future__ import annotations
 
-from typing import Final, TypeAlias, final
+from typing import Final, final
 
 from shaderbuild_wgsl.uniformity.graph import Node
 
@@ -20,14 +20,29 @@ class Slot:
         self.depth = depth
 
 
-Changes: TypeAlias = dict[Slot, Node]
+@final
+class Meeting:
+    """Where paths that part at `mark` in the history come together.
+
+    An arrival adds only what differs from the one before: the history from `seen` on, and `undone`.
+    """
+
+    def __init__(self, mark: int) -> None:
+        self.mark: Final = mark
+        self.seen = mark
+        self.undone: list[Slot] = []
+        self.is_reached = False
+        self.values: Final[dict[Slot, Node]] = {}
+        self.unassigned: Final[list[Slot]] = []
+        """Those of `values` that the first path to arrive left as they were."""
 
 
 @final
 class Variables:
     def __init__(self) -> None:
         self._history: Final[list[tuple[Slot, Node, int]]] = []
-        self._loops: Final[list[Changes]] = []
+        self._meetings: Final[list[Meeting]] = []
+        self._loops: Final[list[dict[Slot, Node]]] = []
         """For each open loop, what the variables that it uses hold when an iteration starts."""
 
     def declare(self, value: Node) -> Slot:
@@ -50,38 +65,46 @@ class Variables:
     def mark(self) -> int:
         return len(self._history)
 
-    def changes_since(self, mark: int) -> Changes:
-        return {entry[0]: entry[0].value for entry in self._history[mark:]}
-
     def undo(self, mark: int) -> None:
+        for meeting in self._meetings:
+            if meeting.seen > mark:
+                meeting.undone.extend([entry[0] for entry in self._history[mark : meeting.seen]])
+                meeting.seen = mark
         while len(self._history) > mark:
             slot, value, depth = self._history.pop()
             slot.value, slot.depth = value, depth
 
-    def merge(self, paths: list[Changes]) -> None:
-        """Go on from the end of any one of `paths`, which all start here."""
-        values: dict[Slot, list[Node]] = {}
-        for path in paths:
-            for slot, value in path.items():
-                values.setdefault(slot, []).append(value)
-        for slot, each in values.items():
-            merged = Node()
-            for value in each:
-                merged.depend_on(value)
-            if len(each) < len(paths):
-                merged.depend_on(self.read(slot))
-            self.write(slot, merged)
+    def open_meeting(self) -> Meeting:
+        self._meetings.append(Meeting(self.mark()))
+        return self._meetings[-1]
+
+    def arrive(self, meeting: Meeting) -> None:
+        for slot in meeting.undone + [entry[0] for entry in self._history[meeting.seen :]]:
+            merged = meeting.values.get(slot)
+            if merged is None:
+                merged = meeting.values[slot] = Node()
+                if meeting.is_reached:
+                    meeting.unassigned.append(slot)
+            merged.depend_on(self.read(slot))
+        meeting.seen, meeting.undone, meeting.is_reached = self.mark(), [], True
+
+    def close_meeting(self) -> None:
+        """With its paths undone, go on from the innermost meeting."""
+        meeting = self._meetings.pop()
+        for slot in meeting.unassigned:
+            meeting.values[slot].depend_on(self.read(slot))
+        for slot, value in meeting.values.items():
+            self.write(slot, value)
 
     def open_loop(self) -> None:
         self._loops.append({})
 
-    def close_loop(self, iteration: Changes) -> None:
-        """With the loop's body undone, go to the start of any iteration."""
-        starts: Changes = {}
-        for slot, value in iteration.items():
-            if slot.depth < len(self._loops):
-                starts[slot] = self.read(slot)
-                starts[slot].depend_on(value)
+    def close_loop(self, mark: int) -> None:
+        """Undo the iteration that started at `mark` and ends here, and go to the start of any."""
+        ends = {entry[0]: entry[0].value for entry in self._history[mark:]}
+        self.undo(mark)
+        starts = {slot: self.read(slot) for slot in ends if slot.depth < len(self._loops)}
         self._loops.pop()
-        for slot, value in starts.items():
-            self.write(slot, value)
+        for slot, start in starts.items():
+            start.depend_on(ends[slot])
+            self.write(slot, start)

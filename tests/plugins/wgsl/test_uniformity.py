@@ -15,6 +15,7 @@ fn need(a: u32) { if a == 0 { sync(); } }
 fn need_contents(p: ptr<function, u32>) { need(*p); }
 fn first(a: u32, b: u32) -> u32 { return a; }
 fn copy(p: ptr<function, u32>, a: u32) { *p = a; }
+fn clear(p: ptr<function, u32>) -> bool { *p = 0; return true; }
 fn spoil(p: ptr<function, u32>) { if same == 0 { *p = data[0]; return; } *p = 0; }
 fn read_tile(p: ptr<workgroup, u32>) -> u32 { return workgroupUniformLoad(p); }
 """
@@ -70,6 +71,7 @@ def is_uniform(body, inputs="@builtin(local_invocation_index) id: u32"):
         "var x = #; need_contents(&x);",
         "var x = id; copy(&x, #); need(x);",
         "var a = array(#, 0); copy(&a[1], 0); need(a[1]);",
+        "var x = #; _ = same == 0 && clear(&x); need(x);",
         "_ = read_tile(&tile[#]);",
         # Subgroups.
         "if # == 0 { _ = subgroupAdd(1); }",
@@ -189,6 +191,7 @@ def test_an_error_leads_to_where_the_value_came_from():
 def test_long_chains():
     assert not is_uniform("need(id" + " + same" * 5000 + ");")
     assert not is_uniform("if id == 0 {}" + " else if same == 1 {}" * 1000 + " else { sync(); }")
+    assert is_uniform("var x = 0u; loop {" + "x++; if x == same { break; }" * 2000 + "sync(); }")
     assert is_uniform("var x = 0u;" + "while x == 0 { x++;" * 100 + "sync();" + "}" * 100)
 
 
