@@ -1,35 +1,60 @@
 """Run shaders on the device, with one warm process for each runner.
 
     run_wgsl(source, {"values": [0, 1, 2]})             WGSL -> HLSL -> DXC -> Vulkan
-    run_wgsl(source, {"values": [0, 1, 2]}, on="wgpu")  the same WGSL, on the reference
+    run_wgsl(source, {"values": [0, 1, 2]}, on="wgpu")  the same WGSL, on a reference; or "dawn"
     run_translation(translation, {...})                 for HLSL that was made from IR
     run_case("int_dot_product")                         asserts a shipped case's answers
+    check(source, 'expect.color = [1, 0, 0, 1]')        asserts a test, given as a test file's keys
+    draw(source, 'size = [4, 4]')["color"]              its outputs, as [row, column, channel]
 
-A buffer is given by its WGSL name, as a test file's value (lists, and dicts for structs) or as
-bytes, and comes back in the same form. One that is left out is zeros, with `lengths[name]`
-elements in its runtime-sized array, or else one for each invocation.
+For `run_wgsl`, a buffer is given by its WGSL name, as a test file's value (lists, and dicts for
+structs) or as bytes, and comes back in the same form. One that is left out is zeros, with
+`lengths[name]` elements in its runtime-sized array, or else one for each invocation.
+
+`check` and `draw` take all that `docs/testing.md` describes, as TOML or as a dict: draws, textures,
+passes and options. `check` also compares what is not stated with the references.
 """
 
 import atexit
+import tempfile
+import tomllib
+from dataclasses import replace
 from functools import cache
 from math import prod
+from pathlib import Path
 
 from dxc import compile_translation
 from needs import missing
 from shaderbuild import ToolError, translate
+from shaderbuild.builder.config import Target
 from shaderbuild.pipeline.host import default_host
-from shaderbuild.plugin import Program
-from shaderbuild.testing.conformance import Case, case_names
-from shaderbuild.testing.jobs import compute_job, layouts_of
+from shaderbuild.pipeline.shader import Shader
+from shaderbuild.plugin import (
+    TEXTURE_FORMATS,
+    Buffer,
+    ComputePass,
+    Program,
+    RunJob,
+    RunnerRequest,
+    Texture,
+)
+from shaderbuild.testing.conformance import find_cases
 from shaderbuild.testing.processes import RunnerProcess
+from shaderbuild.testing.reading.files import spec_from
+from shaderbuild.testing.session import Preparation, Session, Settings
+from shaderbuild.testing.terminal import show_outcome
+from shaderbuild.testing.texels import decode
+from shaderbuild.testing.values import Layout
 
-CASES = case_names()
+SPECS = {": ".join(filter(None, (spec.file, spec.name))): spec for spec in find_cases()}
+CASES = list(SPECS)
 TIMEOUT = 120
 
 
 @cache
 def _process(name):
-    process = RunnerProcess(name, device=None if name == "vulkan" else runner().device)
+    request = RunnerRequest(device=None if name == "vulkan" else runner().device)
+    process = RunnerProcess(name, request=request)
     atexit.register(process.close)
     return process
 
@@ -41,6 +66,79 @@ def runner(name="vulkan"):
     except ToolError as error:
         missing(str(error))
     return _process(name)
+
+
+@cache
+def session(format="hlsl", references=None, validate=False):
+    """A warm session that tests one target format. `references` is a tuple of names."""
+    settings = Settings(references=references, validate=validate, timeout=TIMEOUT)
+    try:
+        opened = Session(None, settings, [Target("", format, {})])
+    except ToolError as error:
+        missing(str(error))
+    atexit.register(opened.__exit__)
+    return opened
+
+
+def outcome_of(source, keys="", **how):
+    """The outcome of one test of `source`. `how` is for `session`."""
+    with tempfile.TemporaryDirectory() as folder:
+        return session(**how).run(_spec(source, keys, Path(folder)))
+
+
+def check(source, keys="", **how):
+    return assert_passed(outcome_of(source, keys, **how))
+
+
+def draw(source, keys="", format="hlsl"):
+    """Each output from the target alone. A buffer is unpacked, and a flat texture has no layers."""
+    warm = session(format, ())
+    with tempfile.TemporaryDirectory() as folder:
+        scenario = _spec(source, keys, Path(folder)).prepare(Preparation(warm.workshop))
+    (run,) = warm.execute(scenario)
+    if run.status == "unsupported":
+        missing(run.message)
+    assert run.status == "done", "\n\n".join([run.message, *run.code.values()])
+    outputs = {}
+    for name, data in run.outputs.items():
+        resource = scenario.resources[name]
+        if isinstance(resource, Texture):
+            texels = decode(TEXTURE_FORMATS[resource.format], data, resource.size)
+            outputs[name] = texels[0] if len(texels) == 1 else texels
+        else:
+            outputs[name] = scenario.outputs[name].layout.unpack(data)
+    return outputs
+
+
+def case_outcome(name, *, options=None, **how):
+    """A shipped case's outcome, by default with no reference. `options` are the target's."""
+    spec = SPECS[name]
+
+    def prepare(preparation):
+        scenario = spec.prepare(preparation)
+        return replace(scenario, options={**scenario.options, **(options or {})})
+
+    return session(**{"references": (), **how}).run(replace(spec, prepare=prepare))
+
+
+def run_case(name, *, options=None, **how):
+    """A failure that the case lists as known is accepted."""
+    outcome = case_outcome(name, options=options, **how)
+    return outcome if outcome.status == "known" else assert_passed(outcome)
+
+
+def assert_passed(outcome):
+    if outcome.status == "skipped":
+        missing(outcome.message)
+    code = [text for run in outcome.runs if not run.reference for text in run.code.values()]
+    assert outcome.status == "passed", "\n\n".join([show_outcome(outcome), *code])
+    return outcome
+
+
+def _spec(source, keys, folder):
+    (folder / "test.wgsl").write_text(source, encoding="utf-8")
+    keys = tomllib.loads(keys) if isinstance(keys, str) else keys
+    return spec_from({"shader": "test.wgsl", **keys}, folder)
 
 
 def run_wgsl(
@@ -56,67 +154,42 @@ def run_wgsl(
     on="vulkan",
 ):
     """The content of each writable buffer after one dispatch. `options` are the HLSL target's."""
-    program, listing = _program(source, entry_point, overrides, options, on)
-    return _run_values(program, listing, on, buffers, dispatch, immediates, lengths)
-
-
-def run_translation(translation, buffers=None, *, dispatch=1, immediates=None, lengths=None):
-    program = _compiled(translation)
-    return _run_values(program, translation.code, "vulkan", buffers, dispatch, immediates, lengths)
-
-
-def case_differences(name, *, options=None, on="vulkan"):
-    """The words in which a case's result differs from its known answer."""
-    return _run_case(Case(name), options, on)[0]
-
-
-def run_case(name, *, options=None, on="vulkan"):
-    case = Case(name)
-    differences, listing = _run_case(case, options, on)
-    lines = [f"{d.field}: expected {_show(d.expected)}, got {_show(d.actual)}" for d in differences]
-    assert not lines, "\n".join([f"{name}: {case.about}", *lines[:12], "", listing])
-
-
-def _show(value):
-    return f"{value} ({value:#x})" if isinstance(value, int) else str(value)
-
-
-def _run_case(case, options, on):
-    program, listing = _program(case.source, "main", None, options, on)
-    outputs = _run(program, listing, on, case.workgroups, case.data(program.reflection))
-    return case.differences(program.reflection, outputs), listing
-
-
-def _program(source, entry_point, overrides, options, on):
     if on == "vulkan":
         (translation,) = translate(
             source, "hlsl", entry_point=entry_point, overrides=overrides, options=options
         )
-        return _compiled(translation), translation.code
-    from shaderbuild.pipeline.shader import Shader
-
+        return run_translation(
+            translation, buffers, dispatch=dispatch, immediates=immediates, lengths=lengths
+        )
     shader = Shader.from_bytes(default_host(), "test.wgsl", source.encode(), options)
     (name,) = shader.select(entry_point)
     reflection = shader.reflect(name, overrides)
     program = Program(code=source, function=name, reflection=reflection, overrides=overrides or {})
-    return program, source
+    return run_program(program, buffers, dispatch, immediates, lengths, on, source)
 
 
-def _compiled(translation):
-    return Program(
+def run_translation(translation, buffers=None, *, dispatch=1, immediates=None, lengths=None):
+    program = Program(
         code=compile_translation(translation, "spirv"),
         function=translation.function,
         reflection=translation.reflection,
     )
+    return run_program(program, buffers, dispatch, immediates, lengths, listing=translation.code)
 
 
-def _run_values(program, listing, on, buffers, dispatch, immediates, lengths):
+def run_program(
+    program, buffers=None, dispatch=1, immediates=None, lengths=None, on="vulkan", listing=""
+):
     workgroups = (*([dispatch] if isinstance(dispatch, int) else dispatch), 1, 1)[:3]
     reflection, given = program.reflection, dict(buffers or {})
+    bindings, pushed = reflection["bindings"], reflection["immediates"]
     if immediates is not None:
-        given[reflection["immediates"]["name"]] = immediates
-    layouts, data = layouts_of(reflection), {}
+        given[pushed["name"]] = immediates
+    layouts = {
+        e["name"]: Layout(e["type"], reflection["structs"]) for e in (*bindings, pushed) if e
+    }
     assert given.keys() <= layouts.keys(), f"the entry point uses only {list(layouts)}"
+    data = {}
     for name, layout in layouts.items():
         value = given.get(name)
         if isinstance(value, bytes):
@@ -126,15 +199,23 @@ def _run_values(program, listing, on, buffers, dispatch, immediates, lengths):
         length = length or prod([*workgroups, *reflection["workgroup_size"]])
         layout = layouts[name] = layout.with_length(length)
         data[name] = bytes(layout.size) if value is None else layout.pack(value, name).data
-    return {
-        name: content if isinstance(given.get(name), bytes) else layouts[name].unpack(content)
-        for name, content in _run(program, listing, on, workgroups, data).items()
-    }
-
-
-def _run(program, listing, on, workgroups, data):
-    result = runner(on).run(compute_job(program, workgroups, data), TIMEOUT)
+    names = [binding["name"] for binding in bindings]
+    step = ComputePass(
+        program=program,
+        workgroups=workgroups,
+        bindings={name: name for name in names},
+        immediates=data[pushed["name"]] if pushed else b"",
+    )
+    job = RunJob(
+        resources={name: Buffer(data[name]) for name in names},
+        passes=[step],
+        outputs=[binding["name"] for binding in bindings if binding["access"] != "read"],
+    )
+    result = runner(on).run(job, TIMEOUT)
     if result.status == "unsupported":
         missing(result.message)
     assert result.status == "done", f"{on}: {result.status}: {result.message}\n\n{listing}"
-    return result.outputs
+    return {
+        name: content if isinstance(given.get(name), bytes) else layouts[name].unpack(content)
+        for name, content in result.outputs.items()
+    }

@@ -15,54 +15,75 @@ import sys
 from contextlib import suppress
 from dataclasses import replace
 from importlib.util import find_spec
+from typing import Any
 
 from shaderbuild import ToolError
 from shaderbuild.plugin import Device, ToolStatus
-from shaderbuild_gpu import mesa
+from shaderbuild_gpu.private import MESA, driver_manifest, layer_manifest
 
 _DRIVER_VARIABLES = ("VK_DRIVER_FILES", "VK_ICD_FILENAMES")
 _LOADER = {"win32": "vulkan-1.dll", "darwin": "libvulkan.dylib"}.get(sys.platform, "libvulkan.so.1")
 _PROBE_SECONDS = 60
+_INSTALL_EXTRA = "pip install 'shaderbuild[gpu]'"
 
 
-def inspect_package(name: str) -> ToolStatus:
+def inspect_package(name: str, fix: str = _INSTALL_EXTRA) -> ToolStatus:
     from importlib.metadata import version
 
     if find_spec(name) is None:
         detail = f"the Python package '{name}' is not installed"
-        return ToolStatus(found=False, detail=detail, fix=mesa.INSTALL_EXTRA)
+        return ToolStatus(found=False, detail=detail, fix=fix)
     return ToolStatus(found=True, detail=f"{name} {version(name)}")
 
 
 def require_package(name: str) -> None:
     for each in (name, "platformdirs"):
         if find_spec(each) is None:
-            raise ToolError(f"the Python package '{each}' is missing; run: {mesa.INSTALL_EXTRA}")
+            raise ToolError(f"the Python package '{each}' is missing; run: {_INSTALL_EXTRA}")
 
 
-def choose() -> str:
-    """Either "system" or "private"."""
-    if _users_choice() or mesa.manifest() is None:
+def choose(wanted: Device | None = None) -> str:
+    """Either "system" or "private": the set that has the `wanted` device, or else the best one."""
+    if _users_choice() or driver_manifest() is None:
         return "system"
     if _open_library(_LOADER):
         with suppress(ToolError):
-            if any(device.kind != "software" for device in probe("system")):
+            offered = probe("system")
+            if wanted in offered if wanted else any(each.kind != "software" for each in offered):
                 return "system"
     return "private"
 
 
 def load(drivers: str) -> None:
     """Load a loader, so that whoever later asks for it by its bare name gets this one."""
-    manifest = mesa.manifest()
+    manifest = driver_manifest()
     if drivers == "private":
         for variable in _DRIVER_VARIABLES:
             os.environ[variable] = str(manifest)
         if sys.platform == "win32":
-            os.environ["PATH"] = f"{mesa.libraries()}{os.pathsep}{os.environ.get('PATH', '')}"
+            os.environ["PATH"] = f"{MESA.libraries}{os.pathsep}{os.environ.get('PATH', '')}"
         # The system's older C++ runtime would serve in its place, if a module loaded that first.
-        _open_library(str(mesa.libraries() / "libstdc++.so.6"))
+        _open_library(str(MESA.libraries / "libstdc++.so.6"))
     if not _open_loader():
         raise no_device(f"there is no Vulkan loader ({_LOADER})")
+
+
+def offer_validation_layer() -> None:
+    """Let the loader find the private validation layer, if there is one, after any other."""
+    if manifest := layer_manifest():
+        others = os.environ.get("VK_ADD_LAYER_PATH")
+        os.environ["VK_ADD_LAYER_PATH"] = os.pathsep.join(
+            filter(None, (others, str(manifest.parent)))
+        )
+
+
+def inspect_validation_layer() -> ToolStatus:
+    fix = "shaderbuild setup validation"
+    if find_spec("vulkan") and find_spec("platformdirs"):
+        with suppress(ToolError):
+            if version := _ask(choose(), "layer"):
+                return ToolStatus(found=True, detail=f"VK_LAYER_KHRONOS_validation {version}")
+    return ToolStatus(found=False, detail="the Vulkan loader does not list it", fix=fix)
 
 
 def same_device(one: Device, other: Device) -> bool:
@@ -75,8 +96,25 @@ def no_device(cause: str) -> ToolError:
 
 
 def probe(drivers: str) -> list[Device]:
-    """The usable devices, best first. A broken driver can crash, so another process asks."""
-    command = [sys.executable, "-P", "-m", "shaderbuild_gpu.probe", drivers]
+    """The usable devices, best first."""
+    return [Device(**device) for device in _ask(drivers, "devices")]
+
+
+def list_devices() -> list[Device]:
+    """The devices of both sets, best first."""
+    require_package("vulkan")
+    chosen = choose()
+    devices = probe(chosen)
+    if driver_manifest() and not _users_choice():
+        with suppress(ToolError):
+            others = probe("system" if chosen == "private" else "private")
+            devices += [device for device in others if device not in devices]
+    return devices
+
+
+def _ask(drivers: str, question: str) -> Any:
+    """A broken driver can crash, so another process asks."""
+    command = [sys.executable, "-P", "-m", "shaderbuild_gpu.probe", drivers, question]
     try:
         done = subprocess.run(command, capture_output=True, timeout=_PROBE_SECONDS, check=False)
         # Drivers and layers may print too, so the answer is the last line.
@@ -88,7 +126,7 @@ def probe(drivers: str) -> list[Device]:
         raise no_device(f"listing them ended with code {done.returncode} {said}".strip()) from None
     if "error" in answer:
         raise ToolError(answer["error"])
-    return [Device(**device) for device in answer["devices"]]
+    return answer[question]
 
 
 def inspect_vulkan() -> ToolStatus:
@@ -101,7 +139,7 @@ def inspect_vulkan() -> ToolStatus:
     except ToolError as error:
         cause = str(error).partition("; to mend it")[0]
         return ToolStatus(found=False, detail=cause, fix=_fix())
-    origin = mesa.folder() if drivers == "private" else _users_choice() or "the system"
+    origin = MESA.folder if drivers == "private" else _users_choice() or "the system"
     lines = [f"{first}, from {origin}", *(f"also: {device}" for device in others)]
     return ToolStatus(found=True, detail="\n".join(lines))
 
@@ -113,7 +151,7 @@ def _users_choice() -> str:
 
 def _fix() -> str:
     variable = _users_choice()
-    if variable and os.environ[variable] == str(mesa.manifest()):
+    if variable and os.environ[variable] == str(driver_manifest()):
         return "shaderbuild setup vulkan"
     if variable and _open_loader():
         return f"correct or unset {variable}, which is '{os.environ[variable]}'"
@@ -123,7 +161,7 @@ def _fix() -> str:
 def _open_loader() -> bool:
     """The system's loader serves either set of drivers. The private one is for want of it."""
     return _open_library(_LOADER) or (
-        mesa.manifest() is not None and _open_library(str(mesa.libraries() / _LOADER))
+        driver_manifest() is not None and _open_library(str(MESA.libraries / _LOADER))
     )
 
 

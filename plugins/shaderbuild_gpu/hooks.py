@@ -2,24 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
 
 import shaderbuild
-from shaderbuild.plugin import OpenRunner, Runner, RunnerRequest, Tool, ToolStatus
+from shaderbuild.plugin import OpenRunner, Runner, RunnerRequest, Tool
 
 
 @shaderbuild.hookimpl
 def shaderbuild_runners() -> list[Runner]:
     return [
-        Runner("vulkan", _open_vulkan, format="spirv", label="{language} via Vulkan"),
+        Runner(
+            "vulkan",
+            _open_vulkan,
+            format="spirv",
+            label="{language} via Vulkan",
+            devices=lambda: _drivers().list_devices(),
+        ),
         Runner(
             "wgpu",
-            _open_wgpu,
+            partial(_open_webgpu, "wgpu"),
             format="wgsl",
             label="{language} on wgpu",
             reference=True,
-            caveat="wgpu zeroes neither workgroup memory, nor a `var` without a value on each "
-            "turn of a loop",
+        ),
+        Runner(
+            "dawn",
+            partial(_open_webgpu, "wgpudawn"),
+            format="wgsl",
+            label="{language} on Dawn",
+            reference=True,
+            available=lambda: find_spec("wgpudawn") is not None,
         ),
     ]
 
@@ -27,44 +42,57 @@ def shaderbuild_runners() -> list[Runner]:
 @shaderbuild.hookimpl
 def shaderbuild_tools() -> list[Tool]:
     return [
-        Tool("vulkan", _inspect_vulkan, purpose="runs the GPU tests", install=_install_mesa),
-        Tool("wgpu", _inspect_wgpu, purpose="runs WGSL as the tests' reference"),
+        Tool(
+            "vulkan",
+            lambda path: _drivers().inspect_vulkan(),
+            purpose="runs the GPU tests",
+            install=lambda show: _private().MESA.install(show),
+        ),
+        Tool(
+            "wgpu",
+            lambda path: _drivers().inspect_package("wgpu"),
+            purpose="runs WGSL as the tests' reference",
+        ),
+        Tool(
+            "dawn",
+            lambda path: _drivers().inspect_package("wgpudawn", "pip install 'shaderbuild[dawn]'"),
+            purpose="runs WGSL as a second reference",
+            optional=True,
+        ),
+        Tool(
+            "validation",
+            lambda path: _drivers().inspect_validation_layer(),
+            purpose="checks the use of Vulkan under `--validate`",
+            install=lambda show: _private().install_layer(show),
+            optional=True,
+        ),
     ]
 
 
-def _open_vulkan(request: RunnerRequest) -> OpenRunner:
+def _drivers() -> Any:
+    return import_module("shaderbuild_gpu.drivers")
+
+
+def _private() -> Any:
+    return import_module("shaderbuild_gpu.private")
+
+
+def _load_drivers(package: str, request: RunnerRequest) -> None:
     from shaderbuild_gpu import drivers
 
-    drivers.require_package("vulkan")
-    drivers.load(drivers.choose())
+    drivers.require_package(package)
+    drivers.load(drivers.choose(request.device))
+
+
+def _open_vulkan(request: RunnerRequest) -> OpenRunner:
+    _load_drivers("vulkan", request)
     from shaderbuild_gpu.vulkan.runner import open_runner
 
     return open_runner(request)
 
 
-def _open_wgpu(request: RunnerRequest) -> OpenRunner:
-    from shaderbuild_gpu import drivers
-
-    drivers.require_package("wgpu")
-    drivers.load(drivers.choose())
+def _open_webgpu(package: str, request: RunnerRequest) -> OpenRunner:
+    _load_drivers(package, request)
     from shaderbuild_gpu.webgpu.runner import open_runner
 
-    return open_runner(request)
-
-
-def _inspect_vulkan(path: str | None) -> ToolStatus:
-    from shaderbuild_gpu.drivers import inspect_vulkan
-
-    return inspect_vulkan()
-
-
-def _inspect_wgpu(path: str | None) -> ToolStatus:
-    from shaderbuild_gpu.drivers import inspect_package
-
-    return inspect_package("wgpu")
-
-
-def _install_mesa(show: Callable[[str], None]) -> None:
-    from shaderbuild_gpu.mesa import install
-
-    install(show)
+    return open_runner(package, request)

@@ -1,4 +1,7 @@
-"""A program that prints, as JSON, the usable Vulkan devices of the "system" or "private" set."""
+"""A program that answers, as JSON, a question about the "system" or the "private" drivers.
+
+"devices" lists the usable ones, and "layer" gives the validation layer's version, or nothing.
+"""
 
 from __future__ import annotations
 
@@ -11,15 +14,17 @@ from shaderbuild import ToolError
 from shaderbuild_gpu import drivers
 
 
-def _answer(chosen: str) -> dict[str, Any]:
+def _answer(chosen: str, question: str) -> dict[str, Any]:
     try:
         drivers.load(chosen)
-        from shaderbuild_gpu.vulkan.device import find_adapters
+        from shaderbuild_gpu.vulkan.instance import Instance, validation_layer_version
 
-        return {"devices": [asdict(adapter.device) for adapter in find_adapters()]}
+        if question == "layer":
+            return {question: validation_layer_version()}
+        return {question: [asdict(adapter.device) for adapter in Instance().adapters()]}
     except ToolError as error:
         return {"error": str(error)}
 
 
 if __name__ == "__main__":
-    print("\n" + json.dumps(_answer(sys.argv[1])))
+    print("\n" + json.dumps(_answer(sys.argv[1], sys.argv[2])))

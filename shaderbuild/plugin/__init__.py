@@ -3,22 +3,16 @@
 A plugin imports `shaderbuild`, this package and `shaderbuild.ir`, and nothing else of the host.
 """
 
+from typing import TYPE_CHECKING
+
 from shaderbuild.diagnostics import Source
 from shaderbuild.errors import suggest
 from shaderbuild.plugin.compiling import Compiled, CompileJob, Compiler, CompilerMessage
 from shaderbuild.plugin.exporting import Exporter
+from shaderbuild.plugin.files import Files
+from shaderbuild.plugin.installing import PrivateCopy
 from shaderbuild.plugin.options import Option
-from shaderbuild.plugin.running import (
-    Buffer,
-    ComputePass,
-    Device,
-    OpenRunner,
-    Program,
-    RunJob,
-    Runner,
-    RunnerRequest,
-    RunResult,
-)
+from shaderbuild.plugin.running import Device, OpenRunner, Runner, RunnerRequest, RunResult
 from shaderbuild.plugin.tools import Tool, ToolStatus
 from shaderbuild.plugin.translating import (
     BackEnd,
@@ -29,30 +23,74 @@ from shaderbuild.plugin.translating import (
     Transform,
 )
 
+if TYPE_CHECKING:
+    from shaderbuild.plugin.formats import TEXTURE_FORMATS, VERTEX_FORMATS, Format
+    from shaderbuild.plugin.jobs import (
+        Attribute,
+        Blend,
+        Buffer,
+        ColorTarget,
+        ComputePass,
+        DepthTarget,
+        ExternalTexture,
+        Pass,
+        Program,
+        RenderPass,
+        Resource,
+        RunJob,
+        Sampler,
+        Texture,
+    )
+
 __all__ = [
+    "TEXTURE_FORMATS",
+    "VERTEX_FORMATS",
+    "Attribute",
     "BackEnd",
+    "Blend",
     "Buffer",
+    "ColorTarget",
     "CompileJob",
     "Compiled",
     "Compiler",
     "CompilerMessage",
     "ComputePass",
     "Context",
+    "DepthTarget",
     "Device",
     "Exporter",
+    "ExternalTexture",
+    "Files",
+    "Format",
     "FrontEnd",
     "OpenRunner",
     "Option",
+    "Pass",
     "Printed",
+    "PrivateCopy",
     "Program",
     "ReadRequest",
+    "RenderPass",
+    "Resource",
     "RunJob",
     "RunResult",
     "Runner",
     "RunnerRequest",
+    "Sampler",
     "Source",
+    "Texture",
     "Tool",
     "ToolStatus",
     "Transform",
     "suggest",
 ]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """Only the test stage needs a runner's jobs, so a build does not wait for them to load."""
+        if name not in __all__:
+            raise AttributeError(f"module 'shaderbuild.plugin' has no attribute {name!r}")
+        from shaderbuild.plugin import formats, jobs
+
+        return getattr(formats if hasattr(formats, name) else jobs, name)

@@ -1,71 +1,143 @@
-"""Compare two buffers field by field. Padding is never looked at."""
+"""Compare buffers field by field. Padding is never looked at."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
+from typing import Any
 
-from shaderbuild.testing.results import Difference, Mismatch
-from shaderbuild.testing.values import SCALARS, Layout, Type, is_scalar
+from shaderbuild.testing.results import STATED, Difference, Mismatch
+from shaderbuild.testing.scenario import KEPT_DIFFERENCES, Output
+from shaderbuild.testing.tolerance import DEFAULT_TOLERANCES, Tolerance
+from shaderbuild.testing.values import SCALARS, Layout, Packed, Type, is_scalar
 
-_KEPT = 8
-_DEFAULTS = {"f16": (1e-3, 4e-3), "f32": (1e-5, 1e-4), "f64": (1e-12, 1e-11)}
-"""Absolute and relative tolerance."""
-
-
-@dataclass(frozen=True)
-class Tolerance:
-    """Floats agree when `|actual - expected| <= absolute + relative * |expected|`.
-
-    Any NaN agrees with any NaN and nothing else, an infinity only with itself, and 0 with -0.
-    """
-
-    absolute: float = 0.0
-    relative: float = 0.0
-
-    def accepts(self, expected: float, actual: float) -> bool:
-        if math.isfinite(expected) and math.isfinite(actual):
-            return abs(actual - expected) <= self.absolute + self.relative * abs(expected)
-        return expected == actual or (math.isnan(expected) and math.isnan(actual))
+_SEARCH_REACH = 256
+"""How far from its place in sorted order an element of an unordered array may find its match."""
 
 
-def default_tolerance(scalar: str) -> Tolerance:
-    return Tolerance(*_DEFAULTS[scalar])
+class BufferOutput(Output):
+    """`unordered` is an array to compare in any order, as a member with `offset` and `type`."""
+
+    def __init__(
+        self,
+        name: str,
+        layout: Layout,
+        expected: Packed | None = None,
+        tolerance: Tolerance | None = None,
+        unordered: Mapping[str, Any] | None = None,
+    ) -> None:
+        super().__init__(name)
+        self.layout, self.expected = layout, expected
+        self._tolerance, self._unordered = tolerance, unordered
+
+    @property
+    def stated(self) -> bool:
+        return bool(self.expected and self.expected.given)
+
+    @property
+    def complete(self) -> bool:
+        return self.expected is not None and len(self.expected.given) == self.layout.scalar_count
+
+    def against_stated(self, actual: bytes) -> Mismatch | None:
+        if self.expected is None:
+            return None
+        return self._compare(self.expected.data, actual, STATED, self.expected.given.__contains__)
+
+    def against_run(self, expected: bytes, actual: bytes, label: str) -> Mismatch | None:
+        return self._compare(expected, actual, label, None)
+
+    def beyond_stated(self, expected: bytes, actual: bytes, label: str) -> Mismatch | None:
+        if self.expected is None or self._unordered:
+            return self.against_run(expected, actual, label)
+        given = self.expected.given
+        return self._compare(expected, actual, label, lambda offset: offset not in given)
+
+    def _compare(
+        self, expected: bytes, actual: bytes, against: str, wanted: Callable[[int], bool] | None
+    ) -> Mismatch | None:
+        if expected == actual:
+            return None
+        walk = _Walk(self.layout, expected, actual, self._tolerance, wanted)
+        if self._unordered:
+            walk.align(self._unordered["offset"], self._unordered["type"])
+        found = walk.differences(self.layout.type, 0, self.name)
+        first = tuple(islice(found, KEPT_DIFFERENCES))
+        count = len(first) + sum(1 for _ in found)
+        return Mismatch(self.name, against, count, first) if first else None
 
 
-def compare(
-    name: str,
-    layout: Layout,
-    expected: bytes,
-    actual: bytes,
-    *,
-    against: str,
-    tolerance: Tolerance | None = None,
-    wanted: Callable[[int], bool] = lambda offset: True,
-) -> Mismatch | None:
-    """How the scalars at the `wanted` offsets differ, if any does. Integers must be equal."""
+class _Walk:
+    """`wanted` picks scalars by their offset in `expected`."""
 
-    def differences(type: Type, offset: int, field: str) -> Iterator[Difference]:
+    def __init__(
+        self,
+        layout: Layout,
+        expected: bytes,
+        actual: bytes,
+        tolerance: Tolerance | None,
+        wanted: Callable[[int], bool] | None,
+    ) -> None:
+        self._layout, self._expected, self._actual = layout, expected, actual
+        self._tolerance, self._wanted = tolerance, wanted or (lambda offset: True)
+
+    def differences(
+        self, type: Type, offset: int, field: str, shift: int = 0
+    ) -> Iterator[Difference]:
+        """`shift` is how much further on the actual value lies."""
+        expected, actual = self._expected, self._actual
         if not is_scalar(type):
-            for step, at, part in layout.parts(type):
+            for step, at, part in self._layout.parts(type):
                 start, open_ended = offset + at, part.get("count", 0) is None
                 end = len(actual) if open_ended else start + part["size"]
-                if expected[start:end] != actual[start:end]:
-                    yield from differences(part, start, field + step)
-        elif wanted(offset):
+                if expected[start:end] != actual[start + shift : end + shift]:
+                    yield from self.differences(part, start, field + step, shift)
+        elif self._wanted(offset):
             scalar = type["scalar"]
-            (one,), (other,) = (SCALARS[scalar].unpack_from(d, offset) for d in (expected, actual))
-            if scalar in _DEFAULTS:
-                agree = (tolerance or default_tolerance(scalar)).accepts(one, other)
+            (one,) = SCALARS[scalar].unpack_from(expected, offset)
+            (other,) = SCALARS[scalar].unpack_from(actual, offset + shift)
+            if scalar in DEFAULT_TOLERANCES:
+                agree = (self._tolerance or DEFAULT_TOLERANCES[scalar]).accepts(one, other, scalar)
             else:
                 agree = one == other
             if not agree:
                 yield Difference(field, scalar, one, other)
 
-    if expected == actual:
-        return None
-    found = differences(layout.type, 0, name)
-    first = tuple(islice(found, _KEPT))
-    return Mismatch(name, against, len(first) + sum(1 for _ in found), first) if first else None
+    def align(self, offset: int, array: Type) -> None:
+        """Move each actual element of an array to where an expected one agrees with it."""
+        element, size = array["element"], array["element"]["size"]
+        scalars = list(self._layout.scalars(element))
+        places = [
+            offset + at
+            for _, at, _ in self._layout.parts(array)
+            if any(self._wanted(offset + at + inner) for inner, _ in scalars)
+        ]
+
+        def values(data: bytes, place: int) -> list[Any]:
+            return [SCALARS[scalar].unpack_from(data, place + at)[0] for at, scalar in scalars]
+
+        spare: defaultdict[bytes, list[int]] = defaultdict(list)
+        for place in places:
+            spare[self._actual[place : place + size]].append(place)
+        sources: dict[int, int] = {}
+        for place in places:
+            if equal := spare[self._expected[place : place + size]]:
+                sources[place] = equal.pop()
+        left = [place for group in spare.values() for place in group]
+        left.sort(key=lambda place: values(self._actual, place))
+        lacking = [place for place in places if place not in sources]
+        lacking.sort(key=lambda place: values(self._expected, place))
+        unmatched: list[int] = []
+        for place in lacking:
+            start = max(0, len(unmatched) - _SEARCH_REACH // 2)
+            for index, source in enumerate(left[start : start + _SEARCH_REACH], start):
+                if next(self.differences(element, place, "", source - place), None) is None:
+                    sources[place] = left.pop(index)
+                    break
+            else:
+                unmatched.append(place)
+        sources.update(zip(unmatched, left, strict=True))
+        moved = bytearray(self._actual)
+        for place, source in sources.items():
+            moved[place : place + size] = self._actual[source : source + size]
+        self._actual = bytes(moved)

@@ -1,73 +1,111 @@
-"""The compute shaders with known answers that ship in `cases/`.
+"""The suite of shaders with known answers that ships in `cases/`.
 
-`NAME.wgsl` has the entry point `main`. `NAME.json` holds `about`, `features`, `dispatch`, optional
-`immediates`, and `buffers`. A buffer has `group`, `binding` and its first `words`, little-endian.
-An output also has `expect`, with null where any word will do, and `compare`: "exact" or "f32".
-Unlike a test file's values, the words cover padding too, which a shader must leave alone. The
-answers were computed from the WGSL specification by a model-written script.
+A case is a test in a `*.test.toml` file, or a pair of files that state every word of a buffer,
+padding too, which a shader must leave alone. In a pair, `NAME.wgsl` has the entry point `main`, and
+`NAME.json` holds `about`, `dispatch`, `buffers`, and optional `immediates` and `known`. A buffer
+has `group`, `binding` and its first `words`, little-endian. An output also has `expect`, with null
+where any word will do, and `compare`: "exact" or "f32". The answers were computed from the WGSL
+specification by model-written scripts.
 """
 
 from __future__ import annotations
 
 import json
 import struct
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-from shaderbuild.testing.comparison import default_tolerance
-from shaderbuild.testing.results import Difference
+from shaderbuild.plugin import Buffer, ComputePass
+from shaderbuild.testing.reading.files import find_tests
+from shaderbuild.testing.results import STATED, Difference, Mismatch
+from shaderbuild.testing.scenario import (
+    KEPT_DIFFERENCES,
+    KnownFailure,
+    Output,
+    Scenario,
+    SourceFile,
+    Stage,
+    Step,
+)
+from shaderbuild.testing.session import Preparation, Spec
+from shaderbuild.testing.tolerance import DEFAULT_TOLERANCES
 
 FOLDER = Path(__file__).parent / "cases"
 
 
-def case_names() -> list[str]:
-    return sorted(path.stem for path in FOLDER.glob("*.json"))
+def find_cases() -> list[Spec]:
+    pairs = [
+        Spec(path.stem, "", partial(_read_pair, path)) for path in sorted(FOLDER.glob("*.json"))
+    ]
+    return [*pairs, *find_tests(FOLDER, FOLDER)]
 
 
-class Case:
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self.source = (FOLDER / f"{name}.wgsl").read_text(encoding="utf-8")
-        self._facts = json.loads((FOLDER / f"{name}.json").read_text(encoding="utf-8"))
-        self.about: str = self._facts["about"]
-        self.workgroups: tuple[int, int, int] = tuple(self._facts["dispatch"])
+def _read_pair(path: Path, preparation: Preparation) -> Scenario:
+    facts = json.loads(path.read_bytes())
+    source = path.with_suffix(".wgsl")
+    stage = Stage(SourceFile(source.name, source.read_bytes()), "main")
+    workshop = preparation.workshop
+    program = workshop.reference_program(stage, workshop.ways({})[0].route)
+    names = {
+        (each["group"], each["binding"]): each["name"] for each in program.reflection["bindings"]
+    }
+    resources, outputs = {}, dict[str, Output]()
+    for buffer in facts["buffers"]:
+        place = buffer["group"], buffer["binding"]
+        # An output that the reflection has lost is still compared, and so fails.
+        name = names.get(place, f"group {place[0]}, binding {place[1]}")
+        resources[name] = Buffer(_bytes(buffer["words"]))
+        if "expect" in buffer:
+            outputs[name] = _Words(name, buffer["expect"], buffer["compare"] == "f32")
+    step = ComputePass(
+        program=program,
+        workgroups=tuple(facts["dispatch"]),
+        bindings={name: name for name in names.values()},
+        immediates=_bytes(facts.get("immediates", ())),
+    )
+    return Scenario(
+        steps=[Step(step, {"program": stage})],
+        resources=resources,
+        outputs=outputs,
+        known=[KnownFailure(**each) for each in facts.get("known", ())],
+    )
 
-    def data(self, reflection: Mapping[str, Any]) -> dict[str, bytes]:
-        """The bytes of each binding and of the immediate data, by name."""
-        data = {name: _bytes(buffer["words"]) for name, buffer in self._buffers(reflection)}
-        if reflection["immediates"]:
-            data[reflection["immediates"]["name"]] = _bytes(self._facts["immediates"])
-        return data
 
-    def differences(
-        self, reflection: Mapping[str, Any], outputs: Mapping[str, bytes]
-    ) -> list[Difference]:
+class _Words(Output):
+    stated = complete = True
+
+    def __init__(self, name: str, expected: Sequence[int | None], floats: bool) -> None:
+        super().__init__(name)
+        self._expected, self._floats = expected, floats
+
+    def against_stated(self, actual: bytes) -> Mismatch | None:
+        return self._compare(self._expected, actual, STATED)
+
+    def against_run(self, expected: bytes, actual: bytes, label: str) -> Mismatch | None:
+        pairs = zip(self._expected, _words(expected), strict=True)
+        return self._compare([None if own is None else word for own, word in pairs], actual, label)
+
+    def beyond_stated(self, expected: bytes, actual: bytes, label: str) -> Mismatch | None:
+        return None
+
+    def _compare(self, words: Sequence[int | None], data: bytes, against: str) -> Mismatch | None:
         found = []
-        for name, buffer in self._buffers(reflection):
-            if "expect" not in buffer:
+        for index, (expected, actual) in enumerate(zip(words, _words(data), strict=True)):
+            if expected is None or expected == actual:
                 continue
-            words = (word for (word,) in struct.iter_unpack("<I", outputs[name]))
-            for index, (expected, actual) in enumerate(zip(buffer["expect"], words, strict=True)):
-                field = f"{name}, word {index}"
-                if expected is None or expected == actual:
-                    continue
-                if buffer["compare"] == "exact":
-                    found.append(Difference(field, "u32", expected, actual))
-                    continue
-                floats = struct.unpack("<2f", _bytes([expected, actual]))
-                if not default_tolerance("f32").accepts(*floats):
-                    found.append(Difference(field, "f32", *floats))
-        return found
-
-    def _buffers(self, reflection: Mapping[str, Any]) -> Iterator[tuple[str, Mapping[str, Any]]]:
-        names = {(each["group"], each["binding"]): each["name"] for each in reflection["bindings"]}
-        for buffer in self._facts["buffers"]:
-            place = buffer["group"], buffer["binding"]
-            # An output that the reflection has lost must not pass for want of a comparison.
-            if place in names or "expect" in buffer:
-                yield names[place], buffer
+            field = f"{self.name}, word {index}"
+            one, other = struct.unpack("<2f", _bytes([expected, actual]))
+            if not self._floats:
+                found.append(Difference(field, "u32", expected, actual))
+            elif not DEFAULT_TOLERANCES["f32"].accepts(one, other, "f32"):
+                found.append(Difference(field, "f32", one, other))
+        return Mismatch(self.name, against, len(found), found[:KEPT_DIFFERENCES]) if found else None
 
 
 def _bytes(words: Sequence[int]) -> bytes:
     return struct.pack(f"<{len(words)}I", *words)
+
+
+def _words(data: bytes) -> tuple[int, ...]:
+    return struct.unpack(f"<{len(data) // 4}I", data)

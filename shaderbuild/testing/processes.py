@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, cached_property, partial
 from pathlib import Path
 
 from shaderbuild.errors import ToolError
+from shaderbuild.pipeline.compilation import run_compiler
 from shaderbuild.pipeline.host import Host
 from shaderbuild.plugin import (
     Compiled,
@@ -25,9 +26,9 @@ class RunnerProcess:
     """A runner, which starts to open at once. `plugins` are the project's local ones."""
 
     def __init__(
-        self, name: str, plugins: Sequence[Path] = (), device: Device | None = None
+        self, name: str, plugins: Sequence[Path] = (), request: RunnerRequest | None = None
     ) -> None:
-        self._key = (tuple(plugins), name, RunnerRequest(device=device))
+        self._key = (tuple(plugins), name, request or RunnerRequest())
         self._name = name
         self._worker = Worker(partial(_device, *self._key), quiet=True)
         self._worker.start()
@@ -72,7 +73,7 @@ class CompilerProcess:
             path = self._tools.get(tool or "")
             try:
                 self._compiled[key] = self._worker.call(
-                    _compile, self._plugins, name, path, job, timeout=self._timeout
+                    run_compiler, self._plugins, name, path, job, timeout=self._timeout
                 )
             except WorkerError as error:
                 self._compiled[key] = Compiled(None, [CompilerMessage("error", str(error))])
@@ -102,16 +103,3 @@ def _run(plugins: tuple[Path, ...], name: str, request: RunnerRequest, job: RunJ
     host = _host(plugins)
     with host.owner(host.runners[name]).blamed(f"runner '{name}'"):
         return _open_runner(plugins, name, request).run(job)
-
-
-@cache
-def _open_compiler(
-    plugins: tuple[Path, ...], name: str, path: str | None
-) -> Callable[[CompileJob], Compiled]:
-    return _host(plugins).compilers[name].open(path)
-
-
-def _compile(plugins: tuple[Path, ...], name: str, path: str | None, job: CompileJob) -> Compiled:
-    host = _host(plugins)
-    with host.owner(host.compilers[name]).blamed(f"compiler '{name}'"):
-        return _open_compiler(plugins, name, path)(job)

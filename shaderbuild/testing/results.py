@@ -2,9 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
+
+from shaderbuild.plugin import Device, Texture
+
+Status = Literal["passed", "failed", "known", "skipped", "invalid"]
+STATUSES: tuple[Status, ...] = ("passed", "failed", "known", "skipped", "invalid")
+STATED = "the expected values"
+"""The `against` of a mismatch with what a test states."""
 
 
 @dataclass(frozen=True)
@@ -19,51 +27,93 @@ class Difference:
 
 @dataclass(frozen=True)
 class Mismatch:
-    """How one resource differs from `against`: the stated values, or a reference's label.
+    """How one resource differs from `against`: STATED, or a reference's label.
 
-    `count` scalars differ, of which `first` are the first few.
+    `count` values differ, or for a texture that many pixels. `first` are the first few. A texture
+    has `images`: the expected one and the actual one.
     """
 
     resource: str
     against: str
     count: int
     first: Sequence[Difference]
+    images: tuple[Texture, Texture] | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Run:
-    """One program on one runner. `targets` are those of the project that it stands for.
+    """One test on one runner. `targets` are those of the project that it stands for.
 
-    `status` is a RunResult's. A program that did not translate or compile was "refused".
+    `status` is a RunResult's. A program that did not translate or compile was "refused". `code`
+    has the text that ran, by a title. `outputs` are the bytes that were read back, by resource.
     """
 
+    runner: str
     label: str
     targets: Sequence[str] = ()
     reference: bool = False
     status: Literal["done", "refused", "unsupported", "crashed"]
     message: str = ""
     mismatches: Sequence[Mismatch] = ()
+    caveats: Sequence[str] = ()
+    code: Mapping[str, str] = field(default_factory=dict, repr=False)
+    outputs: Mapping[str, bytes] = field(default_factory=dict, repr=False)
+
+    @property
+    def result(self) -> str:
+        """One word: "agrees" or "differs" for a run that finished, and else its status."""
+        if self.status != "done":
+            return self.status
+        return "differs" if self.mismatches else "agrees"
+
+    @property
+    def title(self) -> str:
+        return f"{self.label} ({', '.join(self.targets)})" if self.targets else self.label
 
 
 @dataclass(frozen=True, kw_only=True)
 class Outcome:
     """One test's result, or with no `name` that of a file that could not be read.
 
-    "invalid" is a mistake in the test file. "skipped" means that the device could run nothing.
-    `notes` say what a reader should know even of a pass, such as a fault of the reference.
+    "known" is a failure that the test lists for this device, with the reason in `message`, and
+    `now_passes` marks a listed one that passed. "skipped" means that the device could not run it.
+    "invalid" is a mistake in the test file. `notes` say what a reader should know even of a pass,
+    such as a fault of a reference. `files` are those that the test read, or tried to.
     """
 
     file: str
     name: str
-    status: Literal["passed", "failed", "skipped", "invalid"]
+    status: Status
     message: str = ""
     runs: Sequence[Run] = ()
     notes: Sequence[str] = ()
+    now_passes: bool = False
+    seconds: float = 0.0
+    files: frozenset[Path] = frozenset()
+
+    @property
+    def title(self) -> str:
+        return f"{self.file}: {self.name}" if self.name else self.file
 
 
-def exit_code(outcomes: Sequence[Outcome]) -> int:
-    """A mistake in a test file is wrong config. A device that ran no test is no usable device."""
-    statuses = {outcome.status for outcome in outcomes}
-    if "invalid" in statuses or statuses <= {"skipped"}:
-        return 2
-    return 1 if "failed" in statuses else 0
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    """A whole run. `runners` has each one's driver, and `versions` each tool's, by name."""
+
+    device: Device
+    runners: Mapping[str, str]
+    versions: Mapping[str, str]
+    outcomes: Sequence[Outcome]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        statuses = [outcome.status for outcome in self.outcomes]
+        return {status: statuses.count(status) for status in STATUSES}
+
+    @property
+    def exit_code(self) -> int:
+        """A mistake in a test file is wrong config. A device that ran none is no usable device."""
+        counts = self.counts
+        if counts["invalid"] or counts["skipped"] == len(self.outcomes):
+            return 2
+        return 1 if counts["failed"] else 0

@@ -7,7 +7,7 @@ elements, a vector's components or a matrix's columns, or a table by member, ind
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -52,7 +52,7 @@ class Layout:
         """The runtime-sized array as a member, which has no name if it is the whole buffer."""
         last: Mapping[str, Any] = {"name": "", "offset": 0, "type": self.type}
         if self.type["kind"] == "struct":
-            last = self._members(self.type)[-1]
+            last = self.members(self.type)[-1]
         return last if last["type"]["kind"] == "array" and last["type"]["count"] is None else None
 
     @property
@@ -86,20 +86,53 @@ class Layout:
     def parts(self, type: Type) -> Iterator[tuple[str, int, Type]]:
         """Each member, element, column or component: its step in a path, offset and type."""
         if type["kind"] == "struct":
-            for member in self._members(type):
+            for member in self.members(type):
                 yield f".{member['name']}", member["offset"], member["type"]
             return
         count, stride, part = self._sequence(type)
         for index in range(count):
             yield _step(type, index), index * stride, part
 
-    def pack(self, value: object, key: str) -> Packed:
-        """Raises BadValue, which names the place in the value, starting from `key`."""
+    def scalars(self, type: Type, offset: int = 0) -> Iterator[tuple[int, str]]:
+        """Each scalar's offset and type, in memory's order."""
+        if is_scalar(type):
+            yield offset, type["scalar"]
+        else:
+            for _, at, part in self.parts(type):
+                yield from self.scalars(part, offset + at)
+
+    @property
+    def scalar_count(self) -> int:
+        def count(type: Type) -> int:
+            if is_scalar(type):
+                return 1
+            if type["kind"] == "struct":
+                return sum(count(member["type"]) for member in self.members(type))
+            length, _, part = self._sequence(type)
+            return length * count(part)
+
+        return count(self.type)
+
+    def zeros(self, key: str) -> bytes:
         if self.size > BUFFER_LIMIT:
             raise BadValue(f"{key}: the buffer would have {self.size:,} bytes; the limit is 1 GiB")
-        data, given = bytearray(self.size), set[int]()
+        return bytes(self.size)
+
+    def pack(self, value: object, key: str) -> Packed:
+        """Raises BadValue, which names the place in the value, starting from `key`."""
+        data, given = bytearray(self.zeros(key)), set[int]()
         self._pack(self.type, value, key, 0, data, given)
         return Packed(bytes(data), frozenset(given))
+
+    def pack_flat(self, numbers: Sequence[object], key: str) -> Packed:
+        """Pack all of a value's scalars, given in memory's order."""
+        if len(numbers) != self.scalar_count:
+            raise _mismatch(key, self.type, f"{self.scalar_count} numbers", numbers)
+        data, scalars = bytearray(self.size), list(self.scalars(self.type))
+        for index, ((offset, scalar), number) in enumerate(zip(scalars, numbers, strict=True)):
+            type = {"name": scalar, "scalar": scalar}
+            _pack_scalar(type, number, f"{key}, number {index}", offset, data)
+        return Packed(bytes(data), frozenset(offset for offset, _ in scalars))
 
     def unpack(self, data: bytes) -> Any:
         """The whole value, with structs as dicts and all else as lists."""
@@ -121,7 +154,7 @@ class Layout:
         elif type["kind"] == "struct":
             if not isinstance(value, dict):
                 raise _mismatch(key, type, "a table of its members", value)
-            members = {member["name"]: member for member in self._members(type)}
+            members = {member["name"]: member for member in self.members(type)}
             for name, inner in value.items():
                 if name not in members:
                     hint = suggest(name, members)
@@ -134,7 +167,7 @@ class Layout:
                 at = offset + index * stride
                 self._pack(part, inner, key + _step(type, index), at, data, given)
 
-    def _members(self, type: Type) -> list[Mapping[str, Any]]:
+    def members(self, type: Type) -> list[Mapping[str, Any]]:
         members: list[Mapping[str, Any]] = self._structs[type["name"]]["members"]
         return members
 

@@ -2,99 +2,215 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import vulkan as vk
 
-from shaderbuild_gpu.failures import Refused, check_limit
+from shaderbuild.plugin import TEXTURE_FORMATS, Pass, Program, RenderPass
+from shaderbuild_gpu import external
+from shaderbuild_gpu.failures import Refused, Unsupported, check_limit
+from shaderbuild_gpu.vulkan import d3d12
 from shaderbuild_gpu.vulkan.buffers import MappedBuffer
-from shaderbuild_gpu.vulkan.device import Gpu
-from shaderbuild_gpu.vulkan.scope import Scope
-from shaderbuild_gpu.vulkan.spirv import Descriptor
+from shaderbuild_gpu.vulkan.images import GENERAL, Image
+from shaderbuild_gpu.vulkan.recording import Recording
+from shaderbuild_gpu.vulkan.spirv import Descriptor, Module
+from shaderbuild_gpu.vulkan.words import format_of
+
+Entry = Mapping[str, Any]
 
 _TYPES = {
-    "uniform_buffer": vk.VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
-    "storage_buffer": vk.VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+    "uniform_buffer": (vk.VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, "UniformBuffers"),
+    "storage_buffer": (vk.VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, "StorageBuffers"),
+    "texture": (vk.VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, "SampledImages"),
+    "storage_texture": (vk.VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, "StorageImages"),
+    "sampler": (vk.VK_DESCRIPTOR_TYPE_SAMPLER, "Samplers"),
 }
+"""By a descriptor's kind: its type, and the end of its limit's name."""
 
 
-def find_resource(descriptor: Descriptor, reflection: Mapping[str, Any]) -> tuple[str, bool]:
-    """The name of the resource for a descriptor, and whether it is a hidden one."""
-    resources = [
-        (entry, key == "hidden")
-        for key in ("bindings", "hidden")
-        for entry in reflection[key]
-        if _place(entry)
-    ]
-    there = [each for each in resources if _place(each[0]) == (descriptor.set, descriptor.binding)]
-    fitting = [each for each in there if each[0]["kind"] == descriptor.kind]
+@dataclass(frozen=True)
+class _Slot:
+    kind: str
+    stage: int
+    info: dict[str, Any]
+
+
+class DescriptorSet:
+    """One set for all of a pass's stages. `hidden` has the bytes of the hidden cbuffers."""
+
+    def __init__(self, recording: Recording, step: Pass, hidden: Mapping[str, bytes]) -> None:
+        self._recording, self._step, self._hidden = recording, step, dict(hidden)
+        self._textures = dict(step.bindings)
+        self._second_planes: dict[str, str] = {}
+        for name, resource in step.bindings.items():
+            if frame := recording.external.get(resource):
+                self._textures[name] = frame.planes[0]
+                self._second_planes[name + external.SECOND_PLANE] = frame.planes[-1]
+                self._hidden[name + external.PARAMETERS] = external.pack_parameters(frame)
+        self._slots: list[_Slot] = []
+
+    def add(self, module: Module, program: Program, stage: int) -> None:
+        """Give each descriptor of a module its resource, and move it to its place in the set."""
+        kinds = [descriptor.kind for descriptor in module.descriptors]
+        for kind, (_, ending) in _TYPES.items():
+            limit = getattr(self._recording.gpu.limits, f"maxPerStageDescriptor{ending}")
+            check_limit(f"the number of {_words(kind)}s", kinds.count(kind), limit)
+        for descriptor in module.descriptors:
+            entry = _find_entry(descriptor, program.reflection)
+            if descriptor.image:
+                info = self._image_info(module, program, descriptor, entry)
+            elif descriptor.kind == "sampler":
+                sampler = self._recording.samplers[self._step.bindings[entry["name"]]]
+                info = {"pImageInfo": [self._new("DescriptorImageInfo", sampler=sampler)]}
+            else:
+                info = self._buffer_info(program, descriptor, entry)
+            module.rebind(descriptor, len(self._slots))
+            self._slots.append(_Slot(descriptor.kind, stage, info))
+
+    def create(self) -> tuple[Any, Any]:
+        """The set's layout, and the set."""
+        gpu, scope, new = self._recording.gpu, self._recording.scope, self._new
+        bindings = [
+            new(
+                "DescriptorSetLayoutBinding",
+                binding=index,
+                descriptorType=_TYPES[slot.kind][0],
+                descriptorCount=1,
+                stageFlags=slot.stage,
+            )
+            for index, slot in enumerate(self._slots)
+        ]
+        layout = scope.create("DescriptorSetLayout", pBindings=bindings or None)
+        sizes = [
+            new("DescriptorPoolSize", type=type, descriptorCount=len(self._slots) + 1)
+            for type, _ in _TYPES.values()
+        ]
+        pool = scope.create("DescriptorPool", maxSets=1, pPoolSizes=sizes)
+        info = new("DescriptorSetAllocateInfo", descriptorPool=pool, pSetLayouts=[layout])
+        descriptor_set = vk.vkAllocateDescriptorSets(gpu.handle, info)[0]
+        for index, slot in enumerate(self._slots):
+            write = new(
+                "WriteDescriptorSet",
+                dstSet=descriptor_set,
+                dstBinding=index,
+                descriptorCount=1,
+                descriptorType=_TYPES[slot.kind][0],
+                **slot.info,
+            )
+            vk.vkUpdateDescriptorSets(gpu.handle, 1, [write], 0, None)
+        return layout, descriptor_set
+
+    def _new(self, struct: str, **members: Any) -> Any:
+        return self._recording.scope.new(struct, **members)
+
+    def _buffer_info(
+        self, program: Program, descriptor: Descriptor, entry: Entry
+    ) -> dict[str, Any]:
+        gpu, name = self._recording.gpu, entry["name"]
+        if entry in program.reflection["bindings"]:
+            buffer = self._recording.buffers[self._step.bindings[name]]
+        elif name in self._hidden:
+            buffer = MappedBuffer(gpu, self._recording.scope, self._hidden[name])
+        else:
+            raise Unsupported(f"the Vulkan runner cannot fill the hidden resource '{name}'")
+        if descriptor.kind == "uniform_buffer":
+            size, limit = buffer.padded_size, gpu.limits.maxUniformBufferRange
+        else:
+            size, limit = buffer.size, gpu.limits.maxStorageBufferRange
+        check_limit(f"the size of '{name}'", size, limit)
+        return {
+            "pBufferInfo": [self._new("DescriptorBufferInfo", buffer=buffer.handle, range=size)]
+        }
+
+    def _image_info(
+        self, module: Module, program: Program, descriptor: Descriptor, entry: Entry
+    ) -> dict[str, Any]:
+        step, declared = self._step, descriptor.image
+        assert declared
+        if entry in program.reflection["bindings"]:
+            image = self._recording.images[self._textures[entry["name"]]]
+            format = image.texture.format
+        elif entry["name"] in self._second_planes:
+            image = self._recording.images[self._second_planes[entry["name"]]]
+            format = image.texture.format
+        elif isinstance(step, RenderPass) and entry.get("member") in step.pixel_local:
+            image = self._recording.images[step.pixel_local[entry["member"]]]
+            format = entry["format"]
+        else:
+            raise Unsupported(
+                f"the Vulkan runner cannot fill the hidden resource '{entry['name']}'"
+            )
+        _check_fit(descriptor, image, format)
+        storage = descriptor.kind == "storage_texture"
+        if storage and d3d12.follows_d3d12(program):
+            if not d3d12.keeps_format(declared.format, format):
+                module.forget_format(declared)
+        view = image.view(declared.shape, int(storage), format_of(TEXTURE_FORMATS[format]))
+        info = self._new("DescriptorImageInfo", imageView=view, imageLayout=GENERAL)
+        return {"pImageInfo": [info]}
+
+
+def _check_fit(descriptor: Descriptor, image: Image, format: str) -> None:
+    declared, texture = descriptor.image, image.texture
+    assert declared
+    dimension = declared.shape.removesuffix("-array")
+    if dimension == "cube":
+        fits = texture.size[0] == texture.size[1] and image.layers % 6 == 0
+    else:
+        fits = dimension == texture.dimension
+    if not fits or declared.multisampled != (texture.samples > 1):
+        shape = "multisampled " * declared.multisampled + declared.shape
+        given = (
+            f"{texture.dimension}, {'x'.join(map(str, texture.size))}, {texture.samples} samples"
+        )
+        raise Refused(f"the code has '{descriptor.name}' as {shape}, but its texture is {given}")
+    if declared.scalar != TEXTURE_FORMATS[format].scalar:
+        raise Refused(
+            f"the code reads {declared.scalar} from '{descriptor.name}', a {format} texture"
+        )
+
+
+def _find_entry(descriptor: Descriptor, reflection: Mapping[str, Any]) -> Entry:
+    """The reflection's binding or hidden resource for a descriptor."""
+    entries = [each for each in (*reflection["bindings"], *reflection["hidden"]) if _place(each)]
+    there = [each for each in entries if _place(each) == (descriptor.set, descriptor.binding)]
+    fitting = [each for each in there if descriptor.kind == _descriptor_kind(each)]
     if len(fitting) > 1:
-        fitting = [each for each in fitting if (each[0]["access"] != "read") == descriptor.writable]
+        fitting = [each for each in fitting if (each["access"] != "read") == descriptor.writable]
     if len(fitting) == 1:
-        return fitting[0][0]["name"], fitting[0][1]
-    kind = {"other": "texture, typed buffer or sampler"}.get(descriptor.kind, descriptor.kind)
+        found: Entry = fitting[0]
+        return found
+    kind = {"other": "typed buffer or array"}.get(descriptor.kind, descriptor.kind)
     offered = ", ".join(
-        f"{entry['kind'].replace('_', ' ')} '{entry['name']}' at {_show(entry['target'])}"
-        for entry, _ in resources
+        f"{_words(each['kind'])} '{each['name']}' at {_show(each['target'])}" for each in entries
     )
     raise Refused(
-        f"the code has the {kind.replace('_', ' ')} '{descriptor.name}' at register "
+        f"the code has the {_words(kind)} '{descriptor.name}' at register "
         f"{descriptor.binding} of space {descriptor.set}, but the source has {offered or 'none'}"
     )
 
 
-def _place(entry: Mapping[str, Any]) -> tuple[int, int] | None:
+def _descriptor_kind(entry: Entry) -> str:
+    kind: str = entry["kind"]
+    if kind == "storage_texture":
+        return "texture" if entry["target"].get("class") == "t" else kind
+    return kind if kind.endswith("buffer") else kind.rpartition("_")[2]
+
+
+def _place(entry: Entry) -> tuple[int, int] | None:
     target = entry.get("target") or {}
+    if "set" in target:
+        return target["set"], target["binding"]
     return (target["space"], target["register"]) if "register" in target else None
 
 
-def _show(target: Mapping[str, Any]) -> str:
+def _show(target: Entry) -> str:
+    if "set" in target:
+        return f"set {target['set']}, binding {target['binding']}"
     return f"register({target['class']}{target['register']}, space{target['space']})"
 
 
-def create_set(
-    gpu: Gpu, scope: Scope, slots: Sequence[tuple[Descriptor, MappedBuffer]]
-) -> tuple[Any, Any]:
-    """A set's layout and the set itself, with `slots[n]` at binding n."""
-    new, limits = scope.new, gpu.limits
-    kinds = [descriptor.kind for descriptor, _ in slots]
-    for kind, limit in (
-        ("uniform_buffer", limits.maxPerStageDescriptorUniformBuffers),
-        ("storage_buffer", limits.maxPerStageDescriptorStorageBuffers),
-    ):
-        check_limit(f"the number of {kind.replace('_', ' ')}s", kinds.count(kind), limit)
-    bindings = [
-        new(
-            "DescriptorSetLayoutBinding",
-            binding=index,
-            descriptorType=_TYPES[kind],
-            descriptorCount=1,
-            stageFlags=vk.VK_SHADER_STAGE_ALL,
-        )
-        for index, kind in enumerate(kinds)
-    ]
-    layout = scope.create("DescriptorSetLayout", pBindings=bindings or None)
-    sizes = [
-        new("DescriptorPoolSize", type=type, descriptorCount=max(1, kinds.count(kind)))
-        for kind, type in _TYPES.items()
-    ]
-    pool = scope.create("DescriptorPool", maxSets=1, pPoolSizes=sizes)
-    info = new("DescriptorSetAllocateInfo", descriptorPool=pool, pSetLayouts=[layout])
-    descriptor_set = vk.vkAllocateDescriptorSets(gpu.handle, info)[0]
-    for index, (descriptor, buffer) in enumerate(slots):
-        if descriptor.kind == "uniform_buffer":
-            size, limit = buffer.padded_size, limits.maxUniformBufferRange
-        else:
-            size, limit = buffer.size, limits.maxStorageBufferRange
-        check_limit(f"the size of '{descriptor.name}'", size, limit)
-        write = new(
-            "WriteDescriptorSet",
-            dstSet=descriptor_set,
-            dstBinding=index,
-            descriptorCount=1,
-            descriptorType=_TYPES[descriptor.kind],
-            pBufferInfo=[new("DescriptorBufferInfo", buffer=buffer.handle, range=size)],
-        )
-        vk.vkUpdateDescriptorSets(gpu.handle, 1, [write], 0, None)
-    return layout, descriptor_set
+def _words(kind: str) -> str:
+    return kind.replace("_", " ")

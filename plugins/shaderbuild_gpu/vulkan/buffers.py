@@ -10,6 +10,13 @@ from shaderbuild_gpu.vulkan.device import Gpu
 from shaderbuild_gpu.vulkan.scope import Scope
 
 _MAPPABLE = vk.VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | vk.VK_MEMORY_PROPERTY_HOST_COHERENT_BIT
+_USAGE = sum(
+    getattr(vk, f"VK_BUFFER_USAGE_{use}_BIT")
+    for use in (
+        *("STORAGE_BUFFER", "UNIFORM_BUFFER", "VERTEX_BUFFER", "INDEX_BUFFER"),
+        *("TRANSFER_SRC", "TRANSFER_DST"),
+    )
+)
 REGISTER = 16
 """A cbuffer is read in whole registers of this many bytes, so each buffer has room for its last."""
 
@@ -18,24 +25,9 @@ class MappedBuffer:
     def __init__(self, gpu: Gpu, scope: Scope, data: bytes) -> None:
         self.size = len(data)
         self.padded_size = max(REGISTER, self.size + -self.size % REGISTER)
-        self.handle = scope.create(
-            "Buffer",
-            size=self.padded_size,
-            usage=vk.VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | vk.VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT,
-        )
+        self.handle = scope.create("Buffer", size=self.padded_size, usage=_USAGE)
         needs = vk.vkGetBufferMemoryRequirements(gpu.handle, self.handle)
-        # Vulkan promises that there is such a type for every buffer.
-        memory_type = next(
-            index
-            for index in range(gpu.memory.memoryTypeCount)
-            if needs.memoryTypeBits >> index & 1
-            and gpu.memory.memoryTypes[index].propertyFlags & _MAPPABLE == _MAPPABLE
-        )
-        info = scope.new(
-            "MemoryAllocateInfo", allocationSize=needs.size, memoryTypeIndex=memory_type
-        )
-        memory = vk.vkAllocateMemory(gpu.handle, info, None)
-        scope.callback(vk.vkFreeMemory, gpu.handle, memory, None)
+        memory = gpu.allocate(scope, needs, _MAPPABLE)
         vk.vkBindBufferMemory(gpu.handle, self.handle, memory, 0)
         self._mapped: Any = vk.vkMapMemory(gpu.handle, memory, 0, self.padded_size, 0)
         self._mapped[:] = data.ljust(self.padded_size, b"\0")

@@ -1,46 +1,75 @@
-"""Find the Vulkan devices, and open one with every feature that shaders may ask for."""
+"""Open a device with every feature that shaders may ask for."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Any
 
 import vulkan as vk
 
-from shaderbuild.plugin import Device
 from shaderbuild_gpu.drivers import no_device
+from shaderbuild_gpu.failures import Unsupported
+from shaderbuild_gpu.vulkan.instance import Adapter
 from shaderbuild_gpu.vulkan.scope import Scope
 
-_KINDS = {
-    vk.VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU: "discrete",
-    vk.VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU: "integrated",
-    vk.VK_PHYSICAL_DEVICE_TYPE_VIRTUAL_GPU: "virtual",
-    vk.VK_PHYSICAL_DEVICE_TYPE_OTHER: "other",
-    vk.VK_PHYSICAL_DEVICE_TYPE_CPU: "software",
-}
-"""In order of preference."""
-
-_FEATURES = {
-    # D3D12 defines an access past a buffer's end, so HLSL may rely on it.
-    "Features": ("robustBufferAccess", "shaderInt16", "shaderInt64", "shaderFloat64"),
+_CORE = (
+    # D3D12 defines an access past the end of a buffer or an image, so HLSL may rely on it.
+    "robustBufferAccess",
+    "dualSrcBlend",
+    "fragmentStoresAndAtomics",
+    "geometryShader",
+    "imageCubeArray",
+    "independentBlend",
+    "sampleRateShading",
+    "shaderClipDistance",
+    "shaderCullDistance",
+    "shaderFloat64",
+    "shaderImageGatherExtended",
+    "shaderInt16",
+    "shaderInt64",
+    "shaderResourceMinLod",
+    "shaderStorageImageExtendedFormats",
+    "shaderStorageImageReadWithoutFormat",
+    "shaderStorageImageWriteWithoutFormat",
+    "vertexPipelineStoresAndAtomics",
+)
+_FURTHER = {
     "Vulkan11Features": (
+        "shaderDrawParameters",
         "storageBuffer16BitAccess",
-        "uniformAndStorageBuffer16BitAccess",
+        "storageInputOutput16",
         "storagePushConstant16",
+        "uniformAndStorageBuffer16BitAccess",
     ),
     "Vulkan12Features": (
+        "scalarBlockLayout",
+        "shaderBufferInt64Atomics",
         "shaderFloat16",
         "shaderInt8",
-        "shaderBufferInt64Atomics",
         "shaderSharedInt64Atomics",
         "shaderSubgroupExtendedTypes",
-        "scalarBlockLayout",
         "uniformBufferStandardLayout",
         "vulkanMemoryModel",
         "vulkanMemoryModelDeviceScope",
     ),
-    "Vulkan13Features": ("shaderIntegerDotProduct", "maintenance4"),
+    "ShaderDemoteToHelperInvocationFeatures": ("shaderDemoteToHelperInvocation",),
+    "ShaderIntegerDotProductFeatures": ("shaderIntegerDotProduct",),
+    "ImageRobustnessFeatures": ("robustImageAccess",),
+    "Maintenance4Features": ("maintenance4",),
+    "SubgroupSizeControlFeatures": ("subgroupSizeControl",),
+    "FragmentShaderInterlockFeaturesEXT": (
+        "fragmentShaderPixelInterlock",
+        "fragmentShaderSampleInterlock",
+    ),
 }
+_EXTENSIONS = {
+    "ShaderDemoteToHelperInvocationFeatures": "VK_EXT_shader_demote_to_helper_invocation",
+    "ShaderIntegerDotProductFeatures": "VK_KHR_shader_integer_dot_product",
+    "ImageRobustnessFeatures": "VK_EXT_image_robustness",
+    "Maintenance4Features": "VK_KHR_maintenance4",
+    "SubgroupSizeControlFeatures": "VK_EXT_subgroup_size_control",
+    "FragmentShaderInterlockFeaturesEXT": "VK_EXT_fragment_shader_interlock",
+}
+"""The extension that brings a struct of features. Vulkan 1.3 has those that end in "Features"."""
 
 SUBGROUP_FEATURES = tuple(
     f"subgroup {name}"
@@ -51,76 +80,6 @@ SUBGROUP_FEATURES = tuple(
 )
 """In the order of both VkSubgroupFeatureFlagBits and SPIR-V's capabilities."""
 
-_PORTABILITY_ENUMERATION = "VK_KHR_portability_enumeration"
-_PORTABILITY_SUBSET = "VK_KHR_portability_subset"
-
-
-@dataclass(frozen=True)
-class Adapter:
-    """A physical device. `version` is Vulkan's, as far as this runner uses it."""
-
-    handle: Any
-    device: Device
-    version: tuple[int, int]
-    queue_family: int
-    subgroup_operations: int
-
-
-def find_adapters() -> list[Adapter]:
-    """The devices with Vulkan 1.2 and a compute queue, best first. Raises ToolError for none."""
-    try:
-        handles = list(vk.vkEnumeratePhysicalDevices(_create_instance()))
-    except vk.VkError as error:
-        raise no_device(f"the loader found no working driver ({type(error).__name__})") from None
-    adapters = [adapter for handle in handles if (adapter := _describe(handle))]
-    if not adapters:
-        raise no_device("none has Vulkan 1.2" if handles else "the drivers found none")
-    ranks = list(_KINDS.values())
-    return sorted(adapters, key=lambda adapter: ranks.index(adapter.device.kind))
-
-
-def _create_instance() -> Any:
-    new = Scope().new
-    # MoltenVK is listed only for those who ask for it.
-    portable = any(
-        extension.extensionName == _PORTABILITY_ENUMERATION
-        for extension in vk.vkEnumerateInstanceExtensionProperties(None)
-    )
-    application = new(
-        "ApplicationInfo", pApplicationName="shaderbuild", apiVersion=vk.VK_MAKE_VERSION(1, 3, 0)
-    )
-    info = new(
-        "InstanceCreateInfo",
-        flags=vk.VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR if portable else 0,
-        pApplicationInfo=application,
-        ppEnabledExtensionNames=[_PORTABILITY_ENUMERATION] if portable else None,
-    )
-    return vk.vkCreateInstance(info, None)
-
-
-def _describe(handle: Any) -> Adapter | None:
-    basic = vk.vkGetPhysicalDeviceProperties(handle)
-    version = (vk.VK_VERSION_MAJOR(basic.apiVersion), vk.VK_VERSION_MINOR(basic.apiVersion))
-    families = [
-        index
-        for index, family in enumerate(vk.vkGetPhysicalDeviceQueueFamilyProperties(handle))
-        if family.queueFlags & vk.VK_QUEUE_COMPUTE_BIT
-    ]
-    if version < (1, 2) or not families:
-        return None
-    new = Scope().new
-    subgroups = new("PhysicalDeviceSubgroupProperties")
-    driver = new("PhysicalDeviceDriverProperties", pNext=subgroups)
-    vk.vkGetPhysicalDeviceProperties2(handle, new("PhysicalDeviceProperties2", pNext=driver))
-    device = Device(
-        name=basic.deviceName,
-        driver=vk.ffi.string(driver.driverInfo).decode(errors="replace"),
-        kind=_KINDS.get(basic.deviceType, "other"),
-        vendor_id=basic.vendorID,
-        device_id=basic.deviceID,
-    )
-    return Adapter(handle, device, min(version, (1, 3)), families[0], subgroups.supportedOperations)
-
 
 class Gpu:
     """An open device and its queue. `features` names what is enabled."""
@@ -129,12 +88,23 @@ class Gpu:
         self.adapter = adapter
         self._properties = vk.vkGetPhysicalDeviceProperties(adapter.handle)
         self.limits = self._properties.limits
-        self.memory = vk.vkGetPhysicalDeviceMemoryProperties(adapter.handle)
+        self._memory = vk.vkGetPhysicalDeviceMemoryProperties(adapter.handle)
         self.features = {
             name
             for bit, name in enumerate(SUBGROUP_FEATURES)
             if adapter.subgroup_operations >> bit & 1
         }
+        offered = {
+            extension.extensionName
+            for extension in vk.vkEnumerateDeviceExtensionProperties(adapter.handle, None)
+        }
+        structs = [
+            name
+            for name in _FURTHER
+            if name not in _EXTENSIONS
+            or _EXTENSIONS[name] in offered
+            or (adapter.version >= (1, 3) and name.endswith("Features"))
+        ]
         scope = Scope()
         queue = scope.new(
             "DeviceQueueCreateInfo",
@@ -142,16 +112,12 @@ class Gpu:
             queueCount=1,
             pQueuePriorities=[1.0],
         )
-        extensions = [
-            extension.extensionName
-            for extension in vk.vkEnumerateDeviceExtensionProperties(adapter.handle, None)
-            if extension.extensionName == _PORTABILITY_SUBSET
-        ]
+        extensions = offered & {*_EXTENSIONS.values(), "VK_KHR_portability_subset"}
         info = scope.new(
             "DeviceCreateInfo",
-            pNext=self._enable_features(scope),
+            pNext=self._enable_features(scope, structs),
             pQueueCreateInfos=[queue],
-            ppEnabledExtensionNames=extensions or None,
+            ppEnabledExtensionNames=sorted(extensions) or None,
         )
         try:
             self.handle = vk.vkCreateDevice(adapter.handle, info, None)
@@ -159,23 +125,46 @@ class Gpu:
             raise no_device(f"{adapter.device} did not open ({type(error).__name__})") from None
         self.queue = vk.vkGetDeviceQueue(self.handle, adapter.queue_family, 0)
 
-    def _enable_features(self, scope: Scope) -> Any:
-        """The chain of feature structs, with those of `_FEATURES` set that the device has."""
+    def require(self, feature: str) -> None:
+        if feature not in self.features:
+            raise Unsupported(f"the device lacks the feature '{feature}'")
 
-        def chain() -> tuple[Any, dict[str, Any]]:
-            structs, last = {}, None
-            for name in list(_FEATURES)[1:]:
-                if name != "Vulkan13Features" or self.adapter.version >= (1, 3):
-                    last = structs[name] = scope.new(f"PhysicalDevice{name}", pNext=last)
-            head = scope.new("PhysicalDeviceFeatures2", pNext=last)
-            return head, structs | {"Features": head.features}
+    def allocate(self, scope: Scope, needs: Any, properties: int = 0) -> Any:
+        # Vulkan promises every buffer a type that the host can map, and every image some type.
+        memory_type = next(
+            index
+            for index in range(self._memory.memoryTypeCount)
+            if needs.memoryTypeBits >> index & 1
+            and self._memory.memoryTypes[index].propertyFlags & properties == properties
+        )
+        info = scope.new(
+            "MemoryAllocateInfo", allocationSize=needs.size, memoryTypeIndex=memory_type
+        )
+        try:
+            memory = vk.vkAllocateMemory(self.handle, info, None)
+        except vk.VkErrorOutOfDeviceMemory:
+            raise Unsupported(f"the device has no room for {needs.size:,} more bytes") from None
+        scope.callback(vk.vkFreeMemory, self.handle, memory, None)
+        return memory
 
-        query, offered = chain()
+    def _enable_features(self, scope: Scope, names: list[str]) -> Any:
+        """The chain of feature structs, with each wanted feature set that the device has."""
+
+        def chain() -> tuple[Any, list[Any]]:
+            structs: list[Any] = []
+            for name in names:
+                last = structs[-1] if structs else None
+                structs.append(scope.new(f"PhysicalDevice{name}", pNext=last))
+            head = scope.new("PhysicalDeviceFeatures2", pNext=structs[-1])
+            return head, [head.features, *structs]
+
+        query, offers = chain()
         vk.vkGetPhysicalDeviceFeatures2(self.adapter.handle, query)
-        head, enabled = chain()
-        for name, struct in enabled.items():
-            for feature in _FEATURES[name]:
-                if getattr(offered[name], feature):
-                    setattr(struct, feature, vk.VK_TRUE)
+        head, requests = chain()
+        wanted = [_CORE, *(_FURTHER[name] for name in names)]
+        for features, offer, request in zip(wanted, offers, requests, strict=True):
+            for feature in features:
+                if getattr(offer, feature):
+                    setattr(request, feature, vk.VK_TRUE)
                     self.features.add(feature)
         return head

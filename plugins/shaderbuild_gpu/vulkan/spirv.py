@@ -1,4 +1,4 @@
-"""What a SPIR-V module asks of a pipeline.
+"""What a SPIR-V module asks of a pipeline, and edits to its interface. Its code is never touched.
 
 Vulkan checks nothing: a missing descriptor or feature is undefined behaviour. So the runner reads
 these facts first, and turns a mismatch into a message.
@@ -14,16 +14,35 @@ from shaderbuild_gpu.failures import Refused
 
 _MAGIC = 0x07230203
 _OP_NAME, _OP_ENTRY_POINT, _OP_EXECUTION_MODE, _OP_CAPABILITY = 5, 15, 16, 17
+_OP_TYPE_INT, _OP_TYPE_FLOAT, _OP_TYPE_IMAGE, _OP_TYPE_SAMPLER = 21, 22, 25, 26
 _OP_TYPE_STRUCT, _OP_TYPE_POINTER, _OP_FUNCTION, _OP_VARIABLE = 30, 32, 54, 59
 _OP_DECORATE, _OP_MEMBER_DECORATE = 71, 72
-_BUFFER_BLOCK, _NON_WRITABLE, _BINDING, _DESCRIPTOR_SET = 3, 24, 33, 34
-_UNIFORM, _PUSH_CONSTANT = 2, 9
+_BUFFER_BLOCK, _NON_WRITABLE, _LOCATION, _INDEX, _BINDING, _DESCRIPTOR_SET = 3, 24, 30, 32, 33, 34
+_INPUT, _UNIFORM, _OUTPUT, _PUSH_CONSTANT = 1, 2, 3, 9
 _LOCAL_SIZE = 17
+_WITHOUT_FORMAT = (55, 56)
+"""The capabilities to read and to write a storage image of unknown format."""
+_DIMENSIONS = ("1d", "2d", "3d", "cube")
+_HEADER = 5
+
+
+@dataclass(frozen=True)
+class ImageType:
+    """`shape` is a view dimension, and `format` SPIR-V's number. `at` is where it is declared."""
+
+    shape: str
+    scalar: str
+    multisampled: bool
+    format: int
+    at: int
 
 
 @dataclass(frozen=True)
 class Descriptor:
-    """A resource variable. `kind` is "uniform_buffer", "storage_buffer" or "other"."""
+    """A resource variable.
+
+    `kind` is "uniform_buffer", "storage_buffer", "texture", "storage_texture", "sampler", "other".
+    """
 
     id: int
     name: str
@@ -31,40 +50,82 @@ class Descriptor:
     binding: int
     kind: str
     writable: bool
+    image: ImageType | None
+
+
+@dataclass(frozen=True)
+class Varying:
+    """A stage input or output that has a location."""
+
+    id: int
+    name: str
 
 
 class Module:
     def __init__(self, binary: bytes) -> None:
         self._words = words = array("I", binary[: len(binary) // 4 * 4])
-        if len(words) < 5 or words[0] != _MAGIC:
+        if len(words) < _HEADER or words[0] != _MAGIC:
             raise Refused("the program is not SPIR-V")
         self.version = (words[1] >> 16, words[1] >> 8 & 0xFF)
         self.capabilities: list[int] = []
         self.entry_points: list[str] = []
         self.workgroup_size = (1, 1, 1)
         self.descriptors: list[Descriptor] = []
+        self.inputs: list[Varying] = []
+        self.outputs: list[Varying] = []
         self.has_push_constants = False
         self._decorations: defaultdict[int, dict[int, int]] = defaultdict(dict)
         """By id and decoration, the index of the decoration's operand."""
-        self._read_declarations()
+        self._names: dict[int, str] = {}
+        self._types: dict[int, int] = {}
+        """Where each type is declared."""
+        self._read_only: set[int] = set()
+        self._insertions: defaultdict[int, list[int]] = defaultdict(list)
+        try:
+            self._read_declarations()
+        except (IndexError, KeyError):
+            raise Refused("the SPIR-V is malformed") from None
 
-    def renumbered(self) -> bytes:
-        """The module with `descriptors[n]` at binding n of set 0, and nothing else changed.
-
-        HLSL may have `t0` beside `u0`, and spaces past the device's count of sets.
-        """
+    def binary(self) -> bytes:
         words = array("I", self._words)
-        for index, descriptor in enumerate(self.descriptors):
-            words[self._decorations[descriptor.id][_DESCRIPTOR_SET]] = 0
-            words[self._decorations[descriptor.id][_BINDING]] = index
+        for at in sorted(self._insertions, reverse=True):
+            words[at:at] = array("I", self._insertions[at])
         return words.tobytes()
 
+    def rebind(self, descriptor: Descriptor, binding: int) -> None:
+        """Move it to set 0. HLSL may have `t0` beside `u0`, and more spaces than there are sets."""
+        self._words[self._decorations[descriptor.id][_DESCRIPTOR_SET]] = 0
+        self._words[self._decorations[descriptor.id][_BINDING]] = binding
+
+    def location(self, varying: Varying) -> int:
+        return self._words[self._decorations[varying.id][_LOCATION]]
+
+    def relocate(self, varying: Varying, location: int, blend_source: int | None = None) -> None:
+        decorations = self._decorations[varying.id]
+        self._words[decorations[_LOCATION]] = location
+        if blend_source is not None and _INDEX not in decorations:
+            instruction = [4 << 16 | _OP_DECORATE, varying.id, _INDEX, blend_source]
+            self._insertions[decorations[_LOCATION] + 1] += instruction
+
+    def forget_format(self, image: ImageType) -> None:
+        """Let a storage image take its format from the view that is bound."""
+        words = self._words
+        if not words[image.at + 8]:
+            return
+        words[image.at + 8] = 0
+        # No two image types may be alike. Vulkan ignores the depth operand, so that can differ.
+        others = [words[at + 2 : at + 9] for at in self._types.values() if at != image.at]
+        for depth in (2, 0, 1):
+            words[image.at + 4] = depth
+            if words[image.at + 2 : image.at + 9] not in others:
+                break
+        for capability in _WITHOUT_FORMAT:
+            if capability not in self.capabilities:
+                self.capabilities.append(capability)
+                self._insertions[_HEADER] += [2 << 16 | _OP_CAPABILITY, capability]
+
     def _read_declarations(self) -> None:
-        words, at = self._words, 5
-        names: dict[int, str] = {}
-        pointees: dict[int, int] = {}
-        structs: set[int] = set()
-        read_only: set[int] = set()
+        words, at = self._words, _HEADER
         while at < len(words):
             count, opcode = words[at] >> 16, words[at] & 0xFFFF
             if count == 0 or at + count > len(words):
@@ -79,34 +140,47 @@ class Module:
             elif opcode == _OP_EXECUTION_MODE and operands[1] == _LOCAL_SIZE:
                 self.workgroup_size = (operands[2], operands[3], operands[4])
             elif opcode == _OP_NAME:
-                names[operands[0]] = _string(operands[1:])
+                self._names[operands[0]] = _string(operands[1:])
             elif opcode == _OP_DECORATE:
                 self._decorations[operands[0]][operands[1]] = at + 3
             elif opcode == _OP_MEMBER_DECORATE and operands[2] == _NON_WRITABLE:
-                read_only.add(operands[0])
-            elif opcode == _OP_TYPE_STRUCT:
-                structs.add(operands[0])
-            elif opcode == _OP_TYPE_POINTER:
-                pointees[operands[0]] = operands[2]
+                self._read_only.add(operands[0])
+            elif _OP_TYPE_INT <= opcode <= _OP_TYPE_POINTER:
+                self._types[operands[0]] = at
             elif opcode == _OP_VARIABLE:
-                pointee, variable, storage = pointees[operands[0]], operands[1], operands[2]
-                self.has_push_constants |= storage == _PUSH_CONSTANT
-                decorations = self._decorations[variable]
-                if _BINDING in decorations and _DESCRIPTOR_SET in decorations:
-                    uniform = (
-                        storage == _UNIFORM and _BUFFER_BLOCK not in self._decorations[pointee]
-                    )
-                    kind = "uniform_buffer" if uniform else "storage_buffer"
-                    descriptor = Descriptor(
-                        variable,
-                        names.get(variable, f"%{variable}"),
-                        words[decorations[_DESCRIPTOR_SET]],
-                        words[decorations[_BINDING]],
-                        kind if pointee in structs else "other",
-                        not (uniform or pointee in read_only or _NON_WRITABLE in decorations),
-                    )
-                    self.descriptors.append(descriptor)
+                self._read_variable(operands[1], words[self._types[operands[0]] + 3], operands[2])
             at += count
+
+    def _read_variable(self, id: int, type: int, storage: int) -> None:
+        words, decorations = self._words, self._decorations[id]
+        name = self._names.get(id, f"%{id}")
+        self.has_push_constants |= storage == _PUSH_CONSTANT
+        if _LOCATION in decorations and storage in (_INPUT, _OUTPUT):
+            (self.inputs if storage == _INPUT else self.outputs).append(Varying(id, name))
+        if _BINDING not in decorations or _DESCRIPTOR_SET not in decorations:
+            return
+        at = self._types.get(type, 0)
+        opcode, kind, image = words[at] & 0xFFFF, "other", None
+        if opcode == _OP_TYPE_STRUCT:
+            uniform = storage == _UNIFORM and _BUFFER_BLOCK not in self._decorations[type]
+            kind = "uniform_buffer" if uniform else "storage_buffer"
+        elif opcode == _OP_TYPE_SAMPLER:
+            kind = "sampler"
+        elif opcode == _OP_TYPE_IMAGE and words[at + 3] < len(_DIMENSIONS):
+            texel, dimension, _, arrayed, multisampled, sampled, format = words[at + 2 : at + 9]
+            kind = "storage_texture" if sampled == 2 else "texture"
+            shape = _DIMENSIONS[dimension] + "-array" * arrayed
+            image = ImageType(shape, self._scalar(texel), bool(multisampled), format, at)
+        read_only = type in self._read_only or _NON_WRITABLE in decorations
+        place = words[decorations[_DESCRIPTOR_SET]], words[decorations[_BINDING]]
+        writable = kind.startswith("storage") and not read_only
+        self.descriptors.append(Descriptor(id, name, *place, kind, writable, image))
+
+    def _scalar(self, type: int) -> str:
+        at = self._types[type]
+        if self._words[at] & 0xFFFF == _OP_TYPE_FLOAT:
+            return "f32"
+        return "i32" if self._words[at + 3] else "u32"
 
 
 def _string(words: array[int]) -> str:

@@ -1,1 +1,1 @@
-"""Runs WGSL as it was written on wgpu, as the reference."""
+"""Runs WGSL as it was written, as the reference: on wgpu, and on Dawn through the same API."""

@@ -130,7 +130,7 @@ def test_subgroups():
     ("declaration", "named"),
     [
         ("RWStructuredBuffer<uint> mine : register(u3, space1)", "'mine' at register 3 of space 1"),
-        ("RWBuffer<uint> mine : register(u0)", "typed buffer or sampler 'mine'"),
+        ("RWBuffer<uint> mine : register(u0)", "typed buffer or array 'mine'"),
     ],
 )
 def test_a_descriptor_that_the_source_lacks_is_refused(declaration, named):

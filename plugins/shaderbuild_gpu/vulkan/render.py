@@ -1,0 +1,123 @@
+"""Record a render pass."""
+
+from __future__ import annotations
+
+import struct
+from typing import Any
+
+import vulkan as vk
+
+from shaderbuild.plugin import VERTEX_FORMATS, RenderPass
+from shaderbuild_gpu.failures import Refused, check_limit
+from shaderbuild_gpu.vulkan import d3d12
+from shaderbuild_gpu.vulkan.recording import Recording
+from shaderbuild_gpu.vulkan.scope import Scope
+from shaderbuild_gpu.vulkan.stages import Stages
+from shaderbuild_gpu.vulkan.targets import Targets
+from shaderbuild_gpu.vulkan.words import constant, format_of
+
+
+def record_render(recording: Recording, step: RenderPass) -> None:
+    stages = Stages(recording, step)
+    vertex = stages.modules[0]
+    if d3d12.follows_d3d12(step.vertex):
+        d3d12.place_vertex_inputs(vertex)
+        if step.fragment:
+            dual_source = any("blend_src" in each for each in step.fragment.reflection["outputs"])
+            d3d12.link(vertex, stages.modules[1], dual_source)
+    for varying in vertex.inputs:
+        if all(each.location != vertex.location(varying) for each in step.attributes):
+            place = f"'{varying.name}' at location {vertex.location(varying)}"
+            raise Refused(f"the code reads the vertex input {place}, which the source lacks")
+    limit = recording.gpu.limits.maxVertexInputBindings
+    check_limit("the number of vertex inputs", len(step.attributes), limit)
+    targets = Targets(recording, step)
+
+    def create(layout: Any, infos: list[Any]) -> Any:
+        info = recording.scope.new(
+            "GraphicsPipelineCreateInfo",
+            pStages=infos,
+            layout=layout,
+            renderPass=targets.render_pass,
+            pVertexInputState=_vertex_state(recording.scope, step),
+            pColorBlendState=targets.blend_state(),
+            pDepthStencilState=targets.depth_state(),
+            **_rasterizer_states(recording.scope, step, targets),
+        )
+        device = recording.gpu.handle
+        return vk.vkCreateGraphicsPipelines(device, vk.VK_NULL_HANDLE, 1, [info], None)[0]
+
+    stages.bind({"first_index": struct.pack("<2I", step.first, step.first_instance)}, create)
+    targets.begin()
+    _draw(recording, step)
+    vk.vkCmdEndRenderPass(recording.commands)
+
+
+def _draw(recording: Recording, step: RenderPass) -> None:
+    commands, first, first_instance = recording.commands, step.first, step.first_instance
+    # D3D12's SV_VertexID and SV_InstanceID leave the bases out, and Vulkan's indices include them.
+    # So for D3D12 the bases move into the buffers' offsets.
+    moved = d3d12.follows_d3d12(step.vertex)
+    for index, attribute in enumerate(step.attributes):
+        base = first_instance if attribute.per_instance else first
+        offset = attribute.offset + base * attribute.stride * moved
+        buffer = recording.buffers[attribute.buffer].handle
+        vk.vkCmdBindVertexBuffers(commands, index, 1, [buffer], [offset])
+    if moved:
+        first = first_instance = 0
+    if step.indices:
+        indices = recording.buffers[step.indices].handle
+        vk.vkCmdBindIndexBuffer(commands, indices, 0, vk.VK_INDEX_TYPE_UINT32)
+        vk.vkCmdDrawIndexed(commands, step.count, step.instances, 0, first, first_instance)
+    else:
+        vk.vkCmdDraw(commands, step.count, step.instances, first, first_instance)
+
+
+def _vertex_state(scope: Scope, step: RenderPass) -> Any:
+    bindings, attributes = [], []
+    for index, each in enumerate(step.attributes):
+        rate = constant("VERTEX_INPUT_RATE", "instance" if each.per_instance else "vertex")
+        bindings.append(
+            scope.new(
+                "VertexInputBindingDescription", binding=index, stride=each.stride, inputRate=rate
+            )
+        )
+        attributes.append(
+            scope.new(
+                "VertexInputAttributeDescription",
+                location=each.location,
+                binding=index,
+                format=format_of(VERTEX_FORMATS[each.format]),
+            )
+        )
+    return scope.new(
+        "PipelineVertexInputStateCreateInfo",
+        pVertexBindingDescriptions=bindings or None,
+        pVertexAttributeDescriptions=attributes or None,
+    )
+
+
+def _rasterizer_states(scope: Scope, step: RenderPass, targets: Targets) -> dict[str, Any]:
+    # A negative height turns y up, as it is in WebGPU and D3D12.
+    viewport = scope.new(
+        "Viewport", y=targets.height, width=targets.width, height=-targets.height, maxDepth=1.0
+    )
+    return {
+        "pInputAssemblyState": scope.new(
+            "PipelineInputAssemblyStateCreateInfo",
+            topology=constant("PRIMITIVE_TOPOLOGY", step.topology),
+            primitiveRestartEnable=step.topology.endswith("strip"),
+        ),
+        "pViewportState": scope.new(
+            "PipelineViewportStateCreateInfo", pViewports=[viewport], pScissors=[targets.area]
+        ),
+        "pRasterizationState": scope.new(
+            "PipelineRasterizationStateCreateInfo",
+            cullMode=constant("CULL_MODE", step.cull),
+            frontFace=constant("FRONT_FACE", step.front_face),
+            lineWidth=1.0,
+        ),
+        "pMultisampleState": scope.new(
+            "PipelineMultisampleStateCreateInfo", rasterizationSamples=targets.samples
+        ),
+    }

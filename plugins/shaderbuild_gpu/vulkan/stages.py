@@ -1,0 +1,128 @@
+"""What compute and render pipelines share: shader modules, their layout and their bindings."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import vulkan as vk
+
+from shaderbuild.plugin import ComputePass, Pass, Program
+from shaderbuild_gpu.failures import Refused, Unsupported, check_limit
+from shaderbuild_gpu.vulkan.binding import DescriptorSet
+from shaderbuild_gpu.vulkan.buffers import REGISTER
+from shaderbuild_gpu.vulkan.device import SUBGROUP_FEATURES
+from shaderbuild_gpu.vulkan.recording import Recording
+from shaderbuild_gpu.vulkan.spirv import Module
+
+_CAPABILITY_FEATURES = {
+    2: "geometryShader",
+    9: "shaderFloat16",
+    10: "shaderFloat64",
+    11: "shaderInt64",
+    12: "shaderBufferInt64Atomics",
+    22: "shaderInt16",
+    25: "shaderImageGatherExtended",
+    32: "shaderClipDistance",
+    33: "shaderCullDistance",
+    34: "imageCubeArray",
+    35: "sampleRateShading",
+    39: "shaderInt8",
+    42: "shaderResourceMinLod",
+    45: "imageCubeArray",
+    55: "shaderStorageImageReadWithoutFormat",
+    56: "shaderStorageImageWriteWithoutFormat",
+    **dict(enumerate(SUBGROUP_FEATURES, 61)),
+    4427: "shaderDrawParameters",
+    4433: "storageBuffer16BitAccess",
+    4434: "uniformAndStorageBuffer16BitAccess",
+    4435: "storagePushConstant16",
+    4436: "storageInputOutput16",
+    5345: "vulkanMemoryModel",
+    5363: "fragmentShaderSampleInterlock",
+    5378: "fragmentShaderPixelInterlock",
+    5379: "shaderDemoteToHelperInvocation",
+    6019: "shaderIntegerDotProduct",
+}
+_STORE_FEATURES = {
+    vk.VK_SHADER_STAGE_VERTEX_BIT: "vertexPipelineStoresAndAtomics",
+    vk.VK_SHADER_STAGE_FRAGMENT_BIT: "fragmentStoresAndAtomics",
+}
+
+
+class Stages:
+    """A pass's programs, as `modules`, which may be edited until `bind`."""
+
+    def __init__(self, recording: Recording, step: Pass) -> None:
+        self._recording, self._step = recording, step
+        self.modules = [self._read(program) for program in step.programs]
+        if isinstance(step, ComputePass):
+            self._point, self._bits = (
+                vk.VK_PIPELINE_BIND_POINT_COMPUTE,
+                [vk.VK_SHADER_STAGE_COMPUTE_BIT],
+            )
+        else:
+            self._point, self._bits = vk.VK_PIPELINE_BIND_POINT_GRAPHICS, list(_STORE_FEATURES)
+
+    def bind(self, hidden: Mapping[str, bytes], create: Callable[[Any, list[Any]], Any]) -> None:
+        """Make and bind a pipeline, with its resources. `create` gets its layout and stages."""
+        recording, step = self._recording, self._step
+        scope, commands = recording.scope, recording.commands
+        stages = list(zip(self.modules, step.programs, self._bits, strict=False))
+        descriptors = DescriptorSet(recording, step, {"immediates": step.immediates, **hidden})
+        for module, program, bit in stages:
+            descriptors.add(module, program, bit)
+        set_layout, descriptor_set = descriptors.create()
+
+        pushed, ranges = b"", None
+        pushing = sum(bit for module, _, bit in stages if module.has_push_constants)
+        if pushing:
+            pushed = step.immediates + bytes(-len(step.immediates) % REGISTER)
+            if not pushed:
+                raise Refused("the code has push constants, but the source has no immediate data")
+            limit = recording.gpu.limits.maxPushConstantsSize
+            check_limit("the size of the immediate data", len(pushed), limit)
+            ranges = [scope.new("PushConstantRange", stageFlags=pushing, size=len(pushed))]
+        layout = scope.create(
+            "PipelineLayout", pSetLayouts=[set_layout], pPushConstantRanges=ranges
+        )
+        try:
+            pipeline = create(layout, [self._stage(*each) for each in stages])
+        except vk.VkError as error:
+            raise Refused(f"the driver made no pipeline of it ({type(error).__name__})") from None
+        vk.vkCmdBindPipeline(commands, self._point, scope.own("Pipeline", pipeline))
+        vk.vkCmdBindDescriptorSets(commands, self._point, layout, 0, 1, [descriptor_set], 0, None)
+        if pushed:
+            data = vk.ffi.from_buffer(pushed)
+            vk.vkCmdPushConstants(commands, layout, pushing, 0, len(pushed), data)
+
+    def _read(self, program: Program) -> Module:
+        module = Module(program.code if isinstance(program.code, bytes) else b"")
+        if program.function not in module.entry_points:
+            raise Refused(f"the SPIR-V has no entry point '{program.function}'")
+        if module.version > (1, 5) and self._recording.gpu.adapter.version < (1, 3):
+            raise Unsupported("SPIR-V 1.6 needs Vulkan 1.3, which the device lacks")
+        return module
+
+    def _stage(self, module: Module, program: Program, bit: int) -> Any:
+        gpu, scope = self._recording.gpu, self._recording.scope
+        for capability in module.capabilities:
+            if capability in _CAPABILITY_FEATURES:
+                gpu.require(_CAPABILITY_FEATURES[capability])
+        if bit in _STORE_FEATURES and any(each.writable for each in module.descriptors):
+            gpu.require(_STORE_FEATURES[bit])
+        control = None
+        if size := program.reflection.get("subgroup_size"):
+            gpu.require("subgroupSizeControl")
+            if size not in gpu.adapter.subgroup_sizes:
+                raise Unsupported(f"the device has no subgroups of size {size}")
+            struct = "PipelineShaderStageRequiredSubgroupSizeCreateInfo"
+            control = scope.new(struct, requiredSubgroupSize=size)
+        code = module.binary()
+        return scope.new(
+            "PipelineShaderStageCreateInfo",
+            pNext=control,
+            stage=bit,
+            module=scope.create("ShaderModule", codeSize=len(code), pCode=code),
+            pName=program.function.encode() + b"\0",
+        )

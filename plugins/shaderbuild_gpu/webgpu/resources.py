@@ -1,0 +1,185 @@
+"""A job's buffers, textures and samplers on a WebGPU device."""
+
+from __future__ import annotations
+
+from collections.abc import Set
+from typing import Any
+
+from shaderbuild.plugin import TEXTURE_FORMATS, Buffer, ExternalTexture, RunJob, Sampler, Texture
+from shaderbuild_gpu.failures import Unsupported
+from shaderbuild_gpu.usage import texture_uses
+
+_BUFFER_USAGE = "STORAGE|UNIFORM|VERTEX|INDEX|COPY_SRC"
+_TEXTURE_USAGES = {
+    "sampled": "TEXTURE_BINDING",
+    "storage": "STORAGE_BINDING",
+    "target": "RENDER_ATTACHMENT",
+}
+_ROW_ALIGNMENT = 256
+_DRAW_DEPTH = """
+@group(0) @binding(0) var source: texture_2d<f32>;
+@vertex fn cover(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+    return vec4f(f32(index & 1) * 4 - 1, f32(index & 2) * 2 - 1, 0, 1);
+}
+@fragment fn copy(@builtin(position) at: vec4f) -> @builtin(frag_depth) f32 {
+    return textureLoad(source, vec2u(at.xy), 0).r;
+}
+"""
+
+
+class Resources:
+    """Call `close` afterwards, even if `create` raised. `extras` is the back end's own module."""
+
+    def __init__(self, gpu: Any, extras: Any, job: RunJob) -> None:
+        self._gpu, self.job = gpu, job
+        self._create_external = getattr(extras, "create_external_texture", None)
+        self.objects: dict[str, Any] = {}
+        self._owned: list[Any] = []
+
+    def create(self) -> None:
+        uses = texture_uses(self.job)
+        # An external texture needs its planes.
+        ordered = sorted(
+            self.job.resources.items(), key=lambda e: isinstance(e[1], ExternalTexture)
+        )
+        for name, resource in ordered:
+            if isinstance(resource, Buffer):
+                made = self._gpu.create_buffer_with_data(data=resource.data, usage=_BUFFER_USAGE)
+                self._owned.append(made)
+            elif isinstance(resource, Texture):
+                made = self._texture(resource, uses[name])
+            elif isinstance(resource, Sampler):
+                made = self._sampler(resource)
+            elif isinstance(resource, ExternalTexture) and self._create_external:
+                made = self._external(resource, self._create_external)
+            else:
+                raise Unsupported(f"the runner has no {type(resource).__name__}")
+            self.objects[name] = made
+
+    def close(self) -> None:
+        for each in self._owned:
+            each.destroy()
+
+    def read(self, name: str) -> bytes:
+        resource, gpu = self.job.resources[name], self._gpu
+        if not isinstance(resource, Texture):
+            return bytes(gpu.queue.read_buffer(self.objects[name]))
+        width, height, depth = resource.size
+        row = width * TEXTURE_FORMATS[resource.format].size
+        stride = row + -row % _ROW_ALIGNMENT
+        buffer = gpu.create_buffer(size=stride * height * depth, usage="COPY_DST|COPY_SRC")
+        self._owned.append(buffer)
+        encoder = gpu.create_command_encoder()
+        place = {"buffer": buffer, "offset": 0, "bytes_per_row": stride, "rows_per_image": height}
+        encoder.copy_texture_to_buffer({"texture": self.objects[name]}, place, resource.size)
+        gpu.queue.submit([encoder.finish()])
+        data = bytes(gpu.queue.read_buffer(buffer))
+        return b"".join(data[start : start + row] for start in range(0, len(data), stride))
+
+    def _texture(self, texture: Texture, uses: Set[str]) -> Any:
+        # WebGPU copies no data into a float depth texture, so that is drawn.
+        drawn = texture.format == "depth32float" and any(any(level) for level in texture.levels)
+        usage = {_TEXTURE_USAGES[use] for use in uses} | {"COPY_SRC", "COPY_DST"}
+        if drawn or texture.samples > 1:
+            usage.add("RENDER_ATTACHMENT")
+        made = self._gpu.create_texture(
+            size=texture.size,
+            dimension=texture.dimension,
+            format=texture.format,
+            mip_level_count=len(texture.levels),
+            sample_count=texture.samples,
+            usage="|".join(sorted(usage)),
+        )
+        self._owned.append(made)
+        if texture.samples > 1:
+            return made
+        if drawn:
+            self._draw_depth(texture, made)
+        elif texture.format != "depth32float":
+            for level, data in enumerate(texture.levels):
+                size = texture.level_size(level)
+                row = size[0] * TEXTURE_FORMATS[texture.format].size
+                layout = {"offset": 0, "bytes_per_row": row, "rows_per_image": size[1]}
+                place = {"texture": made, "mip_level": level}
+                self._gpu.queue.write_texture(place, data, layout, size)
+        return made
+
+    def _draw_depth(self, texture: Texture, target: Any) -> None:
+        gpu = self._gpu
+        plain = Texture(format="r32float", size=texture.size, levels=texture.levels)
+        source = self._texture(plain, {"sampled"})
+        module = gpu.create_shader_module(code=_DRAW_DEPTH)
+        entry = {"sample_type": "unfilterable-float"}
+        layout = gpu.create_bind_group_layout(
+            entries=[{"binding": 0, "visibility": "FRAGMENT", "texture": entry}]
+        )
+        pipeline = gpu.create_render_pipeline(
+            layout=gpu.create_pipeline_layout(bind_group_layouts=[layout]),
+            vertex={"module": module, "entry_point": "cover"},
+            fragment={"module": module, "entry_point": "copy", "targets": []},
+            depth_stencil={
+                "format": texture.format,
+                "depth_write_enabled": True,
+                "depth_compare": "always",
+            },
+        )
+        encoder = gpu.create_command_encoder()
+        for level in range(len(texture.levels)):
+            for layer in range(texture.size[2]):
+                entries = [{"binding": 0, "resource": single_view(source, level, layer)}]
+                group = gpu.create_bind_group(layout=layout, entries=entries)
+                attachment = depth_attachment(single_view(target, level, layer), 0.0)
+                commands = encoder.begin_render_pass(
+                    color_attachments=[], depth_stencil_attachment=attachment
+                )
+                commands.set_pipeline(pipeline)
+                commands.set_bind_group(0, group)
+                commands.draw(3)
+                commands.end()
+        gpu.queue.submit([encoder.finish()])
+
+    def _external(self, frame: ExternalTexture, create: Any) -> Any:
+        if tuple(frame.transform) != ExternalTexture.transform:
+            raise Unsupported("the runner cannot transform an external texture")
+        conversion = {
+            "src_transfer_function": frame.decode,
+            "gamut_conversion_matrix": frame.gamut,
+            "dst_transfer_function": frame.encode,
+        }
+        return create(
+            self._gpu,
+            *(self.objects[plane].create_view() for plane in frame.planes),
+            yuv_to_rgb_matrix=frame.yuv_to_rgb,
+            apparent_size=frame.size,
+            **(conversion if frame.converts else {}),
+        )
+
+    def _sampler(self, sampler: Sampler) -> Any:
+        return self._gpu.create_sampler(
+            **dict(zip((f"address_mode_{axis}" for axis in "uvw"), sampler.address, strict=True)),
+            mag_filter=sampler.mag_filter,
+            min_filter=sampler.min_filter,
+            mipmap_filter=sampler.mipmap_filter,
+            lod_min_clamp=sampler.lod[0],
+            lod_max_clamp=sampler.lod[1],
+            compare=sampler.compare or None,
+        )
+
+
+def single_view(texture: Any, level: int = 0, layer: int = 0) -> Any:
+    return texture.create_view(
+        dimension="2d",
+        base_mip_level=level,
+        mip_level_count=1,
+        base_array_layer=layer,
+        array_layer_count=1,
+    )
+
+
+def depth_attachment(view: Any, clear: float | None) -> dict[str, Any]:
+    return {
+        "view": view,
+        "depth_clear_value": clear or 0.0,
+        "depth_load_op": "load" if clear is None else "clear",
+        "depth_store_op": "store",
+    }

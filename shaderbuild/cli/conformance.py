@@ -1,0 +1,49 @@
+"""`shaderbuild conformance`: run the shipped shaders with known answers on a device."""
+
+from __future__ import annotations
+
+import argparse
+import json
+from pathlib import Path
+
+from shaderbuild.cli import testing
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--compare",
+        nargs=2,
+        type=Path,
+        metavar=("A.json", "B.json"),
+        help="show what changed between two reports, and run nothing",
+    )
+    parser.add_argument(
+        "--format",
+        action="append",
+        help="test this target format; by default, hlsl",
+    )
+    testing.add_run_flags(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.compare:
+        return _compare(arguments)
+    if arguments.list_devices:
+        return testing.print_devices(arguments, None)
+    testing.require_packages()
+    from shaderbuild.builder.config import Target
+    from shaderbuild.testing.conformance import find_cases
+    from shaderbuild.testing.session import Session
+
+    specs = testing.select(find_cases(), arguments.select)
+    targets = [Target(format, format, {}) for format in dict.fromkeys(arguments.format or ())]
+    with Session(None, testing.settings_from(arguments), targets) as session:
+        return testing.run_and_print(session, specs, arguments)
+
+
+def _compare(arguments: argparse.Namespace) -> int:
+    from shaderbuild.testing.json_report import Saved, changes, show_changes
+
+    found = changes(*map(Saved.read, arguments.compare))
+    print(json.dumps(found) if arguments.json else "\n".join(show_changes(found)))
+    return 1 if found["worse"] else 0

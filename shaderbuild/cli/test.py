@@ -1,0 +1,66 @@
+"""`shaderbuild test`: run a project's `*.test.toml` files on a GPU."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from shaderbuild.builder.config import CONFIG_NAME, Config, load_config
+from shaderbuild.cli import testing
+from shaderbuild.cli.building import add_config_flag
+from shaderbuild.errors import UsageError, suggest
+
+if TYPE_CHECKING:
+    from shaderbuild.testing.session import Spec
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths", nargs="*", metavar="PATH", help="test files or folders; by default, all"
+    )
+    add_config_flag(parser)
+    parser.add_argument("--target", action="append", metavar="NAME", help="test only this target")
+    parser.add_argument("--update", action="store_true", help="write the golden files")
+    testing.add_run_flags(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.list_devices:
+        in_project = arguments.config or Path(CONFIG_NAME).is_file()
+        return testing.print_devices(
+            arguments, load_config(arguments.config) if in_project else None
+        )
+    config = load_config(arguments.config)
+    for warning in config.warnings:
+        print(f"warning: {warning}", file=sys.stderr)
+    for name in arguments.target or ():
+        if name not in config.targets:
+            raise UsageError(f"unknown target '{name}'{suggest(name, config.targets)}")
+    testing.require_packages()
+    from shaderbuild.testing.session import Session
+
+    specs = testing.select(_find(config, arguments.paths), arguments.select)
+    targets = [config.targets[name] for name in dict.fromkeys(arguments.target or ())]
+    with Session(config, testing.settings_from(arguments, arguments.update), targets) as session:
+        return testing.run_and_print(session, specs, arguments)
+
+
+def _find(config: Config, paths: list[str]) -> list[Spec]:
+    from shaderbuild.testing.reading.files import SUFFIX, find_tests, read_tests
+
+    specs: dict[tuple[str, str], Spec] = {}
+    for path in [Path(os.path.realpath(each)) for each in paths] or [config.root]:
+        if path.is_file() and not path.name.endswith(".toml"):
+            raise UsageError(f"{path} is not a test file; those end in {SUFFIX}")
+        if path.is_file():
+            found = read_tests(path, config.folder)
+        else:
+            found = find_tests(path, config.folder, [config.output])
+        if not found:
+            problem = f"there is no *{SUFFIX} file under" if path.exists() else "there is no"
+            raise UsageError(f"{problem} {path}")
+        specs |= {(spec.file, spec.name): spec for spec in found}
+    return list(specs.values())

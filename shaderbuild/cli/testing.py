@@ -1,0 +1,108 @@
+"""What the commands that run shaders share: their flags, and one run with its output."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import math
+import os
+import sys
+from collections.abc import Sequence
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from shaderbuild.errors import ToolError, UsageError
+
+if TYPE_CHECKING:
+    from shaderbuild.builder.config import Config
+    from shaderbuild.testing.session import Session, Settings, Spec
+
+
+def add_run_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("-k", "--select", metavar="TEXT", help="run only those whose file or name holds this")
+    add("--json", action="store_true", help="print one JSON object")
+    add("-q", "--quiet", action="store_true", help="print no line for a plain pass")
+    add("--list-devices", action="store_true", help="list the devices, and run nothing")
+    add("--device", default="", help="a number from that list, or a part of a name")
+    add("--require-hardware", action="store_true", help="refuse a software driver")
+    add("--reference", action="append", metavar="NAME", help="use only this one: wgpu or dawn")
+    add("--validate", action="store_true", help="run under Khronos's validation layer")
+    add("--timeout", type=_seconds, metavar="SECONDS", help="the limit for one run; by default 60")
+
+
+def require_packages() -> None:
+    for module, package in (("numpy", "numpy"), ("PIL", "pillow")):
+        if find_spec(module) is None:
+            raise ToolError(
+                f"the package '{package}' is missing; run: pip install 'shaderbuild[gpu]'"
+            )
+
+
+def settings_from(arguments: argparse.Namespace, update: bool = False) -> Settings:
+    from shaderbuild.testing.session import DEFAULT_TIMEOUT, Settings
+
+    return Settings(
+        device=arguments.device,
+        require_hardware=arguments.require_hardware,
+        validate=arguments.validate,
+        references=arguments.reference,
+        update=update,
+        timeout=arguments.timeout or DEFAULT_TIMEOUT,
+    )
+
+
+def print_devices(arguments: argparse.Namespace, config: Config | None) -> int:
+    from dataclasses import asdict
+
+    from shaderbuild.pipeline.host import Host
+    from shaderbuild.testing.devices import list_devices, show_devices
+
+    devices = list_devices(Host(config.plugins if config else ()))
+    as_json = json.dumps({"devices": [asdict(device) for device in devices]})
+    print(as_json if arguments.json else show_devices(devices))
+    return 0
+
+
+def select(specs: Sequence[Spec], text: str | None) -> list[Spec]:
+    chosen = [s for s in specs if (text or "").casefold() in f"{s.file}: {s.name}".casefold()]
+    if not chosen:
+        raise UsageError(f"none of the {len(specs)} tests has '{text}' in its file or its name")
+    return chosen
+
+
+def run_and_print(session: Session, specs: Sequence[Spec], arguments: argparse.Namespace) -> int:
+    """With `--json`, standard output has that object alone."""
+    from dataclasses import replace
+
+    from shaderbuild.testing.json_report import report_to_json
+    from shaderbuild.testing.terminal import show_outcome, show_summary
+
+    stream = sys.stderr if arguments.json else sys.stdout
+    colour = stream.isatty() and not os.environ.get("NO_COLOR")
+    for warning in session.warnings:
+        print(f"warning: {warning}", file=sys.stderr)
+    print(f"device: {session.device}", file=stream, flush=True)
+    outcomes = []
+    for spec in specs:
+        outcome = session.run(spec)
+        # No report shows the bytes that were read back, and a long run would hold them all.
+        outcomes.append(replace(outcome, runs=[replace(run, outputs={}) for run in outcome.runs]))
+        plain = outcome.status == "passed" and not outcome.notes
+        if not (plain and (arguments.quiet or arguments.json)):
+            print(show_outcome(outcome, colour), file=stream, flush=True)
+    report = session.report(outcomes)
+    print(show_summary(report), file=stream)
+    if arguments.json:
+        print(json.dumps(report_to_json(report)))
+    return report.exit_code
+
+
+def _seconds(text: str) -> float:
+    try:
+        seconds = float(text)
+    except ValueError:
+        seconds = math.nan
+    if not 0 < seconds <= 86400:
+        raise argparse.ArgumentTypeError(f"expected seconds, above 0 and up to 86400, not {text!r}")
+    return seconds

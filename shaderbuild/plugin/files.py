@@ -1,0 +1,48 @@
+"""The other files that a source imports or includes."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from collections.abc import Mapping
+
+from shaderbuild.diagnostics import Diagnostic, Source, decode_source
+from shaderbuild.errors import ShaderError
+
+
+class Files:
+    """A front end reads through this, so that a build knows what each source depends on.
+
+    Paths are as `Source.path` is: absolute, or relative to `folder`. `packages` has the folder of
+    each library by its name, and that of the project's own modules under "package". `opened` has
+    what each path held when it was first asked for, and None where there was no file.
+    """
+
+    def __init__(self, folder: str | os.PathLike[str], packages: Mapping[str, str]) -> None:
+        self.folder = os.fspath(folder)
+        self.packages = {name: self.normalised(path) for name, path in packages.items()}
+        self.opened: dict[str, bytes | None] = {}
+
+    @staticmethod
+    def normalised(path: str) -> str:
+        return posixpath.normpath(path.replace(os.sep, "/"))
+
+    def read(self, path: str) -> bytes | None:
+        """A file's content, or None if there is none. Raises ShaderError if it cannot be read."""
+        path = self.normalised(path)
+        if path not in self.opened:
+            self.opened[path] = None
+            try:
+                with open(os.path.join(self.folder, path), "rb") as file:
+                    self.opened[path] = file.read()
+            except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+                pass
+            except OSError as error:
+                message = f"cannot read this file: {error.strerror}"
+                raise ShaderError([Diagnostic("error", message, path)]) from None
+        return self.opened[path]
+
+    def source(self, path: str) -> Source | None:
+        """`read`, decoded as text."""
+        content = self.read(path)
+        return None if content is None else decode_source(self.normalised(path), content)

@@ -1,0 +1,155 @@
+"""Turn a test's stages into the programs that runners take."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from shaderbuild.builder.config import Target
+from shaderbuild.diagnostics import Diagnostic, Source, decode_source
+from shaderbuild.errors import ShaderError, ToolError, UsageError, suggest
+from shaderbuild.pipeline.host import Host
+from shaderbuild.pipeline.route import Route, plan_route
+from shaderbuild.pipeline.shader import Shader, front_end_options
+from shaderbuild.pipeline.translation import Translation, compile_job, trace_messages
+from shaderbuild.plugin import Compiler, CompilerMessage, Program, Runner
+from shaderbuild.testing.processes import CompilerProcess
+from shaderbuild.testing.scenario import Handwritten, SourceFile, Stage
+
+_CACHED_SHADERS = 64
+
+
+@dataclass(frozen=True)
+class Way:
+    """How a target's code reaches a runner.
+
+    `compiler` is the route's own. Where no runner takes its format, another one stands in for it.
+    """
+
+    target: str
+    route: Route
+    runner: Runner
+    compiler: Compiler | None
+
+    @property
+    def stands_for(self) -> str:
+        return "" if self.route.format == self.runner.format else self.route.back_end.name
+
+
+class Workshop:
+    """Reads, translates and compiles. `untested` names the targets that no runner can run."""
+
+    def __init__(self, host: Host, targets: Sequence[Target], compilers: CompilerProcess) -> None:
+        self.host, self._compilers = host, compilers
+        self._shaders: dict[tuple[SourceFile, str], Shader] = {}
+        self._targets: list[tuple[Target, Way]] = []
+        self.untested: list[str] = []
+        for target in targets:
+            try:
+                ways = self._plan(target)
+            except UsageError as error:
+                raise UsageError(f"targets.{target.name}: {error}") from None
+            self._targets += [(target, way) for way in ways]
+            self.untested += [] if ways else [target.name]
+        if not self._targets:
+            raise ToolError(f"no runner can run any of the targets: {', '.join(self.untested)}")
+
+    def ways(self, options: Mapping[str, Any]) -> list[Way]:
+        """Every target's ways, each with those of `options` that it knows."""
+        if not options:
+            return [way for _, way in self._targets]
+        ways, known = [], set[str]()
+        for target, way in self._targets:
+            own = {*way.route.options, *way.route.compiler_options}
+            known |= own
+            added = {name: value for name, value in options.items() if name in own}
+            route = plan_route(self.host, target.format, target.options | added)
+            ways.append(replace(way, route=route))
+        for name in options.keys() - known:
+            raise UsageError(f"unknown option '{name}'{suggest(name, known)}")
+        return ways
+
+    def shader(self, source: SourceFile, route: Route) -> Shader:
+        """Raises ShaderError."""
+        front_end = self.host.front_end_for(source.path)
+        key = source, repr(front_end_options(front_end, route.options))
+        if key not in self._shaders:
+            if len(self._shaders) >= _CACHED_SHADERS:
+                del self._shaders[next(iter(self._shaders))]
+            self._shaders[key] = Shader.from_bytes(
+                self.host, source.path, source.data, route.options
+            )
+        return self._shaders[key]
+
+    def reference_program(self, stage: Stage, route: Route) -> Program:
+        """The source as it was written. Raises ShaderError."""
+        source = stage.source
+        reflection = self.shader(source, route).reflect(stage.entry_point, stage.overrides)
+        binary = self.host.front_end_for(source.path).binary
+        return Program(
+            code=source.data if binary else decode_source(source.path, source.data).text,
+            function=stage.entry_point,
+            reflection=reflection,
+            overrides=stage.overrides,
+        )
+
+    def translate(self, stage: Stage, way: Way) -> Translation:
+        """Raises ShaderError."""
+        shader = self.shader(stage.source, way.route)
+        return shader.translate(way.route, stage.entry_point, stage.overrides)
+
+    def program(self, translation: Translation, way: Way, written: Handwritten | None) -> Program:
+        """Compile generated code, or `written` in its place. Raises ShaderError."""
+        if written:
+            translation = replace(translation, code=written.code, function=written.function)
+        code: str | bytes = translation.code
+        if compiler := way.compiler:
+            # A compiler that stands in takes the options that it shares with the target's own.
+            given = way.route.compiler_options
+            options = {each.name: given.get(each.name, each.default) for each in compiler.options}
+            job = compile_job(translation, options)
+            compiled = self._compilers.compile(compiler.name, compiler.tool, job)
+            if compiled.binary is None:
+                errors = [each for each in compiled.messages if each.severity != "warning"]
+                tool = compiler.tool or compiler.name
+                if written:
+                    raise ShaderError(_in_handwritten(written, tool, each) for each in errors)
+                raise ShaderError(trace_messages(translation, tool, errors))
+            code = compiled.binary
+        return Program(
+            code=code,
+            function=translation.function,
+            reflection=translation.reflection,
+            stands_for=way.stands_for,
+        )
+
+    def _plan(self, target: Target) -> list[Way]:
+        route = plan_route(self.host, target.format, target.options)
+        runners = [
+            runner
+            for runner in self.host.runners.values()
+            if not runner.reference and (runner.available is None or runner.available())
+        ]
+        if direct := [runner for runner in runners if runner.format == route.format]:
+            return [Way(target.name, route, runner, route.compiler) for runner in direct]
+        language = route.back_end.name
+        compilers = sorted(self.host.compilers.values(), key=lambda compiler: -compiler.priority)
+        for runner in runners:
+            if runner.format == language:
+                return [Way(target.name, route, runner, None)]
+            for compiler in compilers:
+                if (compiler.language, compiler.format) == (language, runner.format):
+                    return [Way(target.name, route, runner, compiler)]
+        return []
+
+
+def _in_handwritten(written: Handwritten, tool: str, message: CompilerMessage) -> Diagnostic:
+    lines, offset = written.code.split("\n"), -1
+    text = f"{tool}: {message.message}"
+    if 0 < message.line <= len(lines):
+        offset = sum(len(line) + 1 for line in lines[: message.line - 1])
+        offset += min(max(message.column - 1, 0), len(lines[message.line - 1]))
+    else:
+        text += f" (compiling the function '{written.function}')"
+    return Source(written.path, written.code).diagnostic(message.severity, text, offset)

@@ -1,0 +1,1 @@
+"""Read `*.test.toml` files into scenarios. `docs/testing.md` has the format."""

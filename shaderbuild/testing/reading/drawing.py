@@ -1,0 +1,110 @@
+"""Read a pass that draws."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from shaderbuild.errors import UsageError
+from shaderbuild.plugin import Buffer, Program, RenderPass
+from shaderbuild.testing.reading import texel_values
+from shaderbuild.testing.reading.resources import Resources
+from shaderbuild.testing.reading.tables import Table
+from shaderbuild.testing.reading.targets import Targets, color_of
+from shaderbuild.testing.reading.vertices import Supply, read_attributes
+
+DRAW_KEYS = (
+    *("size", "samples", "draw", "vertices", "instances", "indices"),
+    *("varyings", "targets", "depth"),
+)
+
+_DEFAULT_SIDE = 16
+_SIDE_LIMIT = 8192
+_RESTART = 0xFFFFFFFF
+_TOPOLOGIES = ("triangle-list", "triangle-strip", "line-list", "line-strip", "point-list")
+_CALL_KEYS = (
+    *("count", "instances", "first_vertex", "first_instance"),
+    *("topology", "cull", "front_face", "blend_constant"),
+)
+
+
+def read_draw(table: Table, programs: Mapping[str, Program], resources: Resources) -> RenderPass:
+    vertex, fragment = programs["vertex"], programs.get("fragment")
+    if fragment:
+        _check_linkage(vertex, fragment)
+    size = (
+        table.extent("size", 2, _SIDE_LIMIT)
+        if "size" in table
+        else (_DEFAULT_SIDE, _DEFAULT_SIDE, 1)
+    )
+    bindings, immediates = resources.bind(table, list(programs.values()), size)
+    supplies = read_attributes(table, vertex, resources)
+    call = table.table("draw", _CALL_KEYS)
+    topology = call.word("topology", _TOPOLOGIES, _TOPOLOGIES[0])
+    first = call.integer("first_vertex", 0, high=(1 << 31) - 1)
+    first_instance = call.integer("first_instance", 0, high=(1 << 31) - 1)
+    instances = call.integer("instances", _available(supplies, True, first_instance, 1), 1)
+    _check_supply(supplies, True, first_instance + instances - 1)
+    index_buffer = ""
+    if "indices" in table:
+        array = texel_values.numbers(table, "indices").reshape(-1, 1)
+        indices = texel_values.fit(table, "indices", array, "uint32").astype("<u4").ravel()
+        count = call.integer("count", len(indices), 1, len(indices))
+        used = [n for n in indices[:count].tolist() if n != _RESTART or "strip" not in topology]
+        _check_supply(supplies, False, first + max(used, default=0))
+        index_buffer = resources.add("indices", Buffer(indices.tobytes()))
+    else:
+        count = call.integer("count", _available(supplies, False, first, 3), 1)
+        _check_supply(supplies, False, first + count - 1)
+    targets = Targets(table, resources, size, bindings.values())
+    constant = (
+        color_of(call, "blend_constant", "rgba32float")
+        if "blend_constant" in call
+        else (0, 0, 0, 0)
+    )
+    return RenderPass(
+        vertex=vertex,
+        fragment=fragment,
+        bindings=bindings,
+        immediates=immediates,
+        attributes=[attribute for attribute, _, _ in supplies],
+        indices=index_buffer,
+        count=count,
+        first=first,
+        instances=instances,
+        first_instance=first_instance,
+        topology=topology,
+        front_face=call.word("front_face", ("ccw", "cw"), "ccw"),
+        cull=call.word("cull", ("none", "front", "back"), "none"),
+        colors=targets.colors(fragment),
+        depth=targets.depth(fragment),
+        blend_constant=constant,
+        pixel_local=targets.pixel_local(fragment),
+    )
+
+
+def _available(supplies: Sequence[Supply], per_instance: bool, first: int, default: int) -> int:
+    counts = [count for attribute, _, count in supplies if attribute.per_instance == per_instance]
+    return max(1, max(counts) - first) if counts else default
+
+
+def _check_supply(supplies: Sequence[Supply], per_instance: bool, last: int) -> None:
+    for attribute, key, count in supplies:
+        if attribute.per_instance == per_instance and last >= count:
+            noun = "instance" if per_instance else "vertex"
+            raise UsageError(f"{key}: it has {count} values, but the draw reads {noun} {last}")
+
+
+def _check_linkage(vertex: Program, fragment: Program) -> None:
+    written = {
+        each["location"]: each for each in vertex.reflection["outputs"] if "location" in each
+    }
+    for each in fragment.reflection["inputs"]:
+        if "location" not in each:
+            continue
+        output = written.get(each["location"])
+        if output is None or output["type"] != each["type"]:
+            raise UsageError(
+                f"'{fragment.function}' reads {each['type']['name']} at location "
+                f"{each['location']}, where '{vertex.function}' writes "
+                f"{output['type']['name'] if output else 'nothing'}"
+            )

@@ -1,0 +1,39 @@
+"""Read an external texture of `inputs`: one or two planes, and how their colours are converted."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from shaderbuild.plugin import ExternalTexture, Texture
+from shaderbuild.testing.reading.tables import Folder, Table
+from shaderbuild.testing.reading.texel_values import numbers
+from shaderbuild.testing.reading.textures import SIZE_LIMIT, Need, read_texture
+
+_COUNTS = {"yuv_to_rgb": 12, "gamut": 9, "decode": 7, "encode": 7, "transform": 6}
+_OWN_KEYS = (*_COUNTS, "chroma", "picture_size")
+_PLANE = Need(title="a plane of a texture_external")
+
+
+def read_external(
+    inputs: Table, name: str, folder: Folder
+) -> tuple[ExternalTexture, list[Texture]]:
+    """The texture, with its planes still to be named, and those planes."""
+    table, first = Table({}), inputs
+    if isinstance(inputs.data[name], dict):
+        table = inputs.table(name)
+        rest = {key: value for key, value in table.data.items() if key not in _OWN_KEYS}
+        first = Table({name: rest}, inputs.prefix)
+    planes = [read_texture(first, name, _PLANE, folder)]
+    if "chroma" in table:
+        planes.append(read_texture(table, "chroma", _PLANE, folder))
+    size = (
+        table.extent("picture_size", 2, SIZE_LIMIT) if "picture_size" in table else planes[0].size
+    )
+    texture = ExternalTexture(planes=(), size=size[:2])
+    for key, count in _COUNTS.items():
+        if key in table:
+            values = numbers(table, key).astype(float).ravel().tolist()
+            if len(values) != count or not all(abs(each) < 1e38 for each in values):
+                raise table.wrong(key, f"{count} finite numbers")
+            texture = replace(texture, **{key: tuple(values)})
+    return texture, planes

@@ -1,0 +1,86 @@
+"""Find test files, and the tests in them."""
+
+from __future__ import annotations
+
+import tomllib
+from collections.abc import Collection, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from shaderbuild.builder.globs import expand
+from shaderbuild.diagnostics import decode_text
+from shaderbuild.errors import UsageError
+from shaderbuild.testing.reading.tables import Folder, Table
+from shaderbuild.testing.reading.tests import prepare_test
+from shaderbuild.testing.scenario import Scenario
+from shaderbuild.testing.session import Preparation, Spec
+
+SUFFIX = ".test.toml"
+
+
+def find_tests(root: Path, base: Path, skipped: Collection[Path] = ()) -> list[Spec]:
+    """The tests under `root`, outside the `skipped` folders. Paths are shown from `base`."""
+    names = expand(str(root), f"**/*{SUFFIX}", [str(each) for each in skipped])
+    return [spec for name in names for spec in read_tests(root / name, base)]
+
+
+def read_tests(path: Path, base: Path) -> list[Spec]:
+    """A file that cannot be read gives one test with no name, which reports that."""
+    shown = Folder(path.parent, base, set()).show(path)
+    try:
+        data = _parse(path)
+        tests = Table(data).tables("test", "a list of tables, each headed [[test]]")
+        if not tests:
+            raise UsageError("the file has no test; each starts with [[test]]")
+        names = [test.text("name", f"test {number}") for number, test in enumerate(tests, 1)]
+        for name in names:
+            if names.count(name) > 1:
+                raise UsageError(f"two tests have the name '{name}'")
+    except UsageError as error:
+        return [Spec(shown, "", partial(_refuse, path, str(error)))]
+    defaults = {key: value for key, value in data.items() if key != "test"}
+    return [
+        Spec(shown, name, partial(_prepare, path, base, defaults, test.data))
+        for name, test in zip(names, tests, strict=True)
+    ]
+
+
+def spec_from(test: Mapping[str, Any], folder: Path, name: str = "") -> Spec:
+    """A test that is in no file, from what a `[[test]]` table holds. Paths start at `folder`."""
+
+    def prepare(preparation: Preparation) -> Scenario:
+        return prepare_test(Table(test), Folder(folder, folder, preparation.files), preparation)
+
+    return Spec(str(test.get("shader", "")), name, prepare)
+
+
+def _parse(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(decode_text(path.read_bytes()))
+    except OSError as error:
+        raise UsageError(f"cannot be read: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        problem = f"line {line} is not valid {error.encoding.upper()}; save the file as UTF-8"
+        raise UsageError(problem) from None
+    except (ValueError, RecursionError) as error:
+        advice = "; write paths with /" * ("Unescaped" in str(error) or "hex value" in str(error))
+        raise UsageError(f"not valid TOML: {error}{advice}") from None
+
+
+def _refuse(path: Path, problem: str, preparation: Preparation) -> Scenario:
+    preparation.files.add(path)
+    raise UsageError(problem)
+
+
+def _prepare(
+    path: Path,
+    base: Path,
+    defaults: Mapping[str, Any],
+    test: Mapping[str, Any],
+    preparation: Preparation,
+) -> Scenario:
+    preparation.files.add(path)
+    folder = Folder(path.parent, base, preparation.files)
+    return prepare_test(Table(test).over(defaults), folder, preparation)

@@ -1,0 +1,231 @@
+"""Read what a test expects of its outputs, and how each is compared."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from functools import partial
+from math import prod
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from shaderbuild.errors import UsageError
+from shaderbuild.plugin import TEXTURE_FORMATS, Texture
+from shaderbuild.testing.comparison import BufferOutput
+from shaderbuild.testing.image_comparison import ImageOutput, ImageRule
+from shaderbuild.testing.image_files import fits_png, golden_png, npy_bytes
+from shaderbuild.testing.reading import texel_values
+from shaderbuild.testing.reading.buffers import BufferValue, buffer_file, golden_buffer
+from shaderbuild.testing.reading.resources import Resources
+from shaderbuild.testing.reading.tables import Folder, Table, write_whole
+from shaderbuild.testing.reading.texel_values import numbers, show_size
+from shaderbuild.testing.scenario import Golden, Output
+from shaderbuild.testing.texels import Texels, decode, encode, is_integer
+from shaderbuild.testing.tolerance import Tolerance
+from shaderbuild.testing.values import Layout
+
+_TOLERANCE_KEYS = ("absolute", "relative", "ulps")
+_ADVICE = "; `shaderbuild test --update` writes it"
+_PIXEL = re.compile(r"\s*([0-9]{1,9})\s*(?:,\s*([0-9]{1,9})\s*)?(?:,\s*([0-9]{1,9})\s*)?")
+
+
+def read_outputs(
+    test: Table, resources: Resources, folder: Folder, update: bool
+) -> tuple[dict[str, Output], dict[str, Golden]]:
+    expect, rules = resources.expect, test.table("compare")
+    for table in (expect, rules):
+        table.allow(resources.written, "the shader does not write")
+    usual = _tolerance(test.table("tolerance", _TOLERANCE_KEYS))
+    outputs, goldens = {}, {}
+    for name in resources.written:
+        if rules.data.get(name) is False:
+            if name in expect:
+                raise rules.error(name, "it is not compared, yet it has expected values")
+            continue
+        resource = resources.made[name]
+        reader: _BufferReader | _ImageReader
+        if isinstance(resource, Texture):
+            reader = _ImageReader(expect, name, folder, resource, rules, usual)
+        else:
+            reader = _BufferReader(expect, name, folder, resources.layouts[name], rules, usual)
+        is_golden = isinstance(expect.data.get(name), str)
+        if is_golden:
+            path = reader.golden_path()
+            goldens[name] = Golden(
+                path, partial(_save, expect, name, path, reader.golden, reader.read)
+            )
+        try:
+            outputs[name] = reader.read() if name in expect else reader.unstated()
+        except UsageError:
+            if not (is_golden and update):
+                raise
+            outputs[name] = reader.unstated()
+    if not outputs:
+        raise UsageError("the test has nothing to compare: its shader writes no resource")
+    return outputs, goldens
+
+
+def _save(
+    expect: Table,
+    name: str,
+    path: Path,
+    content: Callable[[str, bytes], bytes],
+    read: Callable[[], Output],
+    data: bytes,
+) -> Output:
+    try:
+        write_whole(path, content(path.suffix.lower(), data))
+    except (ValueError, OSError) as error:
+        raise expect.error(name, f"{path.name} cannot be written: {error}") from None
+    return read()
+
+
+def _tolerance(table: Table) -> Tolerance | None:
+    if not any(key in table for key in _TOLERANCE_KEYS):
+        return None
+    return Tolerance(
+        table.number("absolute", 0), table.number("relative", 0), table.integer("ulps", 0)
+    )
+
+
+class _BufferReader:
+    def __init__(
+        self,
+        expect: Table,
+        name: str,
+        folder: Folder,
+        layout: Layout,
+        rules: Table,
+        usual: Tolerance | None,
+    ) -> None:
+        self._expect, self._name, self._folder, self._layout = expect, name, folder, layout
+        rule = rules.table(name, (*_TOLERANCE_KEYS, "any_order"))
+        self._output = partial(
+            BufferOutput,
+            name,
+            layout,
+            tolerance=_tolerance(rule) or usual,
+            unordered=self._unordered(rule),
+        )
+
+    def unstated(self) -> Output:
+        return self._output()
+
+    def read(self) -> Output:
+        value = BufferValue(self._expect, self._name, self._folder, self._layout, _ADVICE)
+        return self._output(value.pack(self._layout))
+
+    def golden_path(self) -> Path:
+        return buffer_file(self._expect, self._name, self._folder, self._layout)
+
+    def golden(self, suffix: str, data: bytes) -> bytes:
+        return golden_buffer(suffix, self._layout, data)
+
+    def _unordered(self, rule: Table) -> Mapping[str, Any] | None:
+        type, given = self._layout.type, rule.data.get("any_order", False)
+        if given is False:
+            return None
+        members = self._layout.members(type) if type["kind"] == "struct" else []
+        arrays = {each["name"]: each for each in members if each["type"]["kind"] == "array"}
+        if given is not True:
+            return arrays[rule.word("any_order", arrays)]
+        if type["kind"] == "array":
+            return {"offset": 0, "type": type}
+        if len(arrays) != 1:
+            raise rule.wrong("any_order", f"the name of an array in {type['name']}")
+        return next(iter(arrays.values()))
+
+
+class _ImageReader:
+    def __init__(
+        self,
+        expect: Table,
+        name: str,
+        folder: Folder,
+        texture: Texture,
+        rules: Table,
+        usual: Tolerance | None,
+    ) -> None:
+        self._expect, self._name, self._folder, self._texture = expect, name, folder, texture
+        self._format = TEXTURE_FORMATS[texture.format]
+        exact = is_integer(self._format)
+        rule = rules.table(
+            name, ("pixels",) if exact else (*_TOLERANCE_KEYS, "threshold", "pixels")
+        )
+        threshold = rule.number("threshold", 0) if "threshold" in rule else None
+        self._rule = ImageRule(threshold, self._budget(rule), _tolerance(rule) or usual)
+
+    def unstated(self) -> Output:
+        return ImageOutput(self._name, self._texture, self._rule)
+
+    def read(self) -> Output:
+        expect, name, texture = self._expect, self._name, self._texture
+        value, given = expect.data[name], None
+        if isinstance(value, dict):
+            texels, given = self._pixels(expect.table(name))
+        elif isinstance(value, str):
+            texels = self._file()
+        else:
+            texels = texel_values.shaped(
+                expect, name, numbers(expect, name), texture.size, texture.format
+            )
+        return ImageOutput(name, texture, self._rule, encode(self._format, texels), given)
+
+    def golden_path(self) -> Path:
+        path = self._folder.locate(self._expect, self._name)
+        if path.suffix.lower() not in (".npy", ".png" * fits_png(self._format) or ".npy"):
+            kinds = ".png or .npy" if fits_png(self._format) else ".npy"
+            raise self._expect.wrong(
+                self._name, f"{self._texture.format} texels, or a {kinds} file"
+            )
+        return path
+
+    def golden(self, suffix: str, data: bytes) -> bytes:
+        texels = decode(self._format, data, self._texture.size)
+        if suffix == ".png":
+            return golden_png(self._format, texels)
+        type = {"f32": "<f4", "i32": "<i4", "u32": "<u4"}[self._format.scalar]
+        return npy_bytes((texels[0] if len(texels) == 1 else texels).astype(type))
+
+    def _file(self) -> Texels:
+        expect, name, texture = self._expect, self._name, self._texture
+        array, is_png = texel_values.read_file(expect, name, self._folder, _ADVICE)
+        if not is_png:
+            return texel_values.shaped(expect, name, array, texture.size, texture.format)
+        width, height, layers = texture.size
+        if array.shape[:2] != (height * layers, width):
+            sizes = f"{array.shape[1]}x{array.shape[0]}, and the texture {show_size(texture.size)}"
+            raise expect.error(name, f"the image is {sizes}{_ADVICE}")
+        texels = texel_values.from_pixels(array, self._format).reshape(layers, height, width, -1)
+        return texel_values.fit(expect, name, texels, texture.format)
+
+    def _pixels(self, table: Table) -> tuple[Texels, Texels]:
+        """Some pixels, each with a key such as "3,4"."""
+        size = self._texture.size
+        texels, given = (
+            np.zeros((*size[::-1], len(self._format.channels))),
+            np.zeros(size[::-1], bool),
+        )
+        for key in table:
+            match = _PIXEL.fullmatch(key)
+            place = [int(each or 0) for each in match.groups()] if match else list(size)
+            if any(at >= length for at, length in zip(place, size, strict=True)):
+                raise table.error(
+                    "", f"'{key}' is not a pixel of {show_size(size)}, such as \"0,0\""
+                )
+            x, y, z = place
+            texels[z, y, x] = texel_values.shaped(
+                table, key, numbers(table, key), (1, 1, 1), self._texture.format
+            )
+            given[z, y, x] = True
+        return texels, given
+
+    def _budget(self, rule: Table) -> int:
+        total, value = prod(self._texture.size), rule.data.get("pixels")
+        if not isinstance(value, str):
+            return rule.integer("pixels", 0, 0, total - 1)
+        if not re.fullmatch(r"[0-9]{1,2}(\.[0-9]+)? ?%", value):
+            raise rule.wrong("pixels", 'a number of pixels, or a share below 100%, such as "0.5%"')
+        return int(float(value.rstrip("% ")) * total / 100)

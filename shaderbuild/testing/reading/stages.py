@@ -1,0 +1,157 @@
+"""Read which entry points a pass runs, and supply the vertex shader for a lone fragment shader."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from shaderbuild.diagnostics import decode_text
+from shaderbuild.errors import ShaderError, UsageError, suggest
+from shaderbuild.pipeline.route import Route
+from shaderbuild.plugin import Program
+from shaderbuild.testing.programs import Workshop
+from shaderbuild.testing.reading.tables import Folder, Table
+from shaderbuild.testing.scenario import Handwritten, SourceFile, Stage
+from shaderbuild.testing.values import Layout
+
+STAGE_KEYS = ("shader", "entry_point", "vertex", "fragment", "overrides")
+
+_FIELDS = {"compute": "program", "vertex": "vertex", "fragment": "fragment"}
+"""For each stage, the field of a pass that holds its program."""
+_RAMPS = ("uv.x", "uv.y", "1 - uv.x", "1")
+_FULL_SCREEN = """{enable}struct Varyings {{
+    @builtin(position) position: vec4f,{members}
+}}
+
+@vertex
+fn full_screen(@builtin(vertex_index) index: u32) -> Varyings {{
+    let uv = vec2f(f32(index & 2), f32((index & 1) * 2));
+    return Varyings(vec4f(uv.x * 2 - 1, 1 - uv.y * 2, 0.5, 1){values});
+}}
+"""
+
+
+class StageReader:
+    def __init__(self, workshop: Workshop, route: Route, folder: Folder) -> None:
+        self._workshop, self._route, self._folder = workshop, route, folder
+
+    def read(self, table: Table) -> dict[str, Stage]:
+        """A pass's stages, by the fields that hold their programs."""
+        named = [kind for kind in ("vertex", "fragment") if kind in table]
+        if named and "entry_point" in table:
+            raise table.error("entry_point", f"give either this or '{named[0]}'")
+        stages = {kind: self._named(table, kind) for kind in named} or self._implied(table)
+        stages = {kind: self._handwritten(table, kind, stage) for kind, stage in stages.items()}
+        if "fragment" in stages and "vertex" not in stages:
+            inputs = self.program(stages["fragment"]).reflection["inputs"]
+            stages = {"vertex": _full_screen(inputs, table.table("varyings")), **stages}
+        elif "varyings" in table and "vertex" in stages:
+            raise table.error("varyings", "this key is for a fragment shader with no 'vertex'")
+        return {_FIELDS[kind]: stage for kind, stage in stages.items()}
+
+    def program(self, stage: Stage) -> Program:
+        return self._workshop.reference_program(stage, self._route)
+
+    def _source(self, table: Table) -> tuple[SourceFile, dict[str, str]]:
+        """The file, and the stage of each of its entry points."""
+        if "shader" not in table:
+            raise UsageError(
+                f"'{table.key('shader')}' is missing; for example, shader = \"a.wgsl\""
+            )
+        path, data = self._folder.read(table, "shader")
+        source = SourceFile(self._folder.show(path), data)
+        return source, self._workshop.shader(source, self._route).entry_points
+
+    def _named(self, table: Table, kind: str) -> Stage:
+        own = table.shorthand(kind, "entry_point", ("shader", "entry_point", "overrides"))
+        home = own if "shader" in own else table
+        source, entry_points = self._source(home)
+        fitting = [name for name, stage in entry_points.items() if stage == kind]
+        name = own.text("entry_point", fitting[0] if len(fitting) == 1 else None)
+        if name not in fitting:
+            problem = f"{source.path} has no {kind} entry point '{name}'{suggest(name, fitting)}"
+            raise table.error(kind, problem)
+        return self._stage(source, name, own if "overrides" in own else home)
+
+    def _implied(self, table: Table) -> dict[str, Stage]:
+        source, entry_points = self._source(table)
+        names = list(entry_points)
+        if "entry_point" in table:
+            names = [table.text("entry_point")]
+            if names[0] not in entry_points:
+                problem = f"{source.path} has no entry point '{names[0]}'"
+                raise table.error("entry_point", problem + suggest(names[0], entry_points))
+        elif len(names) != 1 and sorted(entry_points.values()) != ["fragment", "vertex"]:
+            if not names:
+                raise table.error("shader", f"{source.path} has no entry point")
+            raise UsageError(
+                f"{source.path} has the entry points {', '.join(names)}; choose with "
+                f"'{table.key('entry_point')}', or with 'vertex' and 'fragment'"
+            )
+        for name in names:
+            if entry_points[name] not in _FIELDS:
+                raise table.error("shader", f"a test cannot run the {entry_points[name]} stage")
+        names.sort(key=lambda name: entry_points[name] != "vertex")
+        return {entry_points[name]: self._stage(source, name, table) for name in names}
+
+    def _stage(self, source: SourceFile, name: str, table: Table) -> Stage:
+        overrides = table.table("overrides")
+        for key, value in overrides.data.items():
+            if not isinstance(value, int | float):
+                raise overrides.wrong(key, "a number, or true or false")
+        stage = Stage(source, name, overrides.data)
+        if overrides.data:
+            try:
+                self.program(stage)
+            except ShaderError as error:
+                raise overrides.error("", error.diagnostics[0].message) from None
+        return stage
+
+    def _handwritten(self, table: Table, kind: str, stage: Stage) -> Stage:
+        written = {}
+        for language in self._workshop.host.back_ends:
+            if language not in table:
+                continue
+            given = table.shorthand(language, "file", ("file", "function", "vertex", "fragment"))
+            if "file" not in given and kind != "compute" and given.data:
+                given.allow(("vertex", "fragment"))
+                if kind not in given:
+                    continue
+                given = given.shorthand(kind, "file", ("file", "function"))
+            given.allow(("file", "function"))
+            path, data = self._folder.read(given, "file")
+            try:
+                code = decode_text(data)
+            except UnicodeDecodeError:
+                raise given.error("", f"{path.name} is not valid text; save it as UTF-8") from None
+            function = given.text("function", stage.entry_point)
+            written[language] = Handwritten(self._folder.show(path), code, function)
+        return replace(stage, handwritten=written)
+
+
+def _full_screen(inputs: list[Mapping[str, Any]], given: Table) -> Stage:
+    """One triangle over the whole target, with a value for each input of the fragment shader."""
+    varyings = [each for each in inputs if "location" in each]
+    given.allow([each["name"] for each in varyings], "the fragment shader has no input")
+    members = values = ""
+    for each in varyings:
+        type, name = each["type"], each["name"]
+        count = type.get("count", 1)
+        parts = list(_RAMPS[:count]) if type["scalar"].startswith("f") else ["0"] * count
+        if name in given:
+            layout = Layout(type, {})
+            value = layout.unpack(layout.pack(given.data[name], given.key(name)).data)
+            numbers = value if isinstance(value, list) else [value]
+            if not all(map(math.isfinite, numbers)):
+                raise given.wrong(name, "finite numbers")
+            parts = list(map(repr, numbers))
+        words = ", ".join(each[key] for key in ("interpolation", "sampling") if key in each)
+        attributes = f"@location({each['location']})" + f" @interpolate({words})" * bool(words)
+        members += f"\n    {attributes} at{each['location']}: {type['name']},"
+        components = ", ".join(f"{type['scalar']}({part})" for part in parts)
+        values += f", {type['name']}({components})"
+    enable = "enable f16;\n\n" * any(each["type"]["scalar"] == "f16" for each in varyings)
+    code = _FULL_SCREEN.format(enable=enable, members=members, values=values)
+    return Stage(SourceFile("full-screen triangle.wgsl", code.encode()), "full_screen")

@@ -1,0 +1,87 @@
+"""Read one test: its passes, then what it expects of them."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from shaderbuild.errors import UsageError
+from shaderbuild.plugin import ComputePass
+from shaderbuild.testing.reading.drawing import DRAW_KEYS, read_draw
+from shaderbuild.testing.reading.outputs import read_outputs
+from shaderbuild.testing.reading.resources import Resources
+from shaderbuild.testing.reading.stages import STAGE_KEYS, StageReader
+from shaderbuild.testing.reading.tables import U32_MAX, Folder, Table
+from shaderbuild.testing.scenario import KnownFailure, Scenario, Step
+from shaderbuild.testing.session import Preparation
+
+_PASS_KEYS = (*STAGE_KEYS, *DRAW_KEYS, "dispatch", "bind", "repeat")
+_TEST_KEYS = (
+    *("name", "about", "pass", "inputs", "lengths", "expect", "compare", "tolerance"),
+    *("options", "known", "timeout"),
+)
+_REPEAT_LIMIT = 1000
+
+
+def prepare_test(test: Table, folder: Folder, preparation: Preparation) -> Scenario:
+    workshop = preparation.workshop
+    pass_keys = (*_PASS_KEYS, *workshop.host.back_ends)
+    test.allow((*_TEST_KEYS, *pass_keys))
+    options = test.table("options").data
+    try:
+        route = workshop.ways(options)[0].route
+    except UsageError as error:
+        raise test.error("options", str(error)) from None
+    reader = StageReader(workshop, route, folder)
+    resources = Resources(test, folder)
+    steps: list[Step] = []
+    defaults = {key: value for key, value in test.data.items() if key in pass_keys}
+    for own in test.tables("pass", "a list of tables, each headed [[test.pass]]") or [
+        Table(defaults)
+    ]:
+        own.allow(pass_keys)
+        table = own.over(defaults)
+        steps += [_read_pass(table, own, reader, resources)] * table.integer(
+            "repeat", 1, 1, _REPEAT_LIMIT
+        )
+    resources.check_all_used()
+    outputs, goldens = read_outputs(test, resources, folder, preparation.update)
+    return Scenario(
+        steps=steps,
+        resources=resources.made,
+        outputs=outputs,
+        goldens=goldens,
+        options=options,
+        known=[
+            _known(each, workshop.host.runners) for each in test.tables("known", "a list of tables")
+        ],
+        timeout=test.number("timeout", 0, 86400) or None,
+    )
+
+
+def _read_pass(table: Table, own: Table, reader: StageReader, resources: Resources) -> Step:
+    """`own` lacks the keys that the pass takes from its test, which may be for another kind."""
+    stages = reader.read(table)
+    computes = "program" in stages
+    for key in DRAW_KEYS if computes else ("dispatch",):
+        if key in own:
+            kind = "a draw, and this is a compute shader" if computes else "a compute shader"
+            raise own.error(key, f"this key is for {kind}")
+    programs = {name: reader.program(stage) for name, stage in stages.items()}
+    if not computes:
+        return Step(read_draw(table, programs, resources), stages)
+    program = programs["program"]
+    workgroups = table.extent("dispatch", 3, U32_MAX, low=0)
+    sizes = program.reflection["workgroup_size"]
+    x, y, z = (max(1, count * (size or 1)) for count, size in zip(workgroups, sizes, strict=True))
+    bindings, immediates = resources.bind(table, [program], (x, y, z))
+    step = ComputePass(
+        program=program, workgroups=workgroups, bindings=bindings, immediates=immediates
+    )
+    return Step(step, stages)
+
+
+def _known(table: Table, runners: Collection[str]) -> KnownFailure:
+    table.allow(("reason", "device", "runner"))
+    return KnownFailure(
+        table.text("reason"), table.text("device", ""), table.word("runner", runners, "")
+    )

@@ -1,0 +1,243 @@
+"""Read a texture or a sampler of `inputs`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from math import prod
+
+import numpy as np
+
+from shaderbuild.plugin import TEXTURE_FORMATS, Sampler, Texture
+from shaderbuild.testing.reading import texel_values
+from shaderbuild.testing.reading.tables import Folder, Table
+from shaderbuild.testing.reading.texel_values import GENERATORS, Size, numbers, show_size
+from shaderbuild.testing.texels import Texels, encode
+
+COMPARISONS = (
+    *("never", "less", "equal", "less-equal"),
+    *("greater", "not-equal", "greater-equal", "always"),
+)
+SIZE_LIMIT = 1 << 16
+
+_SOURCES = ("file", "values", "fill", "generate", "levels")
+_KEYS = (*_SOURCES, "format", "size", "mips", "seed", "samples")
+_TEXEL_LIMIT = 1 << 26
+_GENERATED_SIDE = 16
+_FILTERS = ("nearest", "linear")
+_ADDRESS_MODES = ("clamp-to-edge", "repeat", "mirror-repeat")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Need:
+    """What a binding or a target asks of a texture. `title` names it in messages.
+
+    `format` is demanded, and `usual_format` and `usual_size` serve where the test gives none.
+    """
+
+    title: str
+    dimension: str = "2d"
+    arrayed: bool = False
+    scalar: str = "f32"
+    depth: bool = False
+    multisampled: bool = False
+    format: str = ""
+    usual_format: str = ""
+    usual_size: Size | None = None
+
+    @property
+    def axes(self) -> int:
+        flat = self.dimension == "2d" and not self.arrayed
+        return 1 if self.dimension == "1d" else 2 if flat else 3
+
+    def problem_with(self, texture: Texture) -> str:
+        """Why a texture cannot serve, or nothing."""
+        format, (width, height, layers) = TEXTURE_FORMATS[texture.format], texture.size
+        if self.format and texture.format != self.format:
+            return f"it is {texture.format}"
+        if format.scalar != self.scalar or (self.depth and format.channels != "d"):
+            return f"it is {texture.format}"
+        if texture.dimension != self.dimension.replace("cube", "2d"):
+            return f"it is {texture.dimension}"
+        if self.dimension == "cube" and (width != height or layers % 6):
+            return f"it is {show_size(texture.size)}, and a cube has 6 square layers"
+        if self.multisampled != (texture.samples > 1):
+            return f"it is {'not ' * self.multisampled}multisampled"
+        return ""
+
+
+def read_texture(inputs: Table, name: str, need: Need, folder: Folder) -> Texture:
+    """Zeros, if the test does not give it."""
+    value = inputs.data.get(name, {})
+    if isinstance(value, list | np.ndarray):
+        table = Table({"values": value}, inputs.key(name))
+    else:
+        table = inputs.shorthand(name, "file", _KEYS)
+    sources = [key for key in _SOURCES if key in table]
+    if len(sources) > 1:
+        raise table.error("", f"give either '{sources[0]}' or '{sources[1]}'")
+    texels, is_image = _given_texels(table, need, folder)
+    format_name = table.word(
+        "format", TEXTURE_FORMATS, _usual_format(table, need, texels, is_image)
+    )
+    format = TEXTURE_FORMATS[format_name]
+    if texels is not None and is_image:
+        texels = texel_values.from_pixels(texels, format)
+    texture = Texture(
+        format=format_name,
+        size=_size(table, need, texels, is_image),
+        levels=(),
+        dimension=need.dimension.replace("cube", "2d"),
+        samples=table.integer("samples", 4 if need.multisampled else 1, 1, 64),
+    )
+    if problem := need.problem_with(texture):
+        raise table.error("", f"expected {need.title}, but {problem}")
+    if texture.samples > 1 and (sources or "mips" in table):
+        raise table.error("", "a multisampled texture starts as zeros; draw into it in a pass")
+    if format.channels == "d" and texture.dimension != "2d":
+        raise table.error("format", "a depth texture has two dimensions")
+    levels = _levels(table, texture, texels, sources[0] if sources else "")
+    return replace(texture, levels=[encode(format, each) for each in levels])
+
+
+def read_sampler(inputs: Table, name: str, comparison: bool) -> Sampler:
+    keys = ["filter", "mag_filter", "min_filter", "mipmap_filter", "address", "min_lod", "max_lod"]
+    table = inputs.shorthand(name, "filter", keys + ["compare"] * comparison)
+    modes = table.data.get("address", _ADDRESS_MODES[0])
+    modes = [modes] * 3 if isinstance(modes, str) else modes
+    if not isinstance(modes, list) or not 0 < len(modes) <= 3:
+        raise table.wrong("address", "a mode, or a list of one for each axis")
+    u, v, w = (
+        Table({"address": mode}, table.prefix).word("address", _ADDRESS_MODES)
+        for mode in (*modes, modes[-1], modes[-1])[:3]
+    )
+    usual = table.word("filter", _FILTERS, "nearest")
+    highest = table.number("max_lod", 32, 32)
+    return Sampler(
+        address=(u, v, w),
+        mag_filter=table.word("mag_filter", _FILTERS, usual),
+        min_filter=table.word("min_filter", _FILTERS, usual),
+        mipmap_filter=table.word("mipmap_filter", _FILTERS, usual),
+        lod=(table.number("min_lod", 0, highest), highest),
+        compare=table.word("compare", COMPARISONS, "less") if comparison else "",
+    )
+
+
+def format_for(scalar: str, channels: int, bits: int = 32) -> str:
+    """The format that holds a shader's values as they are."""
+    encoding = {"f": "float", "i": "sint", "u": "uint"}[scalar[0]]
+    return f"{('r', 'rg', 'rgba', 'rgba')[channels - 1]}{bits}{encoding}"
+
+
+def _given_texels(table: Table, need: Need, folder: Folder) -> tuple[Texels | None, bool]:
+    """The first level, where its shape gives the size, and whether it is an image's pixels."""
+    if "file" in table:
+        paths = table.data["file"] if isinstance(table.data["file"], list) else [table.data["file"]]
+        parts = [
+            texel_values.read_file(Table({"file": p}, table.prefix), "file", folder) for p in paths
+        ]
+        if len({(array.shape, array.dtype, is_png) for array, is_png in parts}) != 1:
+            raise table.error("file", "a list of layers needs files of one kind and one size")
+        array, is_png = parts[0]
+        if is_png:
+            return np.stack([each for each, _ in parts]), True
+        array = array if len(parts) == 1 else np.stack([each for each, _ in parts])
+        return _with_axes(table, "file", array, need), array.dtype == np.uint8
+    if "values" in table and "size" not in table:
+        return _with_axes(table, "values", numbers(table, "values"), need), False
+    return None, False
+
+
+def _with_axes(table: Table, key: str, array: Texels, need: Need) -> Texels:
+    if array.ndim == need.axes:
+        array = array[..., None]
+    if array.ndim != need.axes + 1 or array.shape[-1] > 4:
+        nesting = ("a list of texels", "rows of texels", "layers of rows of texels")[need.axes - 1]
+        problem = f"expected {need.title} ({nesting}), but got the shape {list(array.shape)}"
+        raise table.error(key, problem)
+    return array.reshape((1,) * (3 - need.axes) + array.shape)
+
+
+def _usual_format(table: Table, need: Need, texels: Texels | None, is_image: bool) -> str:
+    if need.format or need.usual_format or need.depth:
+        return need.format or need.usual_format or "depth32float"
+    if texels is None:
+        pattern = "generate" in table and table.data["generate"] != "coordinates"
+        return "rgba8unorm" if pattern and need.scalar == "f32" else format_for(need.scalar, 4)
+    if is_image and need.scalar != "i32":
+        format = format_for("u32", texels.shape[-1], texels.itemsize * 8)
+        return format.replace("uint", "unorm") if need.scalar == "f32" else format
+    return format_for(need.scalar, texels.shape[-1])
+
+
+def _size(table: Table, need: Need, texels: Texels | None, is_image: bool) -> Size:
+    layers = 6 if need.dimension == "cube" else 2 if need.axes == 3 else 1
+    size = need.usual_size or (_GENERATED_SIDE, _GENERATED_SIDE if need.axes > 1 else 1, layers)
+    if "size" in table:
+        size = table.extent("size", need.axes, SIZE_LIMIT)
+        size = (*size[:2], 6) if need.dimension == "cube" and size[2] == 1 else size
+    if texels is not None:
+        depth, height, width = texels.shape[:3]
+        own = width, height, depth
+        if "size" not in table:
+            # One image holds a cube's faces one below another.
+            stacked = (
+                is_image and need.dimension == "cube" and depth == 1 and height % (6 * width) == 0
+            )
+            size = (width, width, height // width) if stacked else own
+        if size[0] != width or prod(size) != prod(own) or (size != own and depth > 1):
+            raise table.error(
+                "size", f"it is {show_size(size)}, but the file's is {show_size(own)}"
+            )
+    if prod(size[need.axes :]) > 1:
+        raise table.error("", f"expected {need.title}, but it is {show_size(size)}")
+    if prod(size) > _TEXEL_LIMIT:
+        raise table.error("", f"it has {prod(size):,} texels; the limit is {_TEXEL_LIMIT:,}")
+    return size
+
+
+def _levels(table: Table, texture: Texture, texels: Texels | None, source: str) -> list[Texels]:
+    format = TEXTURE_FORMATS[texture.format]
+    shrinking = {"1d": (1,), "2d": texture.size[:2], "3d": texture.size}[texture.dimension]
+    most = max(shrinking).bit_length()
+    if source == "levels":
+        given = table.data["levels"]
+        if (
+            not isinstance(given, list)
+            or not 0 < len(given) <= most
+            or "size" not in table
+            or "mips" in table
+        ):
+            raise table.wrong(
+                "levels", f"a list of up to {most} levels, with a 'size' and no 'mips'"
+            )
+        parts = Table({f"levels[{n}]": each for n, each in enumerate(given)}, table.prefix)
+        return [
+            texel_values.shaped(
+                parts, key, numbers(parts, key), texture.level_size(n), texture.format
+            )
+            for n, key in enumerate(parts)
+        ]
+    if isinstance(table.data.get("mips"), bool):
+        count = most if table.data["mips"] else 1
+    else:
+        count = table.integer("mips", 1, 1, most)
+    kind = table.word("generate", GENERATORS, "")
+    if kind:
+        first = texel_values.generate(kind, texture.size, format, 0, table.integer("seed", 0))
+    elif texels is not None:
+        first = texels.reshape(*texture.size[::-1], -1)
+        first = texel_values.fit(table, source, first, texture.format)
+    elif source:
+        first = texel_values.shaped(
+            table, source, numbers(table, source), texture.size, texture.format
+        )
+    else:
+        first = np.zeros((*texture.size[::-1], len(format.channels)))
+    levels = [first]
+    for level in range(1, count):
+        size = texture.level_size(level)
+        if kind == "coordinates":
+            levels.append(texel_values.generate(kind, size, format, level, 0))
+        else:
+            levels.append(texel_values.halved(levels[-1], size, format))
+    return levels

@@ -1,0 +1,110 @@
+"""A test that is ready to run, whatever described it: a test file, a shipped case or a program."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from shaderbuild.plugin import Device, Pass, Resource
+from shaderbuild.testing.results import Mismatch
+
+KEPT_DIFFERENCES = 8
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    """`path` is only shown, and its suffix picks the front end."""
+
+    path: str
+    data: bytes = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Handwritten:
+    """Code to test in place of what a back end generates."""
+
+    path: str
+    code: str = field(repr=False)
+    function: str
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One entry point. `handwritten` is by back end."""
+
+    source: SourceFile
+    entry_point: str
+    overrides: Mapping[str, Any] = field(default_factory=dict)
+    handwritten: Mapping[str, Handwritten] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Step:
+    """A pass as a reference runs it, and the stage of each of its program fields, by name."""
+
+    reference: Pass
+    stages: Mapping[str, Stage]
+
+
+@dataclass(frozen=True)
+class KnownFailure:
+    """`device` is a part of a device's description. Empty words match every device or runner."""
+
+    reason: str
+    device: str = ""
+    runner: str = ""
+
+    def is_for(self, device: Device) -> bool:
+        return self.device.casefold() in str(device).casefold()
+
+
+class Output(ABC):
+    """A resource that is read back, with the rule by which it is compared."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    @property
+    @abstractmethod
+    def stated(self) -> bool:
+        """Whether the test states any of its values."""
+
+    @property
+    @abstractmethod
+    def complete(self) -> bool:
+        """Whether the stated values leave nothing to compare with a reference."""
+
+    @abstractmethod
+    def against_stated(self, actual: bytes) -> Mismatch | None: ...
+
+    @abstractmethod
+    def against_run(self, expected: bytes, actual: bytes, label: str) -> Mismatch | None:
+        """How all of it differs from that of the run called `label`."""
+
+    @abstractmethod
+    def beyond_stated(self, expected: bytes, actual: bytes, label: str) -> Mismatch | None:
+        """As `against_run`, for the values that the test does not state."""
+
+
+@dataclass(frozen=True)
+class Golden:
+    """A file of expected values. `save` writes it, and gives the output that then holds."""
+
+    path: Path
+    save: Callable[[bytes], Output]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scenario:
+    """`options` are added to each target's. `outputs` and `goldens` are by resource."""
+
+    steps: Sequence[Step]
+    resources: Mapping[str, Resource]
+    outputs: Mapping[str, Output]
+    goldens: Mapping[str, Golden] = field(default_factory=dict)
+    options: Mapping[str, Any] = field(default_factory=dict)
+    known: Sequence[KnownFailure] = ()
+    timeout: float | None = None

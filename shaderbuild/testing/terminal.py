@@ -1,0 +1,84 @@
+"""Show results as lines of text."""
+
+from __future__ import annotations
+
+import re
+import struct
+from collections.abc import Iterator
+from textwrap import indent
+
+from shaderbuild.testing.results import STATED, Difference, Mismatch, Outcome, Report, Run
+from shaderbuild.testing.values import SCALARS
+
+_WORDS = {
+    "passed": "pass",
+    "failed": "FAIL",
+    "known": "known",
+    "skipped": "skip",
+    "invalid": "ERROR",
+}
+_COLOURS = {"passed": "32", "failed": "1;31", "known": "33", "skipped": "33", "invalid": "1;31"}
+_ENDINGS = {"refused": "was refused", "unsupported": "cannot run here", "crashed": "did not finish"}
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def show_outcome(outcome: Outcome, colour: bool = False) -> str:
+    word = f"{_WORDS[outcome.status]:6}"
+    if colour:
+        word = f"\x1b[{_COLOURS[outcome.status]}m{word}\x1b[0m"
+    details = "".join(f"\n{indent(line, ' ' * 6)}" for line in describe(outcome))
+    return word + _CONTROL.sub("\ufffd", outcome.title + details)
+
+
+def describe(outcome: Outcome) -> Iterator[str]:
+    """What there is to say beyond the status."""
+    if outcome.message:
+        yield outcome.message
+    if outcome.status == "failed":
+        for run in outcome.runs:
+            yield from _describe_run(run)
+    for note in outcome.notes:
+        yield f"note: {note}"
+
+
+def show_summary(report: Report) -> str:
+    parts = [f"{n} {status}" for status, n in report.counts.items() if n or status != "invalid"]
+    if now_passing := sum(outcome.now_passes for outcome in report.outcomes):
+        parts.append(f"{now_passing} listed as known but passing")
+    return f"{', '.join(parts)}, on {report.device}"
+
+
+def show_number(value: float, scalar: str) -> str:
+    """A float has the fewest digits that tell it from its neighbours in its type."""
+    if isinstance(value, int):
+        return f"{value} ({value & 0xFFFFFFFF:#x})" if 0xFFFF < abs(value) < 1 << 32 else str(value)
+    codec = SCALARS[scalar]
+    for digits in range(1, 18):
+        text = repr(float(f"{value:.{digits}g}"))
+        try:
+            if codec.pack(float(text)) == codec.pack(value):
+                break
+        except (OverflowError, struct.error):
+            continue
+    return text
+
+
+def show_difference(difference: Difference, against: str) -> str:
+    expected, actual = (
+        show_number(v, difference.scalar) for v in (difference.expected, difference.actual)
+    )
+    source = "expected" if against == STATED else f"{against} gives"
+    return f"{difference.field}: {source} {expected}, but got {actual}"
+
+
+def _describe_run(run: Run) -> Iterator[str]:
+    if run.status != "done":
+        yield f"{run.title} {_ENDINGS[run.status]}:\n{indent(run.message, '  ')}"
+    for mismatch in run.mismatches:
+        yield f"{run.title} differs from {mismatch.against} in {_extent(mismatch)}:"
+        yield from (f"  {show_difference(each, mismatch.against)}" for each in mismatch.first)
+
+
+def _extent(mismatch: Mismatch) -> str:
+    noun = "pixel" if mismatch.images else "value"
+    return f"{mismatch.count} {noun}{'s' * (mismatch.count != 1)} of {mismatch.resource}"

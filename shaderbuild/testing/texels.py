@@ -1,0 +1,93 @@
+"""Texels as numbers, to and from a format's bytes.
+
+An array of texels has the axes layer, row, column and channel, with channels in the order r, g, b,
+a. Its numbers are those that a shader sees, except that an sRGB format's stay encoded.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shaderbuild.plugin import TEXTURE_FORMATS, Format, Texture
+
+Texels = NDArray[Any]
+
+_KINDS = {"snorm": "i", "sint": "i", "float": "f"}
+
+
+def is_integer(format: Format) -> bool:
+    return format.scalar != "f32"
+
+
+def steps_of(format: Format) -> Texels | None:
+    """For each channel of a normalised format, the stored number that stands for 1."""
+    if format.encoding not in ("unorm", "snorm", "srgb"):
+        return None
+    return np.array([(1 << bits - (format.encoding == "snorm")) - 1 for bits in format.bits])
+
+
+def range_of(format: Format) -> tuple[Texels, Texels]:
+    """Each channel's lowest and highest value."""
+    span = np.array([float(1 << bits) for bits in format.bits])
+    if format.encoding == "uint":
+        return 0 * span, span - 1
+    if format.encoding == "sint":
+        return -span / 2, span / 2 - 1
+    bounds = {"snorm": (-1, 1), "float": (-np.inf, np.inf), "ufloat": (0, np.inf)}
+    low, high = bounds.get(format.encoding, (0, 1)) if format.channels != "d" else (0, 1)
+    return np.full_like(span, low), np.full_like(span, high)
+
+
+def encode(format: Format, texels: Texels) -> bytes:
+    """The bytes of texels that are in the format's range."""
+    stored = texels[..., _order(format)]
+    if (steps := steps_of(format)) is not None:
+        stored = np.rint(stored * steps)
+    with np.errstate(over="ignore"):
+        if len(set(format.bits)) == 1:
+            return stored.astype(_dtype(format)).tobytes()
+        if format.encoding == "ufloat":
+            # These are half floats with no sign, and with fewer bits of fraction.
+            dropped = 15 - np.array(format.bits)
+            halves = np.abs(stored).astype("<f2").view("<u2").astype(np.int64)
+            stored = np.minimum(halves + (1 << dropped - 1), 0x7FFF) >> dropped
+    packed: Texels = (stored.astype(np.int64) << _shifts(format)).sum(axis=-1)
+    return packed.astype("<u4").tobytes()
+
+
+def decode(format: Format, data: bytes, size: tuple[int, int, int]) -> Texels:
+    shape = (*reversed(size), -1)
+    stored: Texels
+    if len(set(format.bits)) == 1:
+        stored = np.frombuffer(data, _dtype(format)).reshape(shape)
+    else:
+        bits = np.array(format.bits)
+        words = np.frombuffer(data, "<u4").reshape(shape).astype(np.int64)
+        stored = words >> _shifts(format) & (1 << bits) - 1
+        if format.encoding == "ufloat":
+            stored = (stored << 15 - bits).astype("<u2").view("<f2")
+    if (steps := steps_of(format)) is not None:
+        stored = np.maximum(stored / steps, -1)
+    with np.errstate(invalid="ignore"):
+        return stored[..., _order(format)].astype(np.int64 if is_integer(format) else np.float64)
+
+
+def texels_of(texture: Texture) -> Texels:
+    """The first level."""
+    return decode(TEXTURE_FORMATS[texture.format], texture.levels[0], texture.size)
+
+
+def _order(format: Format) -> list[int]:
+    """Swaps memory's order of channels with r, g, b, a, in either direction."""
+    return [2, 1, 0, 3] if format.channels == "bgra" else list(range(len(format.channels)))
+
+
+def _shifts(format: Format) -> Texels:
+    return np.cumsum((0, *format.bits[:-1]))
+
+
+def _dtype(format: Format) -> str:
+    return f"<{_KINDS.get(format.encoding, 'u')}{format.bits[0] // 8}"

@@ -1,0 +1,136 @@
+"""Decide a test from its runs.
+
+Stated values outrank every reference. What a test does not state, a target must share with some
+reference that gave the stated values. A reference that is outvoted fails no test, and is named.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+from shaderbuild.plugin import Device
+from shaderbuild.testing.results import Mismatch, Run, Status
+from shaderbuild.testing.scenario import KnownFailure, Output
+
+
+@dataclass(frozen=True)
+class Verdict:
+    status: Status
+    runs: Sequence[Run]
+    message: str = ""
+    notes: Sequence[str] = ()
+    now_passes: bool = False
+
+
+def judge(outputs: Mapping[str, Output], runs: Sequence[Run]) -> Verdict:
+    runs = [with_stated_mismatches(outputs, run) for run in runs]
+    open_outputs = [output for output in outputs.values() if not output.complete]
+    trusted = [run for run in runs if run.reference and run.result == "agrees"]
+    trusted.sort(key=lambda run: len(run.caveats))
+    outvoted: dict[str, list[Mismatch]] = {}
+    for index, run in enumerate(runs):
+        if run.reference or run.status != "done" or not trusted:
+            continue
+        against = [_beyond_stated(open_outputs, reference, run) for reference in trusted]
+        if all(against):
+            runs[index] = replace(run, mismatches=[*run.mismatches, *against[0]])
+        else:
+            for reference, mismatches in zip(trusted, against, strict=True):
+                if mismatches:
+                    outvoted[reference.label] = _beyond_stated(open_outputs, run, reference)
+    runs = [
+        replace(run, mismatches=outvoted[run.label]) if run.label in outvoted else run
+        for run in runs
+    ]
+
+    targets = [run for run in runs if not run.reference]
+    references = [run for run in runs if run.reference]
+    if any(run.result in ("differs", "refused", "crashed") for run in targets):
+        return Verdict("failed", runs, notes=list(_explain_failure(outputs, runs)))
+    if all(run.status == "unsupported" for run in targets):
+        return Verdict("skipped", runs, targets[0].message)
+    if not trusted and not any(output.stated for output in outputs.values()):
+        advice = "no reference ran it, so there is nothing to compare with; state `expect` values"
+        if all(run.status == "unsupported" for run in references):
+            return Verdict("skipped", runs, "; ".join([*(r.message for r in references), advice]))
+        return Verdict("failed", runs, advice)
+    notes = [f"{run.title} was left out: {run.message}" for run in targets if run.status != "done"]
+    notes += [
+        _reference_fault(run) for run in references if run.result not in ("agrees", "unsupported")
+    ]
+    if open_outputs and not trusted:
+        names = ", ".join(output.name for output in open_outputs)
+        notes.append(f"with no sound reference, only the stated values of {names} were checked")
+    return Verdict("passed", runs, notes=notes)
+
+
+def excuse(verdict: Verdict, known: Iterable[KnownFailure], device: Device) -> Verdict:
+    """Apply a test's list of known failures."""
+    listed = [each for each in known if each.is_for(device)]
+    if verdict.status == "passed":
+        ran = {"", *(run.runner for run in verdict.runs if run.result == "agrees")}
+        notes = [
+            f"listed as a known failure, but passes: {e.reason}" for e in listed if e.runner in ran
+        ]
+        return replace(verdict, notes=[*verdict.notes, *notes], now_passes=bool(notes))
+    if verdict.status != "failed":
+        return verdict
+    bad = [run for run in verdict.runs if run.result not in ("agrees", "unsupported")]
+    culprits = {run.runner for run in bad if not run.reference} or {run.runner for run in bad}
+    fitting = [each for each in listed if not each.runner or each.runner in culprits]
+    excused = {each.runner for each in fitting}
+    if fitting and ("" in excused or culprits <= excused):
+        return replace(verdict, status="known", message="; ".join(each.reason for each in fitting))
+    return verdict
+
+
+def with_stated_mismatches(outputs: Mapping[str, Output], run: Run) -> Run:
+    if run.status != "done":
+        return run
+    found = (output.against_stated(run.outputs[name]) for name, output in outputs.items())
+    return replace(run, mismatches=[mismatch for mismatch in found if mismatch])
+
+
+def agree(outputs: Mapping[str, Output], one: Run, other: Run) -> bool:
+    """Whether two finished runs gave the same result."""
+    return not any(
+        output.against_run(one.outputs[name], other.outputs[name], one.label)
+        for name, output in outputs.items()
+    )
+
+
+def _beyond_stated(outputs: Iterable[Output], expected: Run, actual: Run) -> list[Mismatch]:
+    found = (
+        each.beyond_stated(expected.outputs[each.name], actual.outputs[each.name], expected.label)
+        for each in outputs
+    )
+    return [mismatch for mismatch in found if mismatch]
+
+
+def _explain_failure(outputs: Mapping[str, Output], runs: Sequence[Run]) -> Iterator[str]:
+    done = [run for run in runs if run.status == "done"]
+    if len(done) < 2 or not any(run.mismatches for run in done):
+        return
+    pairs = list(combinations(range(len(done)), 2))
+    apart = [pair for pair in pairs if not agree(outputs, done[pair[0]], done[pair[1]])]
+    if not apart:
+        yield "every run gives the same result, so look at the shader or at the expected values"
+        return
+    for index, run in enumerate(done):
+        if len(done) > 2 and apart == [pair for pair in pairs if index in pair]:
+            yield f"{run.title} stands alone: the other {len(done) - 1} runs agree"
+    blamed = {mismatch.against for run in done for mismatch in run.mismatches}
+    for run in done:
+        if run.label in blamed:
+            yield from (f"{each}; stated `expect` values outrank it" for each in run.caveats)
+
+
+def _reference_fault(run: Run) -> str:
+    if run.status != "done":
+        return f"a fault of the reference: {run.label} {run.status}: {run.message}"
+    first = run.mismatches[0]
+    cause = f" ({'; '.join(run.caveats)})" if run.caveats else ""
+    place = first.first[0].field
+    return f"a fault of the reference: {run.label} differs from {first.against} at {place}{cause}"
