@@ -14,7 +14,7 @@ from shaderbuild import ir
 from shaderbuild.cli.assignments import read_assignments
 from shaderbuild.cli.messages import print_diagnostics
 from shaderbuild.diagnostics import Diagnostic
-from shaderbuild.errors import ShaderError, UsageError
+from shaderbuild.errors import ShaderError, ToolError, UsageError
 from shaderbuild.pipeline.compilation import run_compiler
 from shaderbuild.pipeline.host import Host
 from shaderbuild.pipeline.route import Route, known_formats, plan_route
@@ -81,7 +81,7 @@ def run(arguments: argparse.Namespace) -> int:
     print_diagnostics(diagnostics)
     if any(diagnostic.severity == "error" for diagnostic in diagnostics):
         return 1
-    if arguments.output is None and not compiler:
+    if arguments.output is None and (not compiler or compiler.is_validator):
         _print(outputs, arguments.reflection)
     else:
         _write(outputs, arguments, ".json" if arguments.reflection else route.suffix)
@@ -138,6 +138,11 @@ def _compile(
         compiled = worker.call(
             run_compiler, plugins, compiler.name, None, job, timeout=arguments.timeout
         )
+    except ToolError as error:
+        if not compiler.is_validator:
+            raise
+        warning = Diagnostic("warning", f"the output is not validated: {error}", arguments.file)
+        return translation.code.encode(errors="replace"), [warning]
     except WorkerError as error:
         message = f"{compiler.name} {error} on entry point '{translation.entry_point}'"
         raise ShaderError([Diagnostic("error", message, arguments.file)]) from None

@@ -36,10 +36,14 @@ class CompilerMessage:
 
 @dataclass(frozen=True)
 class Compiled:
-    """A compiler's result. `binary` is None when it refused the code, and `messages` say why."""
+    """A compiler's result. `binary` is None when it refused the code, and `messages` say why.
+
+    A validator gives back the code's own bytes, with `validated` false if it could not judge them.
+    """
 
     binary: bytes | None
     messages: Sequence[CompilerMessage] = ()
+    validated: bool = True
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,9 @@ class Compiler:
     returns the function that compiles, or raises ToolError. That function may crash or hang: only
     its job fails. `language_options` are defaults for the back end's options on this route. Of
     several compilers for a format, the option `compiler` picks one, else the highest `priority`.
+
+    One whose `format` is its `language` is a validator. Without its tool, the code goes out
+    unvalidated, with a warning.
     """
 
     name: str
@@ -62,3 +69,7 @@ class Compiler:
     options: Sequence[Option] = ()
     language_options: Mapping[str, Any] = field(default_factory=dict)
     priority: int = 0
+
+    @property
+    def is_validator(self) -> bool:
+        return self.format == self.language

@@ -102,6 +102,28 @@ def test_each_failing_entry_point_is_reported_and_nothing_is_written():
     assert written() == {}
 
 
+@pytest.mark.parametrize(
+    ("opening", "code", "said"),
+    [
+        ("return lambda job: Compiled(job.code.encode())", 0, ""),
+        (
+            "return lambda job: Compiled(None)",
+            1,
+            "a.toy: error: judge refused entry point 'main'\n",
+        ),
+        ("raise ToolError('absent')", 0, "a.toy: warning: the output is not validated: absent\n"),
+    ],
+)
+def test_a_validator_judges_text_and_may_be_absent(tmp_path_factory, opening, code, said):
+    plugin = write_plugin(
+        tmp_path_factory.mktemp("plugin") / "judge.py",
+        f"from shaderbuild import ToolError\ndef start(path): {opening}",
+        compilers="Compiler('judge', start, format='listing', language='listing', suffix='.lst')",
+    )
+    run = compile("main", "-f", "listing", "--plugin", plugin)
+    assert (run.code, run.out, run.err) == (code, "" if code else "listing\ntoy_main\n", said)
+
+
 def test_a_compiler_that_hangs_is_stopped():
     run = compile("hang", "-f", "packed", "--timeout", "0.2")
     assert run.code == 1
