@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from shaderbuild import ir
-from shaderbuild.plugin import ReadRequest
+from shaderbuild.plugin import ReadRequest, suggest
 from shaderbuild_wgsl import syntax
 from shaderbuild_wgsl.aliasing import check_aliasing
+from shaderbuild_wgsl.linking import trees
+from shaderbuild_wgsl.linking.gates import Features
+from shaderbuild_wgsl.linking.linker import Linker
 from shaderbuild_wgsl.lowering.module import lower_module
 from shaderbuild_wgsl.parsing.declarations import parse
 from shaderbuild_wgsl.reporting import Reporter
@@ -15,10 +18,11 @@ from shaderbuild_wgsl.uniformity import check_uniformity
 
 def read(request: ReadRequest) -> ir.Module:
     reporter = Reporter(request.source)
-    unit = parse(reporter)
-    reporter.stop_if_failed()
+    unit, linker = parse_and_link(request, reporter)
     module = lower_module(unit, reporter, request.options["extra_scalars"])
     check_stages(unit, reporter)
+    if linker is not None and module.entry_points:
+        _warn_of_unset(linker.features, reporter)
     reporter.stop_if_failed()
     check_aliasing(unit, reporter)
     check_uniformity(unit, reporter)
@@ -30,3 +34,30 @@ def read(request: ReadRequest) -> ir.Module:
         if isinstance(declaration, syntax.Value):
             declaration.last_user = None
     return module
+
+
+def parse_and_link(request: ReadRequest, reporter: Reporter) -> tuple[syntax.Unit, Linker | None]:
+    """A tree of plain WGSL, and the linker that made it if the source is WESL."""
+    text, files = request.source.text, request.files
+    unit = None if files is None else trees.recall(text)
+    if unit is None:
+        unit = parse(reporter, files is not None)
+        reporter.stop_if_failed()
+        if not unit.is_wesl:
+            return unit, None
+        trees.remember(text, unit)
+    assert files is not None
+    linker = Linker(files, request.features, reporter)
+    linker.link(unit)
+    request.features_used.update(linker.features.asked)
+    reporter.stop_if_failed()
+    request.standalone = linker.text
+    return linker.unit, linker
+
+
+def _warn_of_unset(features: Features, reporter: Reporter) -> None:
+    for name, pos in features.asked.items():
+        if name not in features.given:
+            hint = suggest(name, [each for each in features.given if each not in features.asked])
+            message = f"the feature '{name}' is given no value, so it is false"
+            reporter.report("warning", message + (hint if hint.endswith("?") else ""), pos)

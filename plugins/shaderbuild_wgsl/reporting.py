@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Final, final
 
-from shaderbuild import Diagnostic, ShaderError
+from shaderbuild import Diagnostic, ShaderError, ir
 from shaderbuild.plugin import Source
 from shaderbuild_wgsl.limits import ERRORS
 
@@ -28,10 +29,24 @@ class Invalid(Exception):
 
 @final
 class Reporter:
+    """Positions count through `sources`, as the IR's do. The first imports the others."""
+
     def __init__(self, source: Source) -> None:
-        self.source: Final = source
+        self.sources: Final = [source]
         self.diagnostics: Final[list[Diagnostic]] = []
         self.errors = 0
+        self._importers: Final[dict[Source, int]] = {}
+
+    def add_source(self, source: Source, imported_at: int) -> int:
+        """Returns the position at which it starts."""
+        start = sum([len(each.text) + 1 for each in self.sources])
+        self.sources.append(source)
+        self._importers[source] = imported_at
+        return start
+
+    def text(self) -> str:
+        """What positions index."""
+        return "\n".join([source.text for source in self.sources])
 
     def report(
         self,
@@ -42,13 +57,24 @@ class Reporter:
         end: int = -1,
     ) -> None:
         """Record a diagnostic. Raises ShaderError once there are too many errors to be of use."""
-        source = self.source
-        shown = tuple([source.diagnostic("note", text, at) for text, at in notes or []])
-        self.diagnostics.append(source.diagnostic(severity, message, pos, end, shown))
-        if severity == "error":
+        source, start = ir.locate(self.sources, pos)
+        shown = tuple(
+            [ir.diagnostic_at(self.sources, "note", text, at) for text, at in notes or []]
+        )
+        self.add(source, source.diagnostic(severity, message, start, end - pos + start, shown))
+
+    def add(self, source: Source, diagnostic: Diagnostic) -> None:
+        """Record a diagnostic about one of `sources`, with the chain of imports that led there."""
+        notes = list(diagnostic.notes)
+        while source in self._importers:
+            message = f"{source.path} is imported here"
+            source, start = ir.locate(self.sources, self._importers[source])
+            notes.append(source.diagnostic("note", message, start))
+        self.diagnostics.append(replace(diagnostic, notes=tuple(notes)))
+        if diagnostic.severity == "error":
             self.errors += 1
             if self.errors >= ERRORS:
-                last = source.diagnostic("note", f"stopped after {ERRORS} errors", -1)
+                last = Diagnostic("note", f"stopped after {ERRORS} errors", self.sources[0].path)
                 raise ShaderError([*self.in_order(), last])
 
     def record(self, error: Invalid) -> None:
@@ -61,7 +87,7 @@ class Reporter:
         del self.diagnostics[count:]
 
     def in_order(self) -> list[Diagnostic]:
-        return sorted(self.diagnostics, key=lambda each: (each.line, each.column))
+        return sorted(self.diagnostics, key=lambda each: (each.path, each.line, each.column))
 
     def stop_if_failed(self) -> None:
         if self.errors:

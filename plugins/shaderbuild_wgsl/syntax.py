@@ -33,7 +33,7 @@ class Word:
     """
 
     def __init__(self, text: str, kind: int) -> None:
-        self.text: Final = text
+        self.text = text
         self.kind: Final = kind
         self.declaration: Declaration | None = None
         self.type: ir.Type | None = None
@@ -69,13 +69,26 @@ class Literal(Expression):
 
 @final
 class Name(Expression):
-    """Resolved: `declaration`, which is None for a predeclared name."""
+    """Resolved: `declaration`, which is None for a predeclared name.
+
+    In WESL's `a::b::c`, `word` is the last name, and `qualifier` has the rest.
+    """
 
     def __init__(self, word: Word, template: list[Expression] | None, pos: int) -> None:
         super().__init__(pos, 0)
         self.word: Final = word
         self.template: Final = template
+        self.qualifier: Qualifier | None = None
         self.declaration: Declaration | None = None
+
+
+@final
+class Qualifier:
+    """`end` is where the whole path ends."""
+
+    def __init__(self, segments: list[str], end: int) -> None:
+        self.segments: Final = segments
+        self.end: Final = end
 
 
 @final
@@ -166,6 +179,40 @@ def start_of(node: Expression) -> int:
 
 
 @final
+class Gate:
+    """WESL's `@if`, `@elif` or `@else`. Linking leaves none in a tree.
+
+    Its own text is from `start` to `end`, and all that it can remove is from `first` to `last`.
+    """
+
+    def __init__(self, kind: str, condition: Expression | None, start: int, end: int) -> None:
+        self.kind: Final = kind
+        self.condition: Final = condition
+        self.start: Final = start
+        self.end: Final = end
+        self.first = start
+        self.last = end
+
+
+@final
+class Import:
+    """One name of an import statement. `name` is "*" for a wildcard, whose `path` is a module."""
+
+    def __init__(self, path: list[str], name: str, pos: int) -> None:
+        self.path: Final = path
+        self.name: Final = name
+        self.pos: Final = pos
+
+
+@final
+class ImportStatement:
+    def __init__(self, is_public: bool) -> None:
+        self.is_public: Final = is_public
+        self.imports: Final[list[Import]] = []
+        self.gate: Gate | None = None
+
+
+@final
 class Attribute:
     """`words` are the arguments of `builtin`, `interpolate` and `diagnostic`, which name nothing.
 
@@ -178,6 +225,7 @@ class Attribute:
         self.arguments: Final[list[Expression]] = []
         self.words: Final[list[str]] = []
         self.word_positions: Final[list[int]] = []
+        self.gate: Gate | None = None
 
 
 NO_ATTRIBUTES: Final[list[Attribute]] = []
@@ -189,6 +237,7 @@ class Statement:
     def __init__(self, pos: int) -> None:
         self.pos: Final = pos
         self.attributes = NO_ATTRIBUTES
+        self.gate: Gate | None = None
         self.behaviour = NEXT
 
 
@@ -255,6 +304,7 @@ class Case:
         self.selectors: Final = selectors
         self.defaults: Final = defaults
         self.body: Final = body
+        self.gate: Gate | None = None
 
 
 @final
@@ -277,6 +327,7 @@ class Loop(Statement):
         self.body: Final = body
         self.continuing: Final = continuing
         self.break_if: Final = break_if
+        self.break_if_gate: Gate | None = None
 
 
 @final
@@ -320,6 +371,17 @@ class Return(Statement):
         self.value: Final = value
 
 
+@final
+class Extent:
+    """A module-scope declaration's text, and WESL's `public` or `private` in it, if any."""
+
+    def __init__(self, start: int, end: int, visibility: str, visibility_pos: int) -> None:
+        self.start: Final = start
+        self.end: Final = end
+        self.visibility: Final = visibility
+        self.visibility_pos: Final = visibility_pos
+
+
 class Declaration(Statement):
     """At module scope, `mentions` holds each name in its text, whatever that name means there.
 
@@ -330,6 +392,7 @@ class Declaration(Statement):
         super().__init__(pos)
         self.word: Final = word
         self.mentions: list[Word] | None = None
+        self.extent: Extent | None = None
         self.state = WAITING
         self.depth = 0
         self.shadowed: Declaration | None = None
@@ -406,6 +469,8 @@ class Unit:
     """A whole source. Resolved: `functions`, each after those that it calls."""
 
     def __init__(self) -> None:
+        self.is_wesl = False
+        self.imports: Final[list[ImportStatement]] = []
         self.directives: Final[list[Attribute]] = []
         self.declarations: Final[list[Declaration]] = []
         self.functions: Final[list[Function]] = []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -14,7 +15,7 @@ from shaderbuild.pipeline.overrides import bind_overrides
 from shaderbuild.pipeline.reflection import reflect
 from shaderbuild.pipeline.route import Route
 from shaderbuild.pipeline.translation import Translation
-from shaderbuild.plugin import Context, FrontEnd, ReadRequest
+from shaderbuild.plugin import Context, Files, FrontEnd, ReadRequest
 
 Observer = Callable[[str, ir.Module], None]
 """Called with "input" and the IR as read, then with each transform's name and its result."""
@@ -23,7 +24,9 @@ Observer = Callable[[str, ir.Module], None]
 class Shader:
     """A checked source, as IR. The constructor raises ShaderError for an invalid one.
 
-    `options` is a route's `options`, of which the front end takes those that it declares.
+    `options` is a route's `options`, of which the front end takes those that it declares. Without
+    `files`, the source can import nothing. Whether it is valid or not, `files.opened` then has
+    what it depends on.
     """
 
     def __init__(
@@ -32,36 +35,55 @@ class Shader:
         front_end: FrontEnd,
         source: Source,
         options: Mapping[str, Any] | None = None,
+        files: Files | None = None,
+        features: Mapping[str, bool] | None = None,
     ) -> None:
         self._host = host
-        request = ReadRequest(source=source, options=front_end_options(front_end, options or {}))
+        own = front_end_options(front_end, options or {})
+        request = ReadRequest(source=source, options=own, files=files, features=features or {})
         with tuned_interpreter(), host.owner(front_end).blamed(f"front end '{front_end.name}'"):
             self._module = front_end.read(request)
         if not self._module.sources:
             self._module.sources.append(source)
         self.path = source.path
+        self.features_used = request.features_used
+        """Another variant that agrees on these features is the same shader."""
+        self.standalone = request.standalone or (lambda: source.data or source.text)
+        """Gives the source as one text or binary that imports nothing. Raises ShaderError."""
         self.warnings: list[Diagnostic] = request.warnings
         self.entry_points = {entry.name: entry.stage for entry in self._module.entry_points}
         """Each entry point's stage by its name, in source order."""
 
     @staticmethod
     def from_bytes(
-        host: Host, path: str, data: bytes, options: Mapping[str, Any] | None = None
+        host: Host,
+        path: str,
+        data: bytes,
+        options: Mapping[str, Any] | None = None,
+        files: Files | None = None,
+        features: Mapping[str, bool] | None = None,
     ) -> Shader:
         """Read a file's content with the front end for its suffix. `path` is only shown."""
         front_end = host.front_end_for(path)
         source = Source(path, data=data) if front_end.binary else decode_source(path, data)
-        return Shader(host, front_end, source, options)
+        return Shader(host, front_end, source, options, files, features)
 
     @staticmethod
-    def from_file(host: Host, path: str, options: Mapping[str, Any] | None = None) -> Shader:
-        """Raises UsageError for a file that cannot be read."""
+    def from_file(
+        host: Host,
+        path: str,
+        options: Mapping[str, Any] | None = None,
+        files: Files | None = None,
+        features: Mapping[str, bool] | None = None,
+    ) -> Shader:
+        """By default its folder is its package. Raises UsageError if it cannot be read."""
+        files = files or Files(".", {"package": os.path.dirname(path)})
         try:
             with open(path, "rb") as file:
                 data = file.read()
         except OSError as error:
             raise UsageError(f"cannot read {path}: {error.strerror}") from None
-        return Shader.from_bytes(host, path, data, options)
+        return Shader.from_bytes(host, path, data, options, files, features)
 
     def select(self, entry_point: str | None) -> list[str | None]:
         """The entry points that a user's choice means. A library has the one entry None."""
@@ -100,15 +122,17 @@ class Shader:
         with tuned_interpreter():
             values = bind_overrides(self._module, overrides or {})
             module = ir.extract(self._module, entry_point)
+            whole = self._module if route.back_end.sees_whole else None
+            if whole or not last:
+                module = ir.clone(module)
             if last:
                 del self._module
-            else:
-                module = ir.clone(module)
             context = Context(
                 target=route.back_end.name,
                 options=route.options,
                 overrides=values,
                 reflection=reflect(module, values),
+                whole=whole,
             )
             self._transform(route, module, context, observer)
             with self._host.owner(route.back_end).blamed(f"back end '{route.back_end.name}'"):

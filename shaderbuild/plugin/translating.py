@@ -7,6 +7,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from shaderbuild.diagnostics import Diagnostic, Source
+from shaderbuild.plugin.files import Files
 from shaderbuild.plugin.options import Option
 
 if TYPE_CHECKING:
@@ -15,11 +16,20 @@ if TYPE_CHECKING:
 
 @dataclass(kw_only=True)
 class ReadRequest:
-    """One source to read. The front end appends what is not an error to `warnings`."""
+    """One source to read, as one variant. `files` is None for a source that is no file.
+
+    The front end appends what is not an error to `warnings`, and adds the features that it looked
+    at to `features_used`. If the source needs other files or features to be understood, it sets
+    `standalone`, which gives the same program as one text or binary that needs none.
+    """
 
     source: Source
     options: Mapping[str, Any]
+    files: Files | None = None
+    features: Mapping[str, bool] = field(default_factory=dict)
     warnings: list[Diagnostic] = field(default_factory=list)
+    features_used: set[str] = field(default_factory=set)
+    standalone: Callable[[], str | bytes] | None = None
 
 
 @dataclass(frozen=True)
@@ -46,6 +56,8 @@ class Context:
     `options` holds every option of the target, with defaults filled in. `overrides` holds the
     values that the user gave, converted to each override's type. `reflection` starts as the
     source's interface; a plugin adds what it decides, such as registers. `warnings` go to the user.
+    `notes` is for whatever one step tells a later one. `whole` is the source as it was read, with
+    every entry point, for a back end that `sees_whole`. It must not be changed.
     """
 
     target: str
@@ -53,6 +65,8 @@ class Context:
     overrides: Mapping[ir.Override, ir.Value]
     reflection: dict[str, Any]
     warnings: list[Diagnostic] = field(default_factory=list)
+    notes: dict[str, Any] = field(default_factory=dict)
+    whole: ir.Module | None = None
 
 
 @dataclass(frozen=True)
@@ -89,7 +103,8 @@ class Printed:
 class BackEnd:
     """Prints IR as text, once the named `transforms` have lowered it.
 
-    Transforms keep the order of the list wherever their own rules leave it open.
+    Transforms keep the order of the list wherever their own rules leave it open. One that
+    `sees_whole` gets `Context.whole`, which costs a copy of the IR.
     """
 
     name: str
@@ -98,3 +113,4 @@ class BackEnd:
     suffix: str
     transforms: Sequence[str] = ()
     options: Sequence[Option] = ()
+    sees_whole: bool = False

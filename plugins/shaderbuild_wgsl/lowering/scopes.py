@@ -30,7 +30,7 @@ class Scopes:
     def __init__(self, reporter: Reporter, language: Language) -> None:
         self.reporter: Final = reporter
         self.language: Final = language
-        self.module: Final = ir.Module([reporter.source])
+        self.module: Final = ir.Module(reporter.sources)
         self.function: syntax.Function | None = None
         self.out: list[ir.Stmt] = []
         self.has_effects = False

@@ -13,6 +13,8 @@ from shaderbuild_wgsl.rules import properties
 
 
 def lower_struct(lowering: ExpressionLowering, node: syntax.Struct) -> ir.Type:
+    if not node.members:
+        raise Invalid("a struct needs at least one member", node.pos)
     if len(node.members) > STRUCT_MEMBERS:
         raise Invalid(f"a struct has more members than the limit of {STRUCT_MEMBERS}", node.pos)
     members: dict[str, ir.Member] = {}

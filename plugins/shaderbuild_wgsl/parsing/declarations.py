@@ -7,13 +7,14 @@ from typing import final
 from shaderbuild_wgsl import syntax
 from shaderbuild_wgsl.limits import SOURCE_CHARACTERS
 from shaderbuild_wgsl.parsing import tokens
+from shaderbuild_wgsl.parsing.imports import parse_import
 from shaderbuild_wgsl.parsing.statements import StatementParser
 from shaderbuild_wgsl.reporting import Invalid, Reporter
 
 
-def parse(reporter: Reporter) -> syntax.Unit:
-    """The tree of the reporter's source. It is whole only if no error was reported."""
-    text = reporter.source.text
+def parse(reporter: Reporter, allows_wesl: bool) -> syntax.Unit:
+    """The tree of the reporter's one source. It is whole only if no error was reported."""
+    text = reporter.sources[0].text
     unit = syntax.Unit()
     if len(text) > SOURCE_CHARACTERS:
         message = f"the source is longer than the limit of {SOURCE_CHARACTERS:,} characters"
@@ -22,7 +23,7 @@ def parse(reporter: Reporter) -> syntax.Unit:
         message = "the source holds a NUL character; if it is UTF-16, save it as UTF-8"
         reporter.report("error", message, text.index("\0"))
     else:
-        _Parser(text, reporter).fill(unit)
+        _Parser(text, allows_wesl, reporter).fill(unit)
     return unit
 
 
@@ -35,23 +36,57 @@ class _Parser(StatementParser):
         except Invalid as error:
             self._recover(error, -1)
         while self.kind != tokens.END:
-            kind, pos = self.kind, self.start
+            start = self.start
             try:
-                if kind == tokens.ENABLE or kind == tokens.REQUIRES or kind == tokens.DIAGNOSTIC:
-                    if started:
-                        raise Invalid("a directive must come before all declarations", pos)
-                    unit.directives.append(self._directive())
-                else:
-                    started = True
-                    if not self.accept(tokens.SEMICOLON):
-                        unit.declarations.append(self._declaration())
+                started = self.accept(tokens.SEMICOLON) or self._item(unit, started) or started
             except Invalid as error:
-                self._recover(error, pos)
+                self._recover(error, start)
+        unit.is_wesl = self.is_wesl
+
+    def _item(self, unit: syntax.Unit, started: bool) -> bool:
+        """Parse an import, a directive or a declaration. Returns whether it was the last."""
+        start = self.start
+        self.serial += 1
+        self.mentions = []
+        attributes = self.attributes()
+        gate, visibility_pos = self.take_gate(), self.start
+        if attributes and attributes[-1].name == "!wildcardable":
+            self.semicolon()
+            return False
+        visibility = self.word.text if self._at_word("public") or self._at_word("private") else ""
+        if visibility:
+            self.note_wesl(f"'{visibility}'", self.start)
+            self.advance()
+        kind = self.kind
+        if self._at_word("import") and visibility != "private":
+            self.note_wesl("'import'", self.start)
+            if started or unit.directives:
+                raise Invalid("an import must come before all directives and declarations", start)
+            unit.imports.append(parse_import(self, visibility == "public"))
+            unit.imports[-1].gate = gate
+            return False
+        if kind == tokens.ENABLE or kind == tokens.REQUIRES or kind == tokens.DIAGNOSTIC:
+            if started:
+                raise Invalid("a directive must come before all declarations", self.start)
+            if attributes or visibility:
+                raise Invalid("a directive takes no attributes", start)
+            unit.directives.append(self._directive())
+            unit.directives[-1].gate = gate
+            return False
+        declaration = self._declaration(attributes)
+        declaration.gate = gate
+        declaration.extent = syntax.Extent(start, self.previous_end, visibility, visibility_pos)
+        unit.declarations.append(declaration)
+        return True
+
+    def _at_word(self, text: str) -> bool:
+        return self.kind >= tokens.NAME and self.word.text == text
 
     def _recover(self, error: Invalid, failed_at: int) -> None:
         """Report, and skip to a keyword that only a module-scope declaration starts with."""
         self.reporter.record(error)
         self.nesting = self.braces = 0
+        self.gate = None
         resumable = (tokens.FN, tokens.STRUCT, tokens.ALIAS, tokens.OVERRIDE)
         while True:
             try:
@@ -71,10 +106,7 @@ class _Parser(StatementParser):
         self.semicolon()
         return directive
 
-    def _declaration(self) -> syntax.Declaration:
-        self.serial += 1
-        self.mentions = []
-        attributes = self.attributes()
+    def _declaration(self, attributes: list[syntax.Attribute]) -> syntax.Declaration:
         kind = self.kind
         declaration: syntax.Declaration
         if self.accept(tokens.FN):
@@ -110,8 +142,6 @@ class _Parser(StatementParser):
         word = self.identifier("a name")
         self.expect(tokens.OPEN_BRACE, "'{'")
         members = self._typed_names("member", tokens.CLOSE_BRACE, "',' or '}'")
-        if not members:
-            raise Invalid("a struct needs at least one member", pos)
         return syntax.Struct(word, members, pos)
 
     def _function(self) -> syntax.Function:
@@ -122,7 +152,7 @@ class _Parser(StatementParser):
         result: syntax.Name | None = None
         result_attributes = syntax.NO_ATTRIBUTES
         if self.accept(tokens.ARROW):
-            result_attributes = self.attributes()
+            result_attributes = self.ungated_attributes()
             result = self.name("a type")
         function = syntax.Function(word, parameters, self.block(), pos)
         function.result, function.result_attributes = result, result_attributes
@@ -132,12 +162,14 @@ class _Parser(StatementParser):
         values: list[syntax.Value] = []
         while self.kind != closer:
             attributes = self.attributes()
-            pos = self.start
+            gate, pos = self.take_gate(), self.start
             value = syntax.Value(kind, self.identifier(f"a {kind}'s name"), pos)
             self.expect(tokens.COLON, "':' and a type")
             value.attributes, value.type = attributes, self.name("a type")
             values.append(value)
-            if not self.accept(tokens.COMMA):
+            more = self.accept(tokens.COMMA)
+            value.gate = self.closed(gate)
+            if not more:
                 break
         self.expect(closer, wanted)
         return values

@@ -18,17 +18,32 @@ from shaderbuild_wgsl.syntax import (
     Member,
     Name,
     Operation,
+    Qualifier,
     Subscript,
     Unary,
     Word,
 )
 
+WESL_KEYWORDS: Final = ("as", "import", "package", "public", "self", "super")
+
+
+def check_path(segments: list[str], pos: int) -> None:
+    """A module's path may start with `package`, or with any number of `super`."""
+    start = 1 if segments[:1] == ["package"] else 0
+    while segments[start : start + 1] == ["super"] and segments[0] == "super":
+        start += 1
+    for segment in segments[start:]:
+        if segment in WESL_KEYWORDS:
+            raise Invalid(f"'{segment}' is a keyword, which cannot name a module here", pos)
+
 
 class ExpressionParser(Scanner):
     """`mentions` gathers each name once, until `serial` changes."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, allows_wesl: bool) -> None:
         super().__init__(text)
+        self.allows_wesl: Final = allows_wesl
+        self.is_wesl = False
         self.nesting = 0
         self.serial = 0
         self.mentions: list[Word] = []
@@ -42,6 +57,11 @@ class ExpressionParser(Scanner):
         if self.kind > tokens.NAME:
             what = "the reserved word " if self.kind == tokens.RESERVED else "the keyword "
         return Invalid(f"expected {wanted}, found {what}'{found}'", self.start, end=self.end)
+
+    def note_wesl(self, what: str, pos: int) -> None:
+        if not self.allows_wesl:
+            raise Invalid(f"{what} is WESL, not WGSL, and works only in a file", pos)
+        self.is_wesl = True
 
     def accept(self, kind: int) -> bool:
         if self.kind != kind:
@@ -143,7 +163,7 @@ class ExpressionParser(Scanner):
         self.deepen()
         kind, pos = self.kind, self.start
         node: Expression
-        if kind == tokens.NAME:
+        if kind == tokens.NAME or kind == tokens.RESERVED:
             node = self.name_or_call()
         elif kind == tokens.NUMBER:
             node = self._literal()
@@ -196,11 +216,41 @@ class ExpressionParser(Scanner):
 
     def name(self, wanted: str) -> Name:
         pos = self.start
+        if self.kind == tokens.RESERVED:
+            return self._path(self._reserved_segment(wanted), pos)
         word = self.identifier(wanted)
+        if self.kind == tokens.PATH:
+            return self._path(word.text, pos)
         if word.last_mention != self.serial:
             word.last_mention = self.serial
             self.mentions.append(word)
         return Name(word, self.template(), pos)
+
+    def _reserved_segment(self, wanted: str) -> str:
+        """A module's name may be a word that WGSL only reserves."""
+        text, error = self.word.text, self.unexpected(wanted)
+        self.advance()
+        if self.kind != tokens.PATH:
+            raise error
+        return text
+
+    def _path(self, first: str, pos: int) -> Name:
+        self.note_wesl("'::'", self.start)
+        segments = [first]
+        while True:
+            self.advance()
+            if self.kind == tokens.RESERVED:
+                segments.append(self._reserved_segment("a name"))
+                continue
+            word = self.identifier("a name")
+            if self.kind != tokens.PATH:
+                break
+            segments.append(word.text)
+        check_path(segments, pos)
+        qualifier = Qualifier(segments, self.previous_end)
+        name = Name(word, self.template(), pos)
+        name.qualifier = qualifier
+        return name
 
     def name_or_call(self) -> Expression:
         name = self.name("a name")

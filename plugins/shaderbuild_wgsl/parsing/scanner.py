@@ -167,7 +167,7 @@ class Scanner:
         if code == ord("]"):
             return tokens.CLOSE_BRACKET
         if code == ord(":"):
-            return tokens.COLON
+            return self._operator("::", tokens.PATH) if following == code else tokens.COLON
         if code == ord("{"):
             return tokens.OPEN_BRACE
         if code == ord("}"):

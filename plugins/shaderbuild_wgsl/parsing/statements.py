@@ -9,26 +9,62 @@ from shaderbuild_wgsl.limits import BLOCK_NESTING
 from shaderbuild_wgsl.parsing import tokens
 from shaderbuild_wgsl.parsing.expressions import ExpressionParser
 from shaderbuild_wgsl.reporting import Invalid, Reporter
-from shaderbuild_wgsl.syntax import NO_ATTRIBUTES, Attribute, Block, Expression, Statement
+from shaderbuild_wgsl.syntax import NO_ATTRIBUTES, Attribute, Block, Expression, Gate, Statement
 
+_GATES: Final = ("if", "elif", "else")
 _TAKE_WORDS: Final = ("builtin", "interpolate", "diagnostic")
 
 
+def _refuse(attributes: list[Attribute]) -> None:
+    if attributes:
+        raise Invalid("this statement takes no attributes", attributes[0].pos)
+
+
 class StatementParser(ExpressionParser):
-    def __init__(self, text: str, reporter: Reporter) -> None:
-        super().__init__(text)
+    """`gate` is the `@if` among the last attributes, until `take_gate` gives it a place."""
+
+    def __init__(self, text: str, allows_wesl: bool, reporter: Reporter) -> None:
+        super().__init__(text, allows_wesl)
         self.reporter: Final = reporter
         self.braces = 0
+        self.gate: Gate | None = None
+
+    def take_gate(self) -> Gate | None:
+        gate, self.gate = self.gate, None
+        return gate
+
+    def closed(self, gate: Gate | None) -> Gate | None:
+        """A gate, which ends with the token just parsed."""
+        if gate is not None:
+            gate.last = self.previous_end
+        return gate
+
+    def ungated_attributes(self) -> list[Attribute]:
+        attributes = self.attributes()
+        gate = self.take_gate()
+        if gate is not None:
+            raise Invalid(f"'@{gate.kind}' cannot remove what follows it here", gate.start + 1)
+        return attributes
 
     def attributes(self) -> list[Attribute]:
         if self.kind != tokens.AT:
             return NO_ATTRIBUTES
         found: list[Attribute] = []
+        first = self.start
         while self.accept(tokens.AT):
+            start = self.previous_end - 1
+            if self.kind == tokens.COMPLEMENT and self.op == "!" and self.braces == 0:
+                self.note_wesl("'@!'", start)
+                self.advance()
+                found.append(Attribute("!" + self._any_word(), start))
+                break
             if self.kind < tokens.NAME:
                 raise self.unexpected("an attribute's name")
             attribute = Attribute(self.word.text, self.start)
             self.advance()
+            if attribute.name in _GATES:
+                self._gate(attribute, start).first = first
+                continue
             if attribute.name in _TAKE_WORDS:
                 self.words_in_parentheses(attribute)
             elif self.kind == tokens.OPEN_PAREN:
@@ -38,13 +74,25 @@ class StatementParser(ExpressionParser):
             found.append(attribute)
         return found
 
+    def _gate(self, attribute: Attribute, start: int) -> Gate:
+        kind = attribute.name
+        self.note_wesl(f"'@{kind}'", attribute.pos)
+        if self.gate is not None:
+            raise Invalid("only one of '@if', '@elif' and '@else' can stand here", attribute.pos)
+        conditions = [] if kind == "else" else self.arguments()
+        if kind != "else" and len(conditions) != 1:
+            raise Invalid(f"'@{kind}' takes one condition", attribute.pos)
+        gate = Gate(kind, conditions[0] if conditions else None, start, self.previous_end)
+        self.gate = gate
+        return gate
+
     def words_in_parentheses(self, attribute: Attribute) -> None:
         self.expect(tokens.OPEN_PAREN, "'('")
         self.word_list(attribute, tokens.CLOSE_PAREN)
         self.expect(tokens.CLOSE_PAREN, "',' or ')'")
 
     def word_list(self, attribute: Attribute, closer: int) -> None:
-        """One or more words, which may be keywords too. A diagnostic rule may have a dot."""
+        """One or more words, which may be reserved ones too. A diagnostic rule may have a dot."""
         while True:
             attribute.word_positions.append(self.start)
             word = self._any_word()
@@ -55,7 +103,7 @@ class StatementParser(ExpressionParser):
                 return
 
     def _any_word(self) -> str:
-        if self.kind < tokens.NAME:
+        if self.kind != tokens.NAME and self.kind != tokens.RESERVED:
             raise self.unexpected("a name")
         text = self.word.text
         self.advance()
@@ -71,7 +119,7 @@ class StatementParser(ExpressionParser):
         self.reporter.report("error", "expected ';' after this", end - 1, None, end)
 
     def block(self) -> Block:
-        block = self._open(self.attributes())
+        block = self._open(self.ungated_attributes())
         self._fill(block)
         self._close(block)
         return block
@@ -86,22 +134,39 @@ class StatementParser(ExpressionParser):
         return block
 
     def _fill(self, block: Block, in_continuing: bool = False) -> Expression | None:
-        """Parse statements up to `}` or `continuing`. Returns the condition of a `break if`."""
-        while self.kind != tokens.CLOSE_BRACE and self.kind != tokens.CONTINUING:
+        """Parse statements up to `}` or `continuing`. Returns the condition of a `break if`.
+
+        The gate of a `continuing` or of a `break if` is left to be taken.
+        """
+        while self.kind != tokens.CLOSE_BRACE:
+            if self.accept(tokens.SEMICOLON):
+                continue
+            attributes = self.attributes()
             pos = self.start
+            if self.kind == tokens.CONTINUING:
+                _refuse(attributes)
+                break
+            statement: Statement
             if self.accept(tokens.BREAK):
+                _refuse(attributes)
                 if self.accept(tokens.IF):
-                    condition = self.expression()
-                    self.semicolon()
-                    if not in_continuing or self.kind != tokens.CLOSE_BRACE:
-                        message = "'break if' must be the last statement of a 'continuing' block"
-                        raise Invalid(message, pos)
-                    return condition
+                    return self._break_if(in_continuing, pos)
+                gate = self.take_gate()
                 self.semicolon()
-                block.statements.append(syntax.Break(pos))
-            elif not self.accept(tokens.SEMICOLON):
-                block.statements.append(self._statement())
+                statement = syntax.Break(pos)
+            else:
+                gate = self.take_gate()
+                statement = self._statement(attributes)
+            statement.gate = self.closed(gate)
+            block.statements.append(statement)
         return None
+
+    def _break_if(self, in_continuing: bool, pos: int) -> Expression:
+        condition = self.expression()
+        self.semicolon()
+        if not in_continuing or self.kind != tokens.CLOSE_BRACE:
+            raise Invalid("'break if' must be the last statement of a 'continuing' block", pos)
+        return condition
 
     def _close(self, block: Block) -> None:
         if self.kind == tokens.CONTINUING:
@@ -110,10 +175,10 @@ class StatementParser(ExpressionParser):
         self.braces -= 1
         self.expect(tokens.CLOSE_BRACE, "'}'")
 
-    def _statement(self) -> Statement:
+    def _statement(self, attributes: list[Attribute]) -> Statement:
         kind, pos = self.kind, self.start
         statement: Statement
-        if kind == tokens.NAME:
+        if kind == tokens.NAME or kind == tokens.RESERVED:
             statement = self._update()
         elif kind == tokens.LET or kind == tokens.VAR or kind == tokens.CONST:
             statement = self.value()
@@ -129,12 +194,12 @@ class StatementParser(ExpressionParser):
         elif kind == tokens.UNDERSCORE or kind == tokens.OPEN_PAREN or self.at_prefix("*&"):
             statement = self._update()
         else:
-            return self._compound()
+            return self._compound(attributes)
+        _refuse(attributes)
         self.semicolon()
         return statement
 
-    def _compound(self) -> Statement:
-        attributes = self.attributes()
+    def _compound(self, attributes: list[Attribute]) -> Statement:
         pos = self.start
         statement: Statement
         if self.kind == tokens.OPEN_BRACE:
@@ -150,8 +215,6 @@ class StatementParser(ExpressionParser):
             statement = self._loop(pos)
         elif self.accept(tokens.SWITCH):
             statement = self._switch(pos)
-        elif attributes and self.kind != tokens.FN:
-            raise Invalid("this statement takes no attributes", attributes[0].pos)
         else:
             raise self.unexpected("a statement or '}'")
         statement.attributes = attributes
@@ -184,7 +247,7 @@ class StatementParser(ExpressionParser):
         if self.accept(tokens.UNDERSCORE):
             self.expect(tokens.ASSIGN, "'=' after '_'")
             return syntax.Assign(None, "", self.expression(), pos)
-        bare = self.kind == tokens.NAME
+        bare = self.kind >= tokens.NAME
         target = self._target()
         op = self.op
         if self.accept(tokens.ASSIGN):
@@ -204,7 +267,7 @@ class StatementParser(ExpressionParser):
         nesting, pos = self.nesting, self.start
         self.deepen()
         node: Expression
-        if self.kind == tokens.NAME:
+        if self.kind == tokens.NAME or self.kind == tokens.RESERVED:
             node = self.name_or_call()
         elif self.accept(tokens.OPEN_PAREN):
             node = self._target()
@@ -243,24 +306,32 @@ class StatementParser(ExpressionParser):
         return syntax.For(setup, condition, update, self.block(), pos)
 
     def _loop(self, pos: int) -> Statement:
-        body = self._open(self.attributes())
+        body = self._open(self.ungated_attributes())
         self._fill(body)
         continuing: Block | None = None
         break_if: Expression | None = None
+        break_if_gate: Gate | None = None
         if self.accept(tokens.CONTINUING):
-            continuing = self._open(self.attributes())
+            gate = self.take_gate()
+            continuing = self._open(self.ungated_attributes())
             break_if = self._fill(continuing, True)
+            break_if_gate = self.closed(self.take_gate())
             self._close(continuing)
+            continuing.gate = self.closed(gate)
         self._close(body)
-        return syntax.Loop(body, continuing, break_if, pos)
+        loop = syntax.Loop(body, continuing, break_if, pos)
+        loop.break_if_gate = break_if_gate
+        return loop
 
     def _switch(self, pos: int) -> Statement:
         selector = self.expression()
-        switch = syntax.Switch(selector, self.attributes(), pos)
+        switch = syntax.Switch(selector, self.ungated_attributes(), pos)
         self.expect(tokens.OPEN_BRACE, "'{'")
         while not self.accept(tokens.CLOSE_BRACE):
             selectors: list[Expression] = []
             defaults: list[int] = []
+            _refuse(self.attributes())
+            gate = self.take_gate()
             if self.kind == tokens.DEFAULT:
                 defaults.append(self.start)
                 self.advance()
@@ -269,6 +340,7 @@ class StatementParser(ExpressionParser):
                 self._selectors(selectors, defaults)
             self.accept(tokens.COLON)
             switch.cases.append(syntax.Case(selectors, defaults, self.block()))
+            switch.cases[-1].gate = self.closed(gate)
         return switch
 
     def _selectors(self, selectors: list[Expression], defaults: list[int]) -> None:

@@ -21,6 +21,7 @@ ARROW: Final = 15
 UNDERSCORE: Final = 16
 ASSIGN: Final = 17
 COMPOUND_ASSIGN: Final = 18
+PATH: Final = -1  # WESL's ::
 COMPLEMENT: Final = 19  # ! ~
 
 # Binary operators, from STEP to BITWISE. `++` and `--` are among them, since `a--b` is `a - -b`.

@@ -125,7 +125,8 @@ def bitcast(language: Language, type: ir.Type, arguments: list[ir.Expr], pos: in
         if each.width == 0 or each.scalar is ir.BOOL:
             raise Invalid(f"bitcast is for numbers and vectors of them, not {each.name}", pos)
     if value.type.scalar is ir.ABSTRACT_INT and type.scalar is ir.U32:
-        value = as_scalar(language, value, ir.U32)
+        # Browsers take a negative number as an i32, where the specification has an error.
+        value = as_scalar(language, value, ir.I32 if _has_negative(value) else ir.U32)
     elif ir.scalar_of(value.type).is_abstract and value.type.width * 2 == type.size:
         # No overload takes a 32-bit type here, so the conversion of next rank is the one.
         value = as_scalar(language, value, ir.F16)
@@ -133,6 +134,12 @@ def bitcast(language: Language, type: ir.Type, arguments: list[ir.Expr], pos: in
     if value.type.size != type.size:
         raise Invalid(f"bitcast cannot turn {value.type.name} into {type.name}: sizes differ", pos)
     return value if value.type is type else language.fold(ir.Bitcast(type, value, pos))
+
+
+def _has_negative(value: ir.Expr) -> bool:
+    if not isinstance(value, ir.Constant):
+        return False
+    return bool((value.value if value.type.width == 1 else min(value.value)) < 0)
 
 
 def _counted(count: int, noun: str) -> str:

@@ -19,7 +19,7 @@ def check_uniformity(unit: syntax.Unit, reporter: Reporter) -> None:
     summaries: dict[syntax.Function, Summary] = {}
     stretches: set[tuple[Node, int, str]] = set()
     builtins: set[syntax.Call] = set()
-    for function in functions_to_analyse(unit, reporter.source.text):
+    for function in functions_to_analyse(unit, reporter.text()):
         for demand in analyse(function, summaries):
             if not demand.node.sources & demand.scope:
                 _pass_on(demand, summaries[function])

@@ -1,0 +1,1 @@
+"""WESL: join the files that a source imports, for one set of features. See `linker`."""
