@@ -20,7 +20,6 @@ _SETTLE = 0.015
 _SETTLE_CLOSED = 0.004 if sys.platform == "linux" else _SETTLE
 _SETTLE_OPEN = 0.5 if sys.platform == "linux" else _SETTLE
 _LONGEST_BURST = 2.0
-_LOST = getattr(events, "EventsLostEvent", None)  # Before watchdog 7, a loss is silent.
 _KINDS: list[type[events.FileSystemEvent]] = [
     events.FileCreatedEvent,
     events.FileModifiedEvent,
@@ -30,8 +29,15 @@ _KINDS: list[type[events.FileSystemEvent]] = [
     events.DirCreatedEvent,
     events.DirMovedEvent,
     events.DirDeletedEvent,
-    *([_LOST] if _LOST else []),
+    events.EventsLostEvent,
 ]
+
+if sys.platform == "linux":
+    from watchdog.observers.inotify_move_event_grouper import InotifyMoveEventGrouper
+
+    # watchdog holds up every event for half a second while it seeks a rename's other half. Here a
+    # deletion and a creation serve as well as a pair.
+    InotifyMoveEventGrouper.delay = 0.002
 
 
 class Events(events.FileSystemEventHandler):
@@ -49,7 +55,7 @@ class Events(events.FileSystemEventHandler):
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         paths = [os.fsdecode(path) for path in (event.src_path, event.dest_path) if path]
-        if _is_loss(event) or any(
+        if isinstance(event, events.EventsLostEvent) or any(
             event.is_directory or self._matters(path)
             for path in paths
             if not any(is_within(path, each) for each in self._ignored)
@@ -98,15 +104,14 @@ class Events(events.FileSystemEventHandler):
                 break
             silence = _SETTLE
             source, destination = os.fsdecode(event.src_path), os.fsdecode(event.dest_path)
-            if _is_loss(event):
+            if isinstance(event, events.EventsLostEvent):
                 self._warn("some file events were lost, so every file is checked")
                 is_complete = False
             elif event.is_directory:
                 is_complete = False
             elif named := {path for path in (source, destination) if path and self._matters(path)}:
                 paths |= named
-                is_writing = isinstance(event, events.FileCreatedEvent | events.FileModifiedEvent)
-                if is_writing and not event.is_synthetic:
+                if _is_unfinished(event):
                     half_saved |= named
                 else:
                     half_saved -= named
@@ -123,8 +128,14 @@ class Events(events.FileSystemEventHandler):
         return not self._queue.empty()
 
 
-def _is_loss(event: events.FileSystemEvent) -> bool:
-    return _LOST is not None and isinstance(event, _LOST)
+def _is_unfinished(event: events.FileSystemEvent) -> bool:
+    """Whether a close is to follow. A file that is moved in counts as created, and has none."""
+    if not isinstance(event, events.FileCreatedEvent):
+        return isinstance(event, events.FileModifiedEvent)
+    try:
+        return not event.is_synthetic and os.path.getsize(event.src_path) == 0
+    except OSError:
+        return False
 
 
 def _identity(path: str) -> int:

@@ -55,6 +55,8 @@ class Display(Progress):
 
     def __init__(self, as_json: bool = False) -> None:
         self.colour = _is_terminal(sys.stderr) and not os.environ.get("NO_COLOR")
+        self.extra: dict[str, Any] = {}
+        """Further keys for the JSON."""
         self._as_json = as_json
         self._stream = sys.stdout
         self._has_bar = not as_json and _is_terminal(sys.stdout)
@@ -108,7 +110,7 @@ class Display(Progress):
         if self._as_json:
             import json
 
-            line = json.dumps(report)
+            line = json.dumps(report | self.extra)
         else:
             line = _summary(report)
         print(line, file=self._stream, flush=True)

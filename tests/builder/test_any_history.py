@@ -1,0 +1,137 @@
+"""After any sequence of changes, the manifest equals a clean build's, stale entries aside.
+
+Each build is one of three kinds: a new process's, a long-lived session's that checks everything,
+and that session's when it is told which files changed, as `watch` does.
+"""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from hypothesis import HealthCheck, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
+
+from shaderbuild.builder.progress import Progress
+from shaderbuild.builder.session import Session
+from toy_project import LISTING, PACKED, ToyProject, run_jobs_inline
+
+NAMES = st.sampled_from(["a", "b", "x/a", "x/c", "y/a"])
+WORDS = st.lists(st.sampled_from(["one", "two", "six", "old", "3rd", "refuse"]), unique=True)
+TARGETS = st.sampled_from(
+    [
+        PACKED,
+        PACKED + LISTING,
+        PACKED + "options = { level = 1 }\n",
+        PACKED + LISTING + 'options = { prefix = "packed_" }\n',
+        '[targets.packed]\nformat = "listing"\n',
+    ]
+)
+VARIANTS = st.sampled_from(
+    [
+        "",
+        '[[variants]]\nsources = ["shaders/**/a.toy"]\noverrides = { size = [1, 2] }',
+        '[[variants]]\nsources = ["shaders/x/*.toy"]\noverrides = { size = [0, 2] }',
+    ]
+)
+SOURCES = st.sampled_from([["shaders/**/*.toy"], ["shaders/*.toy", "shaders/y/*.toy"]])
+KINDS = st.sampled_from([None, "process", "session", "hinted", "hinted"])
+
+
+class Edits(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.scratch = tempfile.TemporaryDirectory()
+        self.project = ToyProject(Path(self.scratch.name, "game"), kept="kept", a="one", b="two")
+        self.session = Session(str(self.project.config))
+        self.hints = None
+        self.ever_good = []
+        self.check("session")
+
+    def teardown(self):
+        self.session.__exit__()
+        self.scratch.cleanup()
+
+    def path(self, name):
+        return self.project.folder / f"shaders/{name}.toy"
+
+    @rule(name=NAMES, words=WORDS, kind=KINDS)
+    def save(self, name, words, kind):
+        self.check(kind, self.project.shader(name, " ".join(words)))
+
+    @rule(old=NAMES, new=NAMES, kind=KINDS)
+    def rename(self, old, new, kind):
+        if self.path(old).exists():
+            self.path(new).parent.mkdir(exist_ok=True)
+            self.path(old).replace(self.path(new))
+        self.check(kind, self.path(old), self.path(new))
+
+    @rule(name=NAMES, kind=KINDS)
+    def delete(self, name, kind):
+        self.path(name).unlink(missing_ok=True)
+        self.check(kind, self.path(name))
+
+    @rule(names=st.permutations("xy"), kind=KINDS)
+    def replace_folder(self, names, kind):
+        old, new = (self.project.folder / "shaders" / name for name in names)
+        shutil.rmtree(new, ignore_errors=True)
+        if old.exists():
+            old.rename(new)
+        self.hints = None
+        self.check(kind)
+
+    @rule(tables=TARGETS, variants=VARIANTS, sources=SOURCES, kind=KINDS)
+    def configure(self, tables, variants, sources, kind):
+        self.project.configure(tables + variants, sources=sources)
+        self.check(kind, self.project.config)
+
+    @rule(prefix=st.sampled_from(["p", "q"]), kind=KINDS)
+    def edit_plugin(self, prefix, kind):
+        body = f"def mark(module, context):\n    module.functions[0].name += '{prefix}'"
+        plugin = self.project.plugin(body, transforms="Transform('m', mark, targets=['listing'])")
+        self.check(kind, plugin)
+
+    @rule(index=st.integers(0, 50), kind=KINDS)
+    def lose_a_stored_file(self, index, kind):
+        files = sorted(path for path in self.project.output.rglob("*") if path.is_file())
+        if files:
+            os.remove(files[index % len(files)])
+        self.hints = None
+        self.check(kind)
+
+    def check(self, kind, *changed):
+        """Perhaps build, and compare."""
+        if self.hints is not None:
+            self.hints.update(map(str, changed))
+        if kind is None:
+            return
+        if kind == "process":
+            self.project.build()
+        else:
+            hints = self.hints if kind == "hinted" else None
+            if self.session.project is None or self.session.is_outdated(hints):
+                self.session.build(Progress(), hints)
+            self.hints = set()
+        artifacts = self.project.artifacts()
+        fresh = [entry for entry in artifacts if not entry["stale"]]
+        self.ever_good += fresh
+        assert fresh == self.project.clean_artifacts()
+        assert all(entry | {"stale": False} in self.ever_good for entry in artifacts)
+        places = [
+            (a["source"], a["entry_point"], a["target"], str(a["variant"])) for a in artifacts
+        ]
+        assert places == sorted(set(places))
+
+
+def test_an_incremental_build_equals_a_clean_one(monkeypatch):
+    run_jobs_inline(monkeypatch)
+    chosen = settings(
+        max_examples=int(os.environ.get("SHADERBUILD_EXAMPLES", "6")),
+        stateful_step_count=15,
+        derandomize=True,
+        database=None,
+        deadline=None,
+        suppress_health_check=list(HealthCheck),
+    )
+    run_state_machine_as_test(Edits, settings=chosen)
