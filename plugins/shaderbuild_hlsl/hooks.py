@@ -30,6 +30,7 @@ _PIPELINE = (
     "shift_counts",
     "float_remainder",
     "integer_clamp",
+    "falling_smoothstep",
     "bit_builtins",
     "pack_builtins",
     "zero_workgroup_memory",

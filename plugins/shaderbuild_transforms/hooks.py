@@ -76,6 +76,7 @@ def shaderbuild_transforms() -> list[Transform]:
         _transform("shift_counts", after=_COUNTERS),
         _transform("float_remainder", after=_VALUES),
         _transform("integer_clamp", after=_VALUES),
+        _transform("falling_smoothstep", after=_VALUES),
         _transform("bit_builtins", after=_AFTER_GUARDS),
         _transform("pack_builtins", after={**_AFTER_GUARDS, "saturating_conversions": _SAFE}),
         _transform(

@@ -13,7 +13,7 @@ from typing import final
 
 from shaderbuild import ir
 from shaderbuild.plugin import Context
-from shaderbuild_transforms.walking.lowering import Lowering
+from shaderbuild_transforms.walking.lowering import Lowering, are_ordered
 
 
 def run(module: ir.Module, context: Context) -> None:
@@ -26,14 +26,6 @@ class _Clamps(Lowering):
         if not isinstance(node, ir.Builtin) or node.name != "clamp":
             return node
         value, low, high = node.arguments
-        if not ir.scalar_of(node.type).is_integer or _are_ordered(low, high):
+        if not ir.scalar_of(node.type).is_integer or are_ordered(low, high):
             return node
         return ir.builtin("min", ir.builtin("max", value, low, pos=node.pos), high, pos=node.pos)
-
-
-def _are_ordered(low: ir.Expr, high: ir.Expr) -> bool:
-    if not isinstance(low, ir.Constant) or not isinstance(high, ir.Constant):
-        return False
-    if low.type.width == 1:
-        return bool(low.value <= high.value)
-    return all(low.value[index] <= high.value[index] for index in range(low.type.width))

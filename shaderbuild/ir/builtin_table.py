@@ -43,7 +43,7 @@ abs(e: S<T>) -> S<T>; T number
 sign(e: S<T>) -> S<T>; T signed
 min max(a: S<T>, b: S<T>) -> S<T>; T number
 atan2 pow step(a: S<T>, b: S<T>) -> S<T>; T float
-fma smoothstep mix(a: S<T>, b: S<T>, c: S<T>) -> S<T>; T float
+fma mix(a: S<T>, b: S<T>, c: S<T>) -> S<T>; T float
 mix(a: V<T>, b: V<T>, c: T) -> V<T>; T float
 all any(e: S<bool>) -> bool
 select(f: S<T>, t: S<T>, condition: bool) -> S<T>; T scalar
@@ -187,6 +187,7 @@ subgroupShuffleXor(e: S<T>, mask: u32) -> S<T>; T number
 GROUPS: Final = [
     ("const", _NUMERIC),
     ("const clamp", "clamp(e: S<T>, low: S<T>, high: S<T>) -> S<T>; T number"),
+    ("const clamp", "smoothstep(a: S<T>, b: S<T>, c: S<T>) -> S<T>; T float"),
     ("const bits", _BITS),
     ("const packing", _PACKING),
     ("", "arrayLength(place: runtime_array_ptr) -> u32"),

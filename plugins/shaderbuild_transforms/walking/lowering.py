@@ -84,3 +84,12 @@ def recast(value: ir.Expr, scalar: ir.Scalar) -> ir.Expr:
 
 def unsigned_of(type: ir.Type) -> ir.Scalar:
     return ir.scalar_type("uint", ir.scalar_of(type).size)
+
+
+def are_ordered(low: ir.Expr, high: ir.Expr) -> bool:
+    """Whether both are constants, and no component of `low` is above that of `high`."""
+    if not isinstance(low, ir.Constant) or not isinstance(high, ir.Constant):
+        return False
+    if low.type.width == 1:
+        return bool(low.value <= high.value)
+    return all(low.value[index] <= high.value[index] for index in range(low.type.width))
