@@ -7,15 +7,21 @@ HLSL, and old GLSL, can spell one only as the initializer of a declaration.
 
 A constant becomes one read-only variable at module scope, however often it is used. Afterwards such
 a value is the whole initializer of a declaration, or directly inside one. `Zero` is left alone.
+
+A part that reads a buffer is named first, unless all parts are plain numbers and vectors. DXC would
+give the whole value that buffer's layout, which its other parts lack, and make invalid SPIR-V.
 """
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
 from shaderbuild import ir
 from shaderbuild.plugin import Context
 from shaderbuild_transforms.walking.search import holds
+
+# A back end may have made its storage buffers handles by now.
+_BUFFERS: Final = ir.traits.STORAGE | ir.traits.UNIFORM | ir.traits.IMMEDIATE | ir.traits.HANDLE
 
 
 def run(module: ir.Module, context: Context) -> None:
@@ -26,6 +32,11 @@ def _is_written_out(node: ir.Expr) -> bool:
     return bool(node.type.traits & ir.traits.AGGREGATE) and isinstance(
         node, (ir.Construct, ir.Constant)
     )
+
+
+def _is_flat(node: ir.Construct) -> bool:
+    """Whether all its parts are numbers or vectors of them, which have one form in any memory."""
+    return all(part.type.width > 0 and part.type.scalar is not ir.BOOL for part in node.arguments)
 
 
 def _name_for(type: ir.Type) -> str:
@@ -70,11 +81,22 @@ class _Promotion(ir.Rewriter):
     def _initializer(self, node: ir.Expr) -> ir.Expr:
         if _is_written_out(node):
             if isinstance(node, ir.Construct):
-                parts = [self._initializer(each) for each in node.arguments]
-                return ir.Construct(node.type, parts, node.pos)
+                return self._construct(node, _is_flat(node))
             if isinstance(node, ir.Constant) and (not node.name or self.function is None):
                 return node
         return self.expression(node)
+
+    def _construct(self, node: ir.Construct, flat: bool) -> ir.Expr:
+        parts: list[ir.Expr] = []
+        for index, part in enumerate(node.arguments):
+            if isinstance(part, ir.Construct) and _is_written_out(part):
+                parts.append(self._construct(part, False))
+            elif flat or not part.traits & _BUFFERS:
+                parts.append(self._initializer(part))
+            else:
+                name = node.type.members[index].name if isinstance(node.type, ir.Struct) else "item"
+                parts.append(self.out.let(name, self.expression(part)))
+        return ir.Construct(node.type, parts, node.pos)
 
     def enter(self, node: ir.Expr) -> ir.Expr | None:
         if not _is_written_out(node):

@@ -238,3 +238,18 @@ def test_smoothstep_falls_between_falling_edges():
     rows = [(4.0, 2.0, x) for x in (1.0, 2.5, 3.0, 5.0)]
     actual = evaluate({"a": "f32", "b": "f32", "x": "f32"}, rows, "f32", ["smoothstep(a, b, x)"])
     assert [value for (value,) in actual] == pytest.approx([1, 0.84375, 0.5, 0])
+
+
+def test_an_initializer_mixes_a_buffer_with_other_memory():
+    source = """
+        struct Pair { a: i32, b: i32 }
+        struct Mixed { n: i32, m: mat2x2f, on: bool }
+        var<private> own = Pair(5, 6);
+        @group(0) @binding(0) var<uniform> given: i32;
+        @group(0) @binding(1) var<storage, read_write> data: array<i32, 2>;
+        @compute @workgroup_size(1) fn main(@builtin(local_invocation_index) zero: u32) {
+          let mixed = Mixed(given, mat2x2f(f32(zero + 1), 2, 3, 4), zero == 0);
+          data[0] = array(own, Pair(data[1], 1))[zero + 1].a;
+          data[1] = mixed.n + i32(mixed.m[zero][zero]) + i32(mixed.on);
+        }"""
+    assert run_wgsl(source, {"given": 20, "data": [0, 9]})["data"] == [9, 22]
