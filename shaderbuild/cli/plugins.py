@@ -6,6 +6,7 @@ import argparse
 import json
 import os
 from collections.abc import Iterator
+from textwrap import wrap
 from typing import Any
 
 from shaderbuild.builder.config import CONFIG_NAME, Config, load_config
@@ -103,7 +104,8 @@ def _lines(report: Json, verbose: bool) -> Iterator[str]:
         yield f"  {plugin['name']} ({plugin['origin']})"
         for kind in _KINDS:
             if plugin[kind]:
-                yield f"    {kind.replace('_', ' ')}: {', '.join(plugin[kind])}"
+                names = f"{kind.replace('_', ' ')}: {', '.join(plugin[kind])}"
+                yield from wrap(names, 100, initial_indent=" " * 4, subsequent_indent=" " * 6)
         if plugin["after_build"]:
             yield "    runs after each build"
     for target in report["targets"]:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from shaderbuild.diagnostics import Diagnostic, Source
 from shaderbuild.errors import UsageError, suggest
-from shaderbuild.pipeline.host import default_host
+from shaderbuild.pipeline.host import Host, default_host
 from shaderbuild.pipeline.interpreter import tuned_interpreter
-from shaderbuild.pipeline.route import plan_route
+from shaderbuild.pipeline.route import Route, plan_route
 from shaderbuild.pipeline.shader import Shader
 from shaderbuild.pipeline.translation import Translation
 
@@ -40,7 +41,7 @@ def translate(
     host = default_host()
     if target not in host.back_ends:
         raise UsageError(f"unknown target language '{target}'{suggest(target, host.back_ends)}")
-    route = plan_route(host, target, options)
+    route = plan_route(host, target, options) if options else _plain_route(host, target)
     with tuned_interpreter():
         shader = _read(source, route.options)
         names = shader.select(entry_point)
@@ -48,6 +49,12 @@ def translate(
             shader.translate(route, name, overrides, last=name == names[-1]) for name in names
         ]
     return [replace(each, warnings=(*shader.warnings, *each.warnings)) for each in translations]
+
+
+@cache
+def _plain_route(host: Host, target: str) -> Route:
+    """Planning takes a quarter as long as translating a small shader does."""
+    return plan_route(host, target)
 
 
 def _read(source: str | bytes, options: Mapping[str, Any]) -> Shader:

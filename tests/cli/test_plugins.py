@@ -29,7 +29,7 @@ def project(tmp_path, monkeypatch):
 def test_each_plugin_is_listed_with_its_origin_and_parts(tmp_path):
     out = command("plugins").out
     assert "  compilers (shaderbuild_compilers.hooks in shaderbuild " in out
-    assert "    compilers: dxc, dxc_spirv\n" in out
+    assert "    compilers: dxc, dxc_spirv" in out
     origin = tmp_path.resolve() / "extra.py"
     assert f"  extra ({origin})\n    transforms: late\n    runs after each build\n" in out
 

@@ -1,5 +1,6 @@
 """`shaderbuild.check` and `shaderbuild.translate`, as a caller sees them."""
 
+import gc
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +10,7 @@ import pytest
 import shaderbuild
 from dxc import compile_translation
 from shaderbuild import ShaderError, UsageError, check, translate
+from shaderbuild.pipeline.interpreter import tuned_interpreter
 
 PAIR = """
 fn shared_half(x: f32) -> f32 { return x / 2; }
@@ -80,6 +82,24 @@ def test_threads_do_not_disturb_each_other():
     with ThreadPoolExecutor(4) as pool:
         together = list(pool.map(lambda source: translate(source, "hlsl"), sources))
     assert together == [translate(source, "hlsl") for source in sources]
+
+
+def test_a_translation_leaves_no_tree_to_the_cycle_collector():
+    """That collector is slow, so what it finds must not grow with the code."""
+
+    def garbage(statements):
+        body = "if x < 9 { x += twice(x) / x; }" * statements
+        source = f"""
+            @group(0) @binding(0) var<storage, read_write> x: u32;
+            fn twice(n: u32) -> u32 {{ return n * 2; }}
+            @compute @workgroup_size(1) fn main() {{ {body} }}
+        """
+        gc.collect()
+        with tuned_interpreter():
+            translate(source, "hlsl")
+            return gc.collect()
+
+    assert garbage(1) + 100 > garbage(300)
 
 
 def test_each_public_name_exists():

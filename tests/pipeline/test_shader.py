@@ -41,6 +41,18 @@ def test_the_last_translation_uses_the_shader_up(shader, route):
         shader.translate(route, "second")
 
 
+def test_a_back_end_may_see_the_whole_source_unchanged(tmp_path):
+    body = (
+        "def show(m, context): return Printed(str([f.name for f in context.whole.functions]), '')"
+    )
+    part = "BackEnd('x', show, suffix='.x', transforms=['add_prefix'], sees_whole=True)"
+    host = host_with(tmp_path, body, back_ends=part)
+    shader = Shader.from_bytes(host, "a.toy", b"first second")
+    assert (
+        shader.translate(plan_route(host, "x"), "second", last=True).code == "['first', 'second']"
+    )
+
+
 def test_selecting_entry_points(host, shader):
     assert shader.select(None) == ["first", "second"]
     assert Shader.from_bytes(host, "empty.toy", b"").select(None) == [None]
