@@ -68,9 +68,13 @@ def runner(name="vulkan"):
     return _process(name)
 
 
-@cache
 def session(format="hlsl", references=None, validate=False):
     """A warm session that tests one target format. `references` is a tuple of names."""
+    return _session(format, references, validate)
+
+
+@cache
+def _session(format, references, validate):
     settings = Settings(references=references, validate=validate, timeout=TIMEOUT)
     try:
         opened = Session(None, settings, [Target("", format, {})])
@@ -88,6 +92,15 @@ def outcome_of(source, keys="", **how):
 
 def check(source, keys="", **how):
     return assert_passed(outcome_of(source, keys, **how))
+
+
+def check_everywhere(source, keys="", *, unable=(), **how):
+    """As `check`, under the validation layer. All runners agree; the `unable` may decline."""
+    outcome = check(source, keys, validate=True, **how)
+    for run in outcome.runs:
+        wanted = ("agrees", "unsupported") if run.runner in unable else ("agrees",)
+        assert run.result in wanted, f"{run.label}: {run.message}{run.mismatches}"
+    return outcome
 
 
 def draw(source, keys="", format="hlsl"):

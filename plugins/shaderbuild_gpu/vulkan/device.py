@@ -55,6 +55,8 @@ _FURTHER = {
     "ShaderIntegerDotProductFeatures": ("shaderIntegerDotProduct",),
     "ImageRobustnessFeatures": ("robustImageAccess",),
     "Maintenance4Features": ("maintenance4",),
+    # With this, a point whose shader gives it no size is one pixel, as in D3D12 and WebGPU.
+    "Maintenance5FeaturesKHR": ("maintenance5",),
     "SubgroupSizeControlFeatures": ("subgroupSizeControl",),
     "FragmentShaderInterlockFeaturesEXT": (
         "fragmentShaderPixelInterlock",
@@ -66,6 +68,7 @@ _EXTENSIONS = {
     "ShaderIntegerDotProductFeatures": "VK_KHR_shader_integer_dot_product",
     "ImageRobustnessFeatures": "VK_EXT_image_robustness",
     "Maintenance4Features": "VK_KHR_maintenance4",
+    "Maintenance5FeaturesKHR": "VK_KHR_maintenance5",
     "SubgroupSizeControlFeatures": "VK_EXT_subgroup_size_control",
     "FragmentShaderInterlockFeaturesEXT": "VK_EXT_fragment_shader_interlock",
 }
@@ -98,6 +101,8 @@ class Gpu:
             extension.extensionName
             for extension in vk.vkEnumerateDeviceExtensionProperties(adapter.handle, None)
         }
+        if adapter.version < (1, 3):
+            offered.discard("VK_KHR_maintenance5")
         structs = [
             name
             for name in _FURTHER

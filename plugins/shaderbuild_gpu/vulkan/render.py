@@ -31,6 +31,8 @@ def record_render(recording: Recording, step: RenderPass) -> None:
             raise Refused(f"the code reads the vertex input {place}, which the source lacks")
     limit = recording.gpu.limits.maxVertexInputBindings
     check_limit("the number of vertex inputs", len(step.attributes), limit)
+    if step.topology == "point-list":
+        recording.gpu.require("maintenance5")
     targets = Targets(recording, step)
 
     def create(layout: Any, infos: list[Any]) -> Any:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import asdict
 from typing import Any
 
-from shaderbuild.plugin import ColorTarget, ComputePass, Program, RenderPass
+from shaderbuild.plugin import ColorTarget, ComputePass, Program, RenderPass, RunJob
 from shaderbuild_gpu.failures import Unsupported, check_limit
 from shaderbuild_gpu.usage import written_locations
 from shaderbuild_gpu.webgpu.binding import Bindings
@@ -34,6 +34,13 @@ WANTED_FEATURES = {
     *("texture-adapter-specific-format-features", "texture-format16bit-norm"),
     *("texture-formats-tier1", "texture-formats-tier2", "unorm16-texture-formats"),
 }
+
+
+def check_features(name: str, gpu: Any, job: RunJob) -> None:
+    for program in (program for step in job.passes for program in step.programs):
+        for feature in program.reflection["features"]:
+            if feature in _FEATURES and gpu.features.isdisjoint(_FEATURES[feature]):
+                raise Unsupported(f"{name} lacks the feature '{feature}' on this device")
 
 
 class Recorder:
@@ -143,9 +150,6 @@ class Recorder:
     def _stage(self, program: Program) -> dict[str, Any]:
         if not isinstance(program.code, str):
             raise Unsupported(f"{self._name} takes WGSL text")
-        for feature in program.reflection["features"]:
-            if feature in _FEATURES and self._gpu.features.isdisjoint(_FEATURES[feature]):
-                raise Unsupported(f"{self._name} lacks the feature '{feature}' on this device")
         if program.code not in self._modules:
             code = program.code
             code = without_refused_directives(code) if self._name == "wgpu" else code

@@ -6,13 +6,13 @@ import logging
 import re
 from functools import partial
 from importlib import import_module
-from typing import Any
+from typing import Any, Final
 
 from shaderbuild.plugin import ComputePass, Device, OpenRunner, RunJob, RunnerRequest, RunResult
 from shaderbuild_gpu.drivers import no_device, same_device
 from shaderbuild_gpu.failures import Refused, Unsupported
 from shaderbuild_gpu.webgpu.faults import caveats
-from shaderbuild_gpu.webgpu.passes import WANTED_FEATURES, Recorder
+from shaderbuild_gpu.webgpu.passes import WANTED_FEATURES, Recorder, check_features
 from shaderbuild_gpu.webgpu.resources import Resources
 
 _KINDS = {
@@ -27,6 +27,11 @@ _IMPLEMENTATIONS = {"wgpu": ("wgpu", "wgpu_native"), "wgpudawn": ("Dawn", "dawn"
 """By package: its name in messages, and its back end's module."""
 
 _BOILERPLATE = re.compile(r"Validation Error|Caused by:|In wgpu\w+|- While .*")
+
+_SHORTCOMING = re.compile(
+    r"requires feature|are required but not enabled|exceeds the max|the limit"
+)
+"""Their words for what the device lacks."""
 
 
 def open_runner(package: str, request: RunnerRequest) -> OpenRunner:
@@ -59,6 +64,7 @@ def _run(name: str, gpu: Any, extras: Any, gpu_error: type[Exception], job: RunJ
     resources = Resources(gpu, extras, job)
     try:
         resources.create()
+        check_features(name, gpu, job)
         recorder = Recorder(name, gpu, resources)
         for step in job.passes:
             if isinstance(step, ComputePass):
@@ -72,7 +78,8 @@ def _run(name: str, gpu: Any, extras: Any, gpu_error: type[Exception], job: RunJ
     except (Refused, gpu_error) as error:
         lines = [line.rstrip() for line in str(error).replace("Shader '' ", "").splitlines()]
         kept = [line for line in lines if line and not _BOILERPLATE.fullmatch(line.strip())]
-        return RunResult("refused", "\n".join(kept).strip())
+        status: Final = "unsupported" if _SHORTCOMING.search(str(error)) else "refused"
+        return RunResult(status, "\n".join(kept).strip())
     finally:
         resources.close()
     sources = {str(program.code) for step in job.passes for program in step.programs}
