@@ -33,8 +33,11 @@ _COMMANDS = {
 def main(argv: list[str] | None = None) -> int:
     """Exit 0: success. 1: a shader or a test failed. 2: wrong usage, config or environment."""
     words = sys.argv[1:] if argv is None else argv
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:  # Closed, or an engine's tool started us with no console.
+            setattr(sys, name, open(os.devnull, "w", encoding="utf-8", errors="replace"))
+        elif hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
     arguments = _parser(words[0] if words else "").parse_args(words)
     try:

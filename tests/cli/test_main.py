@@ -6,6 +6,7 @@ import pytest
 import shaderbuild
 from command_line import command
 from plugin_files import TOY_LANGUAGE
+from shaderbuild.cli import main
 
 
 def test_the_version_is_the_packages():
@@ -35,3 +36,10 @@ def test_a_reader_that_leaves_early_causes_no_traceback(tmp_path):
         p.stdout.close()
         assert p.stderr.read() == b""
     assert p.returncode == 141
+
+
+def test_a_process_with_no_console_still_works(tmp_path, monkeypatch):
+    (tmp_path / "a.wgsl").write_text("fn broken(")
+    monkeypatch.setattr(sys, "stdout", None)
+    monkeypatch.setattr(sys, "stderr", None)
+    assert main(["check", str(tmp_path / "a.wgsl")]) == 1

@@ -8,6 +8,8 @@ from shaderbuild.plugin import Option
 
 
 def _shader_model(value: str | float) -> str:
+    if value == 6.1:
+        raise ValueError('as a number, 6.1 may have been 6.10; write it in quotes, as "6.1"')
     model = str(value).replace("_", ".")
     if not re.fullmatch(r"6\.(0|[1-9][0-9]?)", model):
         raise ValueError(f'expected a model from 6.0 up, such as "6.2", not {value!r}')

@@ -80,6 +80,7 @@ def test_a_model_below_the_need_names_both():
         {"shader_model": "5.1"},
         {"shader_model": "cs_6_0"},
         {"shader_model": 6},
+        {"shader_model": 6.10},
         {"optimization": 4},
         {"debug": "yes"},
         {"extra_flags": "-Gis"},
