@@ -54,10 +54,12 @@ _PIPELINE = (
     # Built-ins.
     "texture_methods",
     "wave_operations",
+    "constant_sizes",
     "numeric_builtins",
     "resizing_bitcasts",
     # What HLSL's grammar asks for.
     "short_circuits",
+    "endless_loops",
     "promote_initializers",
     "continue_in_switch",
     "lower_continuing",
@@ -196,6 +198,11 @@ def _other_transforms() -> list[Transform]:
         ),
         _transform("wave_operations", before=_STATEMENTS),
         _transform(
+            "constant_sizes",
+            after={"saturating_conversions": "that calls built-ins"},
+            before={"numeric_builtins": "it names the built-in that it refuses"},
+        ),
+        _transform(
             "numeric_builtins",
             after={
                 "external_textures": "that calls built-ins",
@@ -206,6 +213,13 @@ def _other_transforms() -> list[Transform]:
         ),
         _transform("resizing_bitcasts", after=_QUERIES),
         _transform("short_circuits", before=_STATEMENTS),
+        _transform(
+            "endless_loops",
+            before={
+                "continue_in_switch": "its flags would look like tests that change",
+                "lower_continuing": "its flags would look like tests that change",
+            },
+        ),
         _transform(
             "final_return",
             after={

@@ -68,7 +68,9 @@ class _Padding(Lowering):
         element = self.padded(type.element)
         if element is None or type.stride % REGISTER:
             return None
-        if _size(element) < type.stride:
+        # DXC's SPIR-V path gives matrices no stride where they are two arrays deep.
+        is_nested = isinstance(element, ir.Array) and isinstance(element.element, ir.Matrix)
+        if _size(element) < type.stride or is_nested:
             key = (element, type.stride)
             if key not in self.wrappers:
                 members = [ir.Member("value", element, offset=0)]

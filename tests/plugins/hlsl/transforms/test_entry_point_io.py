@@ -1,0 +1,153 @@
+import struct
+
+import pytest
+
+from dxc import compile_translation
+from gpu import draw
+from hlsl import hlsl, refusal
+from transforming import assert_transforms
+
+STEPS = ["wrap_entry_point", "entry_point_io"]
+
+MEMBERS = {
+    "uv": "@location(0) uv: vec2f",
+    "id": "@location(1) @interpolate(flat) id: u32",
+    "fog": "@location(2) @interpolate(linear, centroid) fog: f32",
+    "half": "@location(4) half: vec3h",
+    "cell": "@location(7) @interpolate(flat) cell: vec2i",
+    "position": "@builtin(position) position: vec4f",
+}
+VERTEX = f"""
+    enable f16, clip_distances;
+    struct Out {{
+        @builtin(clip_distances) clip: array<f32, 5>, {", ".join(reversed(MEMBERS.values()))}
+    }}
+    @vertex fn vs(@builtin(vertex_index) n: u32) -> Out {{
+        let position = vec4f(f32(n & 2) * 2 - 1, f32(n & 1) * 4 - 1, 0, 1);
+        return Out(array(1, 1, 1, 1, 1), position, vec2i(-7, 3), vec3h(0.5), 2, 5, vec2f(8, 9));
+    }}"""
+
+
+def signature(translation, part):
+    """A DXIL container's ISG1 or OSG1: (register, mask, component type) by (semantic, index)."""
+    container = compile_translation(translation)
+    (count,) = struct.unpack_from("<I", container, 28)
+    offsets = struct.unpack_from(f"<{count}I", container, 32)
+    data = next(container[at + 8 :] for at in offsets if container[at : at + 4] == part)
+    count, first = struct.unpack_from("<II", data)
+    elements = {}
+    for at in range(first, first + 32 * count, 32):
+        _, name, index, _, type, register, mask = struct.unpack_from("<6IB", data, at)
+        elements[data[name:].partition(b"\0")[0].decode(), index] = (register, mask, type)
+    return elements
+
+
+def test_a_vertex_shader_fills_each_register():
+    source = """
+        struct Out { @location(1) @interpolate(flat) id: u32, @builtin(position) p: vec4f }
+        @vertex fn main(@location(3) b: u32, @location(0) a: vec4f) -> Out { return Out(b, a); }"""
+    expected = """
+        struct Out { @location(1) @interpolation(flat) id: u32, @builtin(position) p: vec4<f32> }
+        struct main_inputs { @location(0) a: vec4<f32>, @location(3) b: u32 }
+        struct main_outputs { @builtin(position) p: vec4<f32>, @location(0) unused0: vec4<f32>, @location(1) @interpolation(flat) id: vec4<f32> }
+
+        fn main_body(b: u32, a: vec4<f32>) -> Out {
+          return Out(b, a)
+        }
+
+        @vertex
+        fn main(inputs: main_inputs) -> main_outputs {
+          let result = main_body(inputs.b, inputs.a)
+          var outputs: main_outputs
+          outputs.p = result.p
+          outputs.unused0 = vec4<f32>()
+          outputs.id = vec4<f32>(bitcast<f32>(result.id), 0.0, 0.0, 0.0)
+          return outputs
+        }"""  # noqa: E501
+    assert_transforms(STEPS, source, expected)
+
+
+@pytest.mark.parametrize(
+    "parameters",
+    [
+        *MEMBERS.values(),
+        ", ".join(MEMBERS.values()),
+        ", ".join(MEMBERS[name] for name in ("cell", "position", "uv")),
+        "@builtin(front_facing) f: bool, @builtin(sample_index) s: u32, " + MEMBERS["fog"],
+        MEMBERS["id"] + ", @builtin(primitive_index) p: u32, @builtin(sample_mask) m: u32",
+    ],
+)
+def test_stages_that_are_compiled_apart_link(parameters):
+    written = signature(hlsl(VERTEX), b"OSG1")
+    fragment = hlsl(f"enable f16, primitive_index; @fragment fn fs({parameters}) {{}}")
+    made_by_the_rasterizer = {"SV_IsFrontFace", "SV_SampleIndex", "SV_PrimitiveID", "SV_Coverage"}
+    read = signature(fragment, b"ISG1")
+    fed = {key: value for key, value in read.items() if key[0] not in made_by_the_rasterizer}
+    assert fed
+    assert fed.items() <= written.items()
+
+
+@pytest.mark.parametrize("format", ["hlsl", "spirv"])
+def test_values_arrive_with_their_types(format):
+    parameters = ", ".join(MEMBERS[name] for name in ("cell", "half", "id"))
+    source = f"""{VERTEX}
+        @fragment fn fs({parameters}) -> @location(0) vec4i {{
+            return vec4i(cell, i32(id), i32(half.z * 8));
+        }}"""
+    assert draw(source, "size = [1, 1]", format)["color"][0, 0].tolist() == [-7, 3, 5, 4]
+
+
+def test_semantics_and_qualifiers():
+    code = hlsl("""
+        enable dual_source_blending;
+        struct Out {
+            @builtin(sample_mask) mask: u32,
+            @location(0) @blend_src(1) factor: vec4f,
+            @location(0) @blend_src(0) color: vec4f,
+            @builtin(frag_depth) depth: f32,
+        }
+        @fragment fn main(
+            @location(0) @interpolate(perspective, sample) a: f32,
+            @location(1) @interpolate(linear, centroid) b: f32,
+            @location(2) @interpolate(flat, either) c: i32,
+            @builtin(position) @invariant p: vec4f,
+        ) -> Out { return Out(); }""").code
+    for line in [
+        "precise float4 p : SV_Position;",
+        "sample float4 a : TEXCOORD0;",
+        "noperspective centroid float4 b : TEXCOORD1;",
+        "nointerpolation float4 c : TEXCOORD2;",
+        "float4 color : SV_Target0;",
+        "float4 factor : SV_Target1;",
+        "uint mask : SV_Coverage;",
+        "float depth : SV_Depth;",
+    ]:
+        assert f"    {line}\n" in code
+
+
+def test_vulkan_keeps_locations_and_types():
+    code = hlsl(VERTEX, vulkan=True).code
+    assert "[[vk::location(7)]] nointerpolation int2 cell : TEXCOORD7;" in code
+    assert "unused" not in code
+
+
+@pytest.mark.parametrize(
+    ("parameter", "semantic"),
+    [
+        ("", "SV_DepthGreaterEqual;"),
+        ("@location(0) a: f32", "SV_DepthGreaterEqual;"),
+        ("@builtin(position) p: vec4f", "SV_Depth;"),
+    ],
+)
+def test_a_depth_promise_is_kept_unless_it_would_move_the_position(parameter, semantic):
+    source = f"@fragment fn main({parameter}) -> @builtin(frag_depth, greater) f32 {{ return 1; }}"
+    assert semantic in hlsl(source).code
+
+
+def test_the_last_location_that_d3d12_has_works_and_the_next_is_refused():
+    source = "@fragment fn main(@location({}) a: f32) {{}}"
+    hlsl(source.format(30))
+    assert "not for location 31" in refusal(source.format(31)).message
+    hlsl(source.format(31), vulkan=True)
+    targets = "@fragment fn main() -> @location(8) f32 { return 1; }"
+    assert "8 render targets" in refusal(targets).message

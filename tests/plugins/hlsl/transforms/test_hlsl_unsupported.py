@@ -1,0 +1,24 @@
+import pytest
+
+from hlsl import hlsl, refusal
+
+FETCH = "enable chromium_experimental_framebuffer_fetch;\n"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "@fragment fn main(@color(2) last: vec4f) {}",
+        "struct In { @color(2) last: vec4f }\n@fragment fn main(v: In) {}",
+    ],
+)
+def test_framebuffer_fetch_is_refused_by_name(source):
+    error = refusal(FETCH + source)
+    assert "no framebuffer fetch" in error.message
+    assert "@color(2)" in error.message
+    assert error.line == 2
+
+
+def test_another_entry_point_of_the_file_still_translates():
+    source = FETCH + "@fragment fn a(@color(0) last: f32) {}\n@fragment fn b() {}"
+    assert hlsl(source, "b").function == "b"
