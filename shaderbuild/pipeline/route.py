@@ -64,7 +64,7 @@ def plan_route(host: Host, format: str, options: Mapping[str, Any] | None = None
 
     code_parts: list[_Part] = [*host.front_ends.values(), *transforms, back_end]
     binary_parts = [compiler] if compiler else []
-    defaults = compiler.language_options if compiler else {}
+    defaults = {**back_end.defaults, **(compiler.language_options if compiler else {})}
     values = _resolve(host, [*code_parts, *binary_parts], {**defaults, **given})
 
     def values_of(parts: Iterable[_Part]) -> dict[str, Any]:

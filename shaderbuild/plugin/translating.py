@@ -28,6 +28,7 @@ class ReadRequest:
     files: Files | None = None
     features: Mapping[str, bool] = field(default_factory=dict)
     warnings: list[Diagnostic] = field(default_factory=list)
+    defines: Mapping[str, bool | int | float | str] = field(default_factory=dict)
     features_used: set[str] = field(default_factory=set)
     standalone: Callable[[], str | bytes] | None = None
 
@@ -37,7 +38,8 @@ class FrontEnd:
     """Reads a source language. `read` returns valid IR or raises ShaderError.
 
     A `binary` front end is given `Source.data` in place of `Source.text`. The `default` one of
-    each sort reads what `check` and `translate` are given as `bytes` or as `str`.
+    each sort reads what `check` and `translate` are given as `bytes` or as `str`. Only one that
+    `takes_defines` is given any in `ReadRequest.defines`.
     """
 
     name: str
@@ -46,6 +48,7 @@ class FrontEnd:
     suffixes: Sequence[str]
     binary: bool = False
     default: bool = False
+    takes_defines: bool = False
     options: Sequence[Option] = ()
 
 
@@ -104,7 +107,8 @@ class BackEnd:
     """Prints IR as text, once the named `transforms` have lowered it.
 
     Transforms keep the order of the list wherever their own rules leave it open. One that
-    `sees_whole` gets `Context.whole`, which costs a copy of the IR.
+    `sees_whole` gets `Context.whole`, which costs a copy of the IR. `defaults` replace those of
+    its transforms' options.
     """
 
     name: str
@@ -114,3 +118,4 @@ class BackEnd:
     transforms: Sequence[str] = ()
     options: Sequence[Option] = ()
     sees_whole: bool = False
+    defaults: Mapping[str, Any] = field(default_factory=dict)

@@ -1,0 +1,1 @@
+"""The WGSL back end. `printer` is the way in."""
