@@ -22,10 +22,12 @@ from shaderbuild.ir.builder import (
 )
 from shaderbuild.ir.builtins import (
     BUILTINS,
+    EXTENDED,
     Overload,
     Signature,
     converts,
     find_overload,
+    find_wide_overload,
     result_struct,
 )
 from shaderbuild.ir.cloning import Cloner, clone
@@ -49,6 +51,7 @@ from shaderbuild.ir.expressions import (
     Value,
     Zero,
 )
+from shaderbuild.ir.images import image_operation, is_image_operation
 from shaderbuild.ir.interface import Interface
 from shaderbuild.ir.module import EntryPoint, Function, Module, diagnostic_at, locate
 from shaderbuild.ir.namer import Namer
@@ -76,6 +79,7 @@ from shaderbuild.ir.text import to_text
 from shaderbuild.ir.types import (
     ABSTRACT_FLOAT,
     ABSTRACT_INT,
+    ACCELERATION_STRUCTURE,
     BOOL,
     COMPARISON_SAMPLER,
     F16,
@@ -85,6 +89,7 @@ from shaderbuild.ir.types import (
     I16,
     I32,
     I64,
+    RAY_QUERY,
     SAMPLER,
     SCALARS,
     U8,
@@ -127,9 +132,11 @@ from shaderbuild.ir.walk import module_traits, nodes_in, nodes_of, statements_in
 __all__ = [
     "ABSTRACT_FLOAT",
     "ABSTRACT_INT",
+    "ACCELERATION_STRUCTURE",
     "BOOL",
     "BUILTINS",
     "COMPARISON_SAMPLER",
+    "EXTENDED",
     "F16",
     "F32",
     "F64",
@@ -137,6 +144,7 @@ __all__ = [
     "I16",
     "I32",
     "I64",
+    "RAY_QUERY",
     "SAMPLER",
     "SCALARS",
     "U8",
@@ -223,7 +231,10 @@ __all__ = [
     "extract",
     "filled",
     "find_overload",
+    "find_wide_overload",
     "fold",
+    "image_operation",
+    "is_image_operation",
     "locate",
     "matrix",
     "module_traits",

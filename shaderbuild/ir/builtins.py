@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from shaderbuild.ir import traits, types
+from shaderbuild.ir import extended_table, traits, types
 from shaderbuild.ir.builtin_table import DOMAINS, GROUPS
 from shaderbuild.ir.types import (
     ABSTRACT_FLOAT,
@@ -29,6 +29,7 @@ _FLAG_TRAITS: Final = {
     "clamp": traits.CLAMP,
     "bits": traits.BITS,
     "packing": traits.PACKING,
+    "extended": traits.EXTENDED,
 }
 _SCALARS: Final = {**types.SCALARS, "abstract-int": ABSTRACT_INT, "abstract-float": ABSTRACT_FLOAT}
 _DOMAINS: Final = {k: [_SCALARS[name] for name in names.split()] for k, names in DOMAINS.items()}
@@ -68,9 +69,9 @@ class Signature:
         self.result: Final = result
 
 
-def _read_table() -> dict[str, list[Overload]]:
+def _read_table(groups: list[tuple[str, str]]) -> dict[str, list[Overload]]:
     table: dict[str, list[Overload]] = {}
-    for flags, rows in GROUPS:
+    for flags, rows in groups:
         for row in rows.strip().split("\n"):
             names, _, tail = row.partition("(")
             inner, _, rest = tail.partition(")")
@@ -83,8 +84,10 @@ def _read_table() -> dict[str, list[Overload]]:
     return table
 
 
-BUILTINS: Final = _read_table()
-"""Each function's overloads, by its name."""
+BUILTINS: Final = _read_table(GROUPS)
+"""The overloads of each of WGSL's functions, by its name."""
+EXTENDED: Final[dict[str, list[Overload]]] = _read_table(extended_table.GROUPS)
+"""The same for those that only a wide module holds."""
 
 _resolved: Final[dict[object, Signature | None]] = {}
 _result_structs: Final[dict[str, Struct]] = {}
@@ -103,8 +106,18 @@ def find_overload(name: str, arguments: list[Type], constant: bool = False) -> S
     return found
 
 
+def find_wide_overload(name: str, arguments: list[Type]) -> Signature | None:
+    """As `find_overload`, but WGSL's own functions take the wider arguments of EXTENDED too."""
+    found = find_overload(name, arguments)
+    if found is None and name in BUILTINS:
+        for overload in EXTENDED.get(name, []):
+            if len(overload.patterns) == len(arguments):
+                found = found or _Match(overload, arguments).signature(False)
+    return found
+
+
 def _search(name: str, arguments: list[Type], constant: bool) -> Signature | None:
-    for overload in BUILTINS[name]:
+    for overload in BUILTINS.get(name) or EXTENDED[name]:
         if len(overload.patterns) == len(arguments):
             signature = _Match(overload, arguments).signature(constant and overload.is_const)
             if signature is not None:
@@ -175,7 +188,7 @@ class _Match:
             return self.fits_pointer(pattern, type)
         scalar = type.scalar
         if scalar is None or isinstance(type, Atomic):
-            return pattern == type.name and isinstance(type, types.Sampler)
+            return pattern == type.name and isinstance(type, (types.Sampler, types.Opaque))
         shape, _, element = pattern.removesuffix(">").rpartition("<")
         if isinstance(type, Matrix):
             sized = shape.startswith("mat") and self.length(shape[3], type.columns)
@@ -200,6 +213,10 @@ class _Match:
         if pattern == "atomic_ptr":
             shared = type.space in ("storage", "workgroup") and type.access == "read_write"
             return shared and isinstance(store, Atomic) and self.fits_scalar("T", store.element)
+        if pattern == "number_ptr":
+            return isinstance(store, Scalar) and self.fits_scalar("T", store)
+        if pattern == "place":
+            return True
         if pattern == "runtime_array_ptr":
             return isinstance(store, Array) and store.runtime_sized
         return pattern == "workgroup_ptr" and type.space == "workgroup"
@@ -221,6 +238,8 @@ class _Match:
     def build(self, pattern: str) -> Type:
         shape, _, element = pattern.removesuffix(">").rpartition("<")
         scalar = _SCALARS[element] if element in _SCALARS else self.scalars[element]
+        if shape == "mat4x3":
+            return types.matrix(scalar, 4, 3)
         if shape.startswith("mat"):
             return types.matrix(scalar, self.lengths[shape[3]], self.lengths[shape[5]])
         if shape in ("S", "V"):
@@ -231,6 +250,8 @@ class _Match:
         pattern = self.overload.result
         if pattern.endswith("_result"):
             return result_struct(self.overload.name, parameters[-1])
+        if pattern == "acceleration_structure":
+            return types.ACCELERATION_STRUCTURE
         if pattern == "loaded":
             store = types.store_of(parameters[0])
             return store.element if isinstance(store, Atomic) else store

@@ -98,7 +98,7 @@ class Cloner(Mapper):
 def clone(module: Module) -> Module:
     cloner = Cloner()
     result = Module(module.sources)
-    result.library = module.library
+    result.library, result.wide, result.guarded = module.library, module.wide, module.guarded
     result.structs = module.structs.copy()
     result.overrides = module.overrides.copy()
     result.variables = [cloner.variable(variable) for variable in module.variables]
@@ -108,6 +108,6 @@ def clone(module: Module) -> Module:
     for entry in module.entry_points:
         made = EntryPoint(entry.name, entry.stage, cloner.functions[entry.function])
         made.workgroup_size = entry.workgroup_size.copy()
-        made.subgroup_size = entry.subgroup_size
+        made.subgroup_size, made.modes = entry.subgroup_size, entry.modes.copy()
         result.entry_points.append(made)
     return result

@@ -47,7 +47,8 @@ class EntryPoint:
     """`name` is the one in the source, whatever becomes of `function`, which nothing calls.
 
     A compute stage's `workgroup_size` is three integer expressions over constants and overrides,
-    and so is `subgroup_size`, where the shader asks for one.
+    and so is `subgroup_size`, where the shader asks for one. Task and mesh stages have a size too.
+    `modes` are the execution modes of a wide module: see `docs/ir.md`.
     """
 
     def __init__(self, name: str, stage: str, function: Function) -> None:
@@ -56,6 +57,7 @@ class EntryPoint:
         self.function = function
         self.workgroup_size: list[Expr] = []
         self.subgroup_size: Expr | None = None
+        self.modes: dict[str, int | str] = {}
 
 
 @final
@@ -65,6 +67,10 @@ class Module:
     Positions count through `sources` in order, with one spare after each. A `library` came from a
     source with no entry point, so nothing in it is unreachable. `structs` are those that the
     source declared. Others are found through the types in use.
+
+    A `wide` module may hold what WGSL cannot say: see `docs/ir.md`. One that is not `guarded`
+    leaves undefined a division by zero, a shift by the whole width, a conversion out of range, a
+    clamp with crossed limits and an access out of bounds, so no code need be spent on them.
     """
 
     def __init__(self, sources: list[Source]) -> None:
@@ -75,6 +81,8 @@ class Module:
         self.functions: list[Function] = []
         self.entry_points: list[EntryPoint] = []
         self.library = False
+        self.wide = False
+        self.guarded = True
 
     def error(self, message: str, pos: int = -1) -> ShaderError:
         """The exception to raise about a place in the source."""

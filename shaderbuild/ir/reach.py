@@ -5,9 +5,10 @@ from __future__ import annotations
 from shaderbuild.ir import traits
 from shaderbuild.ir.expressions import Call, Expr
 from shaderbuild.ir.module import Function, Module
+from shaderbuild.ir.statements import Declare
 from shaderbuild.ir.symbols import Override, Variable
-from shaderbuild.ir.types import Array, store_of
-from shaderbuild.ir.walk import nodes_in, nodes_of
+from shaderbuild.ir.types import Array, Struct, Type, store_of
+from shaderbuild.ir.walk import nodes_in, nodes_of, statements_in
 
 
 def extract(module: Module, entry_point: str | None) -> Module:
@@ -18,6 +19,7 @@ def extract(module: Module, entry_point: str | None) -> Module:
     result = Module(module.sources)
     result.entry_points = [entry for entry in module.entry_points if entry.name == entry_point]
     result.library = entry_point is None
+    result.wide, result.guarded = module.wide, module.guarded
     result.structs = module.structs.copy() if result.library else []
     result.overrides = module.overrides.copy()
     result.variables = module.variables.copy()
@@ -41,6 +43,8 @@ def prune(module: Module) -> None:
         if variable in used:
             _note_globals(variable.initializer, used)
             _note_length(variable, used)
+    if module.wide and any(each._arrays for each in module.overrides):
+        _note_all_lengths(module, used)
     for override in reversed(module.overrides):
         if override in used:
             _note_globals(override.initializer, used)
@@ -57,6 +61,28 @@ def _note_length(symbol: Expr, used: set[Expr]) -> None:
     store = store_of(symbol.type)
     if isinstance(store, Array) and store.length is not None:
         used.add(store.length)
+
+
+def _note_all_lengths(module: Module, used: set[Expr]) -> None:
+    """In a wide module, an array of any type in use may have an override for its length."""
+    waiting = [store_of(each.type) for each in module.variables if each in used]
+    for function in module.functions:
+        waiting += [function.result, *[store_of(each.type) for each in function.parameters]]
+        waiting += [store_of(each.type) for each in nodes_in(function.body)]
+        for statement in statements_in(function.body):
+            if isinstance(statement, Declare):
+                waiting.append(statement.variable.store)
+    seen: set[Type] = set()
+    while waiting:
+        type = waiting.pop()
+        if type not in seen:
+            seen.add(type)
+            if isinstance(type, Struct):
+                waiting += [member.type for member in type.members]
+            elif isinstance(type, Array):
+                waiting.append(type.element)
+                if type.length is not None:
+                    used.add(type.length)
 
 
 def _callees_first(roots: list[Function], used: set[Expr]) -> list[Function]:

@@ -59,6 +59,9 @@ class Variable(Symbol):
     `Module.variables`, and starts as `initializer`, or with None as whatever the memory holds.
     `group` and `binding` are -1 except on resources. `io` is for the spaces "input" and "output".
     `notes` is for a back end's transforms to tell its printer what they decided.
+
+    `marks` are qualifiers that only a wide module has, each a number or True, by the names that
+    `docs/ir.md` lists. Copies share the table, so replace it to change it.
     """
 
     def __init__(
@@ -74,12 +77,13 @@ class Variable(Symbol):
         self.binding = -1
         self.io: Interface | None = None
         self.notes: dict[str, object] = {}
+        self.marks: dict[str, int] = {}
 
     def remade(self, space: str, store: Type, access: str) -> Variable:
         """A new variable, with all else taken from this one."""
         made = Variable(self.name, space, store, access, self.pos)
         made.initializer, made.io, made.notes = self.initializer, self.io, self.notes.copy()
-        made.group, made.binding = self.group, self.binding
+        made.group, made.binding, made.marks = self.group, self.binding, self.marks
         made.relaxed, made.precise = self.relaxed, self.precise
         return made
 

@@ -7,6 +7,7 @@ numbered. Layout is shown only where it is not the natural one.
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Final, final
 
 from shaderbuild.ir import expressions as ex
@@ -39,12 +40,15 @@ def to_text(thing: Module | Function | list[Stmt] | Stmt | Expr) -> str:
 
 
 def _attributes(io: Interface | None) -> str:
-    given = {} if io is None else io.given()
-    return "".join([f"@{k} " if v is True else f"@{k}({v}) " for k, v in given.items()])
+    return "" if io is None else _listed(io.given())
 
 
 def _marks(symbol: Symbol) -> str:
     return ("@relaxed " if symbol.relaxed else "") + ("@precise " if symbol.precise else "")
+
+
+def _listed(marks: Mapping[str, object]) -> str:
+    return "".join([f"@{k} " if v is True else f"@{k}({v}) " for k, v in marks.items()])
 
 
 def _layout(member: Member, end: int) -> str:
@@ -97,7 +101,7 @@ class _Printer:
         self.lines.append(head + self.assigned(override.initializer))
 
     def variable(self, variable: Variable, value: Expr | None) -> str:
-        head = _marks(variable) + _attributes(variable.io)
+        head = _marks(variable) + _listed(variable.marks) + _attributes(variable.io)
         if variable.group >= 0 or variable.binding >= 0:
             head += f"@group({variable.group}) @binding({variable.binding}) "
         space = variable.space
@@ -114,7 +118,7 @@ class _Printer:
             text += " " + self.call("@workgroup_size", entry.workgroup_size)
         if entry.subgroup_size is not None:
             text += " " + self.call("@subgroup_size", [entry.subgroup_size])
-        self.lines.append(text)
+        self.lines.append(f"{text} {_listed(entry.modes)}".rstrip())
 
     def function(self, function: Function) -> None:
         name = self.namer.name(function, function.name)
@@ -292,7 +296,7 @@ class _Printer:
         if type not in self.structs:
             members, end = [], 0
             for member in type.members:
-                head = _layout(member, end) + _attributes(member.io)
+                head = _layout(member, end) + _listed(member.marks) + _attributes(member.io)
                 members.append(f"{head}{member.name}: {self.type(member.type)}")
                 end = member.offset + member.size
             self.structs[type] = f"struct {name} {{ {', '.join(members)} }}"

@@ -70,11 +70,12 @@ SCALARS: Final = F16 | F64 | INT8 | INT16 | INT64
 
 # More operations.
 FLOAT_TO_INT: Final = 1 << 48
-CLAMP: Final = 1 << 49
+CLAMP: Final = 1 << 49  # clamp and smoothstep
 BITS: Final = 1 << 50  # the built-ins that count, reverse, extract and insert bits
 PACKING: Final = 1 << 51  # the built-ins that pack or unpack a word, and the packed dot products
+EXTENDED: Final = 1 << 52  # the built-ins that WGSL lacks
 
-ALL: Final = (1 << 52) - 1
+ALL: Final = (1 << 53) - 1
 SYMBOLS: Final = LET | PARAMETER | LOCAL | GLOBAL | OVERRIDE
 RUNTIME: Final = LET | PARAMETER | LOCAL | GLOBAL | CALL | INTRINSIC | EFFECT | DERIVATIVE
 """An expression with none of these can be evaluated once the overrides have values."""

@@ -125,7 +125,7 @@ class Member:
     """`size` and `align` default to the type's. `offset` -1 places it after the member before.
 
     `matrix_stride` (0 for the natural one) and `row_major` describe the memory of a matrix, or of
-    arrays of them. `pos` is its place in the source.
+    arrays of them. `pos` is its place in the source. `marks` are as a Variable's.
     """
 
     def __init__(
@@ -139,7 +139,9 @@ class Member:
         matrix_stride: int = 0,
         row_major: bool = False,
         pos: int = -1,
+        marks: dict[str, int] | None = None,
     ) -> None:
+        self.marks: Final[dict[str, int]] = marks or {}
         self.name: Final = name
         self.type: Final = type
         self.io: Final = io
@@ -214,7 +216,7 @@ class Sampler(Type):
 class Texture(Type):
     """`kind` is "sampled", "depth", "storage", "external" or "subpass".
 
-    `dimension` is "1d", "2d", "3d", "cube" or "buffer". `texel` is the scalar that a read gives.
+    `dimension` is "1d", "2d", "3d", "cube", "rect" or "buffer". `texel` is what a read gives.
     `format` is a storage texture's. A `combined` texture carries its own sampler. `shape` is the
     name without `texture_` and its parameters, such as "depth_2d_array".
     """
@@ -279,11 +281,12 @@ def array(element: Type, count: int = 0, stride: int = 0) -> Array:
     return found
 
 
-def override_array(element: Type, length: Override) -> Array:
+def override_array(element: Type, length: Override, stride: int = 0) -> Array:
+    stride = stride or round_up(element.size, element.align)
     for found in length._arrays:
-        if found.element is element:
+        if found.element is element and found.stride == stride:
             return found
-    length._arrays.append(Array(element, 0, round_up(element.size, element.align), length))
+    length._arrays.append(Array(element, 0, stride, length))
     return length._arrays[-1]
 
 
@@ -368,6 +371,8 @@ def _scalar(name: str, kind: str, size: int, bits: int = 0) -> Scalar:
 
 # mypyc checks all modules as one cycle, in which it may not have inferred these types in time.
 VOID: Final[Opaque] = Opaque("void")
+ACCELERATION_STRUCTURE: Final[Opaque] = Opaque("acceleration_structure", 0, 1, traits.HANDLE)
+RAY_QUERY: Final[Opaque] = Opaque("ray_query")
 BOOL: Final[Scalar] = _scalar("bool", "bool", 4)
 I8: Final[Scalar] = _scalar("i8", "int", 1, traits.INT8)
 U8: Final[Scalar] = _scalar("u8", "uint", 1, traits.INT8)

@@ -6,9 +6,10 @@ from typing import Final
 
 from shaderbuild.ir import expressions as ex
 from shaderbuild.ir import traits, types
-from shaderbuild.ir.builtins import find_overload
+from shaderbuild.ir.builtins import find_wide_overload
 from shaderbuild.ir.evaluation.scalars import fits, rounded
 from shaderbuild.ir.expressions import Expr, Value
+from shaderbuild.ir.images import is_image_operation
 from shaderbuild.ir.types import BOOL, Array, Matrix, Pointer, Scalar, Struct, Type, Vector
 
 _ARITHMETIC: Final = frozenset(["+", "-", "*", "/", "%"])
@@ -42,7 +43,9 @@ def node_fault(node: Expr) -> str:
         source = node.operand.type
         valid = _is_number(source) and _is_number(node.type) and source.size == node.type.size
     elif isinstance(node, ex.Builtin):
-        found = find_overload(node.name, _types(node.arguments))
+        if is_image_operation(node):
+            return "" if isinstance(node.arguments[0].type, types.Texture) else "it has no texture"
+        found = find_wide_overload(node.name, _types(node.arguments))
         valid = found is not None and found.overload is node.overload and found.result is node.type
     else:
         return ""
@@ -91,7 +94,10 @@ def _holds(type: Type, value: Value) -> bool:
 
 
 def _index_fault(node: ex.Index) -> str:
-    index = node.index
+    index, base = node.index, node.base.type
+    if isinstance(base, Pointer) and base.space == "physical_storage":
+        if index.type is types.vector(types.U32, 2):
+            return ""
     if index.type.width != 1 or not _is_integer(index.type):
         return f"an index cannot be {index.type.name}"
     return ""
