@@ -18,6 +18,7 @@ from setuptools.command.build_ext import build_ext
 COMPILED = [
     "shaderbuild/ir/**/*.py",
     "plugins/shaderbuild_wgsl/**/*.py",
+    "plugins/shaderbuild_spirv/**/*.py",
     "plugins/shaderbuild_transforms/**/*.py",
     "plugins/shaderbuild_hlsl/**/*.py",
     "plugins/shaderbuild_compilers/dxc/container.py",

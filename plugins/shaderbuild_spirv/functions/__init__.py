@@ -1,0 +1,1 @@
+"""Function bodies: from blocks of SSA values to structured statements."""

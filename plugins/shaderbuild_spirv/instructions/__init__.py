@@ -1,0 +1,1 @@
+"""The instructions inside a block, one family a file."""
