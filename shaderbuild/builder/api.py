@@ -25,6 +25,8 @@ def build(
         folder, snapshot = current
         if (artifacts := read_manifest(folder)) is not None:
             return BuildResult(
+                config=Path(os.path.realpath(os.path.dirname(file)), os.path.basename(file)),
+                dependencies=snapshot.dependencies,
                 output=Path(folder.path),
                 artifacts=artifacts,
                 translated=0,

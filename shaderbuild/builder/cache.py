@@ -2,35 +2,44 @@
 
 The second key is made from the generated code and not from the source, so an edit that leaves
 the code the same never reaches a compiler, and equal code is compiled once.
+
+What a source imports is known only once it was read. So for one that imports, the first key leads
+to a list of paths, and the entry lies under a key made of that one and those files' digests.
 """
 
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 from dataclasses import astuple
 from typing import Any, TypedDict
 
-from shaderbuild.builder.config import Variant
 from shaderbuild.builder.jobs import Generated, Product, Translated
 from shaderbuild.builder.recipes import Recipe
-from shaderbuild.builder.store import Store, key_of, object_name
+from shaderbuild.builder.store import Store, digest_in_name, key_of, object_name
+from shaderbuild.builder.variants import Variant
 from shaderbuild.diagnostics import Diagnostic, Source
 from shaderbuild.pipeline.translation import Translation, trace_messages
 from shaderbuild.plugin import Compiled, CompilerMessage
 
-_BINARY_FORMAT = 1
+_BINARY_FORMAT = 2
 
 
 class Binary(TypedDict):
     """A second-level entry. A failure has no `path`, and is never stored."""
 
     path: str | None
+    validated: bool
     messages: list[Any]
 
 
 def code_key(source: str, digest: str, reader: str, recipe: Recipe, variant: Variant) -> str:
     """The source's name counts, since messages and `#line` directives hold it."""
-    return key_of("code", source, digest, reader, recipe.code_key, variant)
+    return key_of("code", source, digest, reader, recipe.code_key, variant.key)
+
+
+def full_key(key: str, reads: dict[str, str]) -> str:
+    return key_of(key, reads) if reads else key
 
 
 def binary_key(recipe: Recipe, product: Product) -> str:
@@ -42,16 +51,32 @@ def reflection_name(product: Product) -> str:
     return object_name(product["reflection"], ".json")
 
 
+def files_of_entry(entry: object) -> list[str]:
+    """The digests of the objects and blobs that an entry of either level leads to."""
+    if not isinstance(entry, dict):
+        return []
+    if "products" in entry:
+        return [
+            each[kind] for each in entry["products"] for kind in ("code", "reflection", "sources")
+        ]
+    return [digest_in_name(entry["path"]) or ""]
+
+
 class Cache:
     """One build's view of the entries. A hit is one whose files are all whole."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, digest_of_source: Callable[[str], str]) -> None:
         self._store = store
+        self._digest_of_source = digest_of_source
         self._binaries: dict[str, Binary] = {}
-        self._unsaved: dict[str, Generated | Binary] = {}
+        self._unsaved: dict[str, Generated | Binary | list[str]] = {}
 
     def generated(self, key: str, recipe: Recipe) -> Generated | None:
-        entry: Generated | None = self._store.entry(key)
+        found = self._store.entry(key)
+        if isinstance(found, list):
+            reads = {name: self._digest_of_source(name) for name in found}
+            found = self._store.entry(full_key(key, reads))
+        entry: Generated | None = found
         if entry and all(self._is_usable(recipe, product) for product in entry["products"]):
             return entry
         return None
@@ -82,12 +107,14 @@ class Cache:
             self._store.put_blob(digest, content)
         for content in translated.reflections.values():
             self._store.put_object(content, ".json")
-        for key, entry in zip(keys, translated.entries, strict=True):
+        for index, entry in translated.entries.items():
             if entry["repeatable"]:
-                self._unsaved[key] = entry
+                self._unsaved[keys[index]] = list(entry["reads"])
+                self._unsaved[full_key(keys[index], entry["reads"])] = entry
 
     def put_compiled(self, key: str, compiled: Compiled, suffix: str) -> Binary:
-        entry = Binary(path=None, messages=[astuple(each) for each in compiled.messages])
+        messages = [astuple(each) for each in compiled.messages]
+        entry = Binary(path=None, validated=compiled.validated, messages=messages)
         if compiled.binary is not None:
             entry["path"] = self._store.put_object(compiled.binary, suffix)
             self._unsaved[key] = entry
@@ -121,7 +148,7 @@ class Cache:
     def _is_usable(self, recipe: Recipe, product: Product) -> bool:
         if not self._store.has_object(reflection_name(product)):
             return False
-        if recipe.route.compiler:
+        if recipe.compiler:
             is_made = self.binary(binary_key(recipe, product)) is not None
         else:
             is_made = self._store.has_object(object_name(product["code"], recipe.route.suffix))

@@ -2,29 +2,26 @@
 
 from __future__ import annotations
 
-import math
 import os
-import re
 import tomllib
-from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import product
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from shaderbuild.builder.config_values import as_list, as_path, as_table, source_globs, wrong
+from shaderbuild.builder.globs import relative
 from shaderbuild.builder.snapshot import CONFIG_NAME as CONFIG_NAME
 from shaderbuild.builder.snapshot import DEFAULT_OUTPUT, config_file
+from shaderbuild.builder.variants import VariantTable, read_variants
 from shaderbuild.diagnostics import decode_text
-from shaderbuild.errors import UsageError, suggest
+from shaderbuild.errors import UsageError
 
-VARIANT_LIMIT = 65536
-
-Variant = dict[str, bool | int | float]
-"""The values chosen for one build of a source, by name."""
+if TYPE_CHECKING:
+    from shaderbuild.plugin import Files
 
 _SECTIONS = ("project", "targets", "variants", "tools", "exports", "cache")
-_PROJECT_KEYS = ("sources", "root", "output", "plugins", "timeout")
-_CONTROL = re.compile("[\x00-\x1f]")
+_PROJECT_KEYS = ("sources", "root", "libraries", "output", "plugins", "timeout")
 
 
 @dataclass(frozen=True)
@@ -37,19 +34,6 @@ class Target:
 
 
 @dataclass(frozen=True)
-class Variants:
-    """One `[[variants]]` table."""
-
-    sources: tuple[str, ...]
-    overrides: dict[str, tuple[bool | int | float, ...]]
-
-    def expand(self) -> list[Variant]:
-        names = sorted(self.overrides)
-        choices = product(*(self.overrides[name] for name in names))
-        return [dict(zip(names, values, strict=True)) for values in choices]
-
-
-@dataclass(frozen=True)
 class Config:
     """A checked config. Paths are absolute. Globs use `/` and are relative to `folder`."""
 
@@ -57,14 +41,27 @@ class Config:
     folder: Path
     sources: tuple[str, ...]
     root: Path
+    libraries: dict[str, Path]
     output: Path
     plugins: tuple[Path, ...]
     timeout: float
     targets: dict[str, Target]
-    variants: tuple[Variants, ...]
+    variants: tuple[VariantTable, ...]
     tools: dict[str, str]
     exports: dict[str, dict[str, Any]]
     warnings: tuple[str, ...]
+
+    @cached_property
+    def packages(self) -> dict[str, str]:
+        """The folder of each library, and the root as "package", as paths from `folder`."""
+        places = {**self.libraries, "package": self.root}
+        return {name: relative(str(path), str(self.folder)) for name, path in places.items()}
+
+    def files(self) -> Files:
+        """For one reading of one source, whose own path must be given from `folder` too."""
+        from shaderbuild.plugin import Files
+
+        return Files(self.folder, self.packages)
 
     def error(self, key: str, message: str) -> UsageError:
         """An error about a key, for the checks that need the plugins."""
@@ -102,91 +99,73 @@ def load_config(path: str | os.PathLike[str] | None = None) -> Config:
 def _config(path: Path, data: dict[str, Any]) -> Config:
     for key in data.keys() & set(_PROJECT_KEYS):
         raise UsageError(f"'{key}' belongs in the [project] table")
-    _table(data, "", _SECTIONS)
-    project = _table(data.get("project", {}), "project", _PROJECT_KEYS)
+    as_table(data, "", _SECTIONS)
+    project = as_table(data.get("project", {}), "project", _PROJECT_KEYS)
     folder = Path(os.path.realpath(path.parent))
 
     def place(value: object, key: str) -> Path:
-        return Path(os.path.normpath(folder / os.path.expanduser(_path(value, key))))
+        return Path(os.path.normpath(folder / os.path.expanduser(as_path(value, key))))
 
     timeout = project.get("timeout", 120)
     if type(timeout) not in (int, float) or not 0 < timeout <= 86400:
-        raise _wrong("project.timeout", "a number of seconds, above 0 and up to 86400", timeout)
+        raise wrong("project.timeout", "a number of seconds, above 0 and up to 86400", timeout)
     variants = data.get("variants", [])
     if not isinstance(variants, list):
-        raise _wrong("variants", "a list of tables, each headed [[variants]]", variants)
+        raise wrong("variants", "a list of tables, each headed [[variants]]", variants)
     warnings = []
     if "cache" in data:
-        _table(data["cache"], "cache", ("url",))
+        as_table(data["cache"], "cache", ("url",))
         warnings.append(f"{path.name}: a shared [cache] is not supported yet, so it is not used")
     return Config(
         path=path,
         folder=folder,
-        sources=_globs(project, "project"),
+        sources=source_globs(project, "project"),
         root=place(project.get("root", "."), "project.root"),
+        libraries={
+            _library_name(name): place(value, f"project.libraries.{name}")
+            for name, value in as_table(project.get("libraries", {}), "project.libraries").items()
+        },
         output=place(project.get("output", DEFAULT_OUTPUT), "project.output"),
         plugins=tuple(
             dict.fromkeys(
                 place(each, "project.plugins")
-                for each in _list(project.get("plugins", []), "project.plugins")
+                for each in as_list(project.get("plugins", []), "project.plugins")
             )
         ),
         timeout=float(timeout),
         targets={
             name: _target(name, value)
-            for name, value in _table(data.get("targets", {}), "targets").items()
+            for name, value in as_table(data.get("targets", {}), "targets").items()
         },
-        variants=tuple(_variants(each, f"variants[{n}]") for n, each in enumerate(variants)),
+        variants=tuple(read_variants(each, f"variants[{n}]") for n, each in enumerate(variants)),
         tools={
             name: str(place(value, f"tools.{name}"))
-            for name, value in _table(data.get("tools", {}), "tools").items()
+            for name, value in as_table(data.get("tools", {}), "tools").items()
         },
         exports={
             name: _options(value, f"exports.{name}")
-            for name, value in _table(data.get("exports", {}), "exports").items()
+            for name, value in as_table(data.get("exports", {}), "exports").items()
         },
         warnings=tuple(warnings),
     )
 
 
+def _library_name(name: str) -> str:
+    if not name.isidentifier() or name in ("package", "super"):
+        raise UsageError(f"'project.libraries.{name}': an import cannot start with that name")
+    return name
+
+
 def _target(name: str, value: object) -> Target:
     key = f"targets.{name}"
     if not isinstance(value, dict):
-        raise _wrong(key, "a table, headed [targets.NAME]", value)
-    table = _table(value, key, ("format", "options"))
+        raise wrong(key, "a table, headed [targets.NAME]", value)
+    table = as_table(value, key, ("format", "options"))
     if "format" not in table:
         raise UsageError(f"'{key}.format' is missing; for example, format = \"dxil\"")
     if not isinstance(table["format"], str):
-        raise _wrong(f"{key}.format", "a string", table["format"])
+        raise wrong(f"{key}.format", "a string", table["format"])
     return Target(name, table["format"], _options(table.get("options", {}), f"{key}.options"))
-
-
-def _variants(value: object, key: str) -> Variants:
-    table = _table(value, key, ("sources", "features", "overrides"))
-    if table.get("features"):
-        raise UsageError(f"'{key}.features' is not supported yet; only 'overrides' is")
-    overrides = {}
-    for name, given in _table(table.get("overrides", {}), f"{key}.overrides").items():
-        values = given if isinstance(given, list) else [given]
-        if not values:
-            raise UsageError(f"'{key}.overrides.{name}' needs at least one value")
-        for each in values:
-            if not (isinstance(each, int) or (isinstance(each, float) and math.isfinite(each))):
-                raise _wrong(f"{key}.overrides.{name}", "finite numbers, or true or false", each)
-        # By spelling, since Python holds 1, 1.0 and true equal, and 0.0 and -0.0 too.
-        overrides[name] = tuple({repr(each): each for each in values}.values())
-    count = math.prod(map(len, overrides.values()))
-    if count > VARIANT_LIMIT:
-        raise UsageError(f"'{key}' makes {count:,} variants; the limit is {VARIANT_LIMIT:,}")
-    return Variants(_globs(table, key), overrides)
-
-
-def _globs(table: dict[str, Any], section: str) -> tuple[str, ...]:
-    key = f"{section}.sources"
-    globs = _list(table.get("sources", []), key)
-    if not globs:
-        raise UsageError(f"'{key}' is missing; for example, sources = [\"shaders/**/*.wgsl\"]")
-    return tuple(dict.fromkeys(_path(each, key) for each in globs))
 
 
 def _options(value: object, key: str) -> dict[str, Any]:
@@ -202,35 +181,5 @@ def _options(value: object, key: str) -> dict[str, Any]:
         elif not isinstance(item, str | int | float):
             raise UsageError(f"'{place}' cannot be a date or a time; put it in quotes")
 
-    check(_table(value, key), key)
-    return _table(value, key)
-
-
-def _table(value: object, key: str, known: Collection[str] | None = None) -> dict[str, Any]:
-    if not isinstance(value, dict):
-        raise _wrong(key, "a table", value)
-    for name in value:
-        if known is not None and name not in known:
-            raise UsageError(f"unknown key '{key}{'.' if key else ''}{name}'{suggest(name, known)}")
-    return value
-
-
-def _list(value: object, key: str) -> list[object]:
-    if isinstance(value, str):
-        return [value]
-    if not isinstance(value, list):
-        raise _wrong(key, "a list of strings", value)
-    return value
-
-
-def _path(value: object, key: str) -> str:
-    if not isinstance(value, str) or not value:
-        raise _wrong(key, "a path", value)
-    if _CONTROL.search(value):
-        raise UsageError(f"'{key}' has a control character in {value!r}; write paths with /")
-    return value.replace("\\", "/")
-
-
-def _wrong(key: str, wanted: str, value: object) -> UsageError:
-    shown = {dict: "a table", list: "a list", bool: str(value).lower()}.get(type(value))
-    return UsageError(f"'{key}' must be {wanted}, not {shown or repr(value)}")
+    check(as_table(value, key), key)
+    return as_table(value, key)

@@ -32,10 +32,7 @@ def expand(folder: str, pattern: str, skipped: Collection[str] = ()) -> list[str
     No wildcard matches a leading dot, or enters one of the `skipped` folders.
     """
     start, parts = split(folder, pattern)
-    try:
-        prefix = os.path.relpath(start, folder).replace(os.sep, "/")
-    except ValueError:  # Another drive.
-        prefix = start.replace(os.sep, "/")
+    prefix = relative(start, folder)
     if not parts:
         return [prefix] if os.path.isfile(start) else []
     steps = [None if part == "**" else _matcher(part) for part in parts]
@@ -64,6 +61,18 @@ def expand(folder: str, pattern: str, skipped: Collection[str] = ()) -> list[str
 def may_match(pattern: str, path: str) -> bool:
     """Whether a file's own name fits a glob, wherever the file lies."""
     return bool(_matcher(pattern.rpartition("/")[2])(os.path.basename(path)))
+
+
+def relative(path: str, folder: str) -> str:
+    """A path from `folder`, with `/`."""
+    try:
+        return os.path.relpath(path, folder).replace(os.sep, "/")
+    except ValueError:  # Another drive.
+        return path.replace(os.sep, "/")
+
+
+def absolute(name: str, folder: str) -> str:
+    return os.path.normpath(os.path.join(folder, name))
 
 
 def is_within(path: str, folder: str) -> bool:

@@ -1,26 +1,28 @@
 """What a worker process does for a build: translate a source, or compile generated code.
 
-A job is given all its input and returns all its output, so a worker touches no project file.
+A job is given its source and returns all its output. It reads only what the source imports.
 """
 
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from shaderbuild.builder.observed import digest_of
+from shaderbuild.builder.variants import Variant, spelling
 from shaderbuild.diagnostics import Diagnostic
-from shaderbuild.errors import PluginError, ShaderError, ToolError, UsageError
+from shaderbuild.errors import PluginError, ShaderbuildError, ShaderError, UsageError
+from shaderbuild.pipeline.compilation import open_compiler
 from shaderbuild.pipeline.host import Host
 from shaderbuild.pipeline.route import Route, plan_route
-from shaderbuild.plugin import Compiled, CompileJob
+from shaderbuild.plugin import Compiled, CompileJob, Compiler
 
 if TYPE_CHECKING:
-    from shaderbuild.builder.config import Variant
-    from shaderbuild.pipeline.shader import Shader
+    from shaderbuild.builder.config import Config
+    from shaderbuild.builder.reading import Reading
     from shaderbuild.pipeline.translation import Translation
 
 
@@ -44,136 +46,136 @@ class Generated(TypedDict):
     """A first-level cache entry: one source, translated for one recipe as one variant.
 
     `failed` names the entry points that have no product, and is None if the source was refused
-    before they were known. An entry that is not `repeatable` stays out of the cache.
+    before they were known. `reads` has the digest of each other file that was looked for, and
+    `features` those that the source asked for. One that is not `repeatable` is never stored.
     """
 
     products: list[Product]
     failed: list[str] | None
     diagnostics: list[dict[str, Any]]
+    reads: dict[str, str]
+    features: list[str]
     repeatable: bool
 
 
 @dataclass
 class Translated:
-    """A job's entries in the order asked for, and the content of each digest in them."""
+    """A job's entries by the index of their request, and the content of each digest in them.
 
-    entries: list[Generated] = field(default_factory=list)
+    `runs` counts back end runs.
+    """
+
+    entries: dict[int, Generated] = field(default_factory=dict)
     blobs: dict[str, bytes] = field(default_factory=dict)
     reflections: dict[str, bytes] = field(default_factory=dict)
+    runs: int = 0
 
 
 class _Process:
-    def __init__(
-        self,
-        plugins: Sequence[Path],
-        targets: Mapping[str, tuple[str, dict[str, Any]]],
-        tools: Mapping[str, str],
-    ) -> None:
-        self.host = Host(plugins)
-        self.routes = {name: plan_route(self.host, *target) for name, target in targets.items()}
-        self.tools = tools
-        self.compilers: dict[str, Callable[[CompileJob], Compiled]] = {}
-        self.source: tuple[str, bytes] | None = None
-        self.shaders: dict[str, Shader] = {}
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.host = Host(config.plugins)
+        self.routes = {
+            name: plan_route(self.host, target.format, target.options)
+            for name, target in config.targets.items()
+        }
+        self._compilers: dict[str, Callable[[CompileJob], Compiled]] = {}
+        self.kept: tuple[tuple[str, bytes], Reading] | None = None
+        """A source that reads no other file stays parsed, since its variants may take many jobs."""
 
-    def compiler(self, route: Route) -> Callable[[CompileJob], Compiled]:
-        compiler = route.compiler
-        assert compiler
-        if compiler.name not in self.compilers:
-            with self.host.owner(compiler).blamed(f"opening the compiler '{compiler.name}'"):
-                self.compilers[compiler.name] = compiler.open(self.tools.get(compiler.tool or ""))
-        return self.compilers[compiler.name]
-
-    def shader(self, name: str, content: bytes, route: Route) -> Shader:
-        """The last source stays parsed, since its variants may come in several jobs."""
-        from shaderbuild.pipeline.shader import Shader, front_end_options
-
-        if self.source != (name, content):
-            self.source, self.shaders = (name, content), {}
-        options = repr(front_end_options(self.host.front_end_for(name), route.options))
-        if options not in self.shaders:
-            self.shaders[options] = Shader.from_bytes(self.host, name, content, route.options)
-        return self.shaders[options]
+    def compiler(self, compiler: Compiler) -> Callable[[CompileJob], Compiled]:
+        if compiler.name not in self._compilers:
+            tool = self.config.tools.get(compiler.tool or "")
+            self._compilers[compiler.name] = open_compiler(self.host, compiler, tool)
+        return self._compilers[compiler.name]
 
 
 _process: _Process
 
 
-def prepare(
-    plugins: Sequence[Path],
-    targets: Mapping[str, tuple[str, dict[str, Any]]],
-    tools: Mapping[str, str],
-    eager: bool,
-) -> None:
+def prepare(config: Config, eager: bool) -> None:
     """Load the plugins. With `eager`, also open the compilers, so that no job waits for that."""
     global _process
-    _process = _Process(plugins, targets, tools)
+    _process = _Process(config)
     for route in _process.routes.values() if eager else ():
         if route.compiler:
-            _process.compiler(route)
+            with suppress(ShaderbuildError):  # A job that needs it will say so.
+                _process.compiler(route.compiler)
 
 
 def translate(
     name: str, content: bytes, requests: Sequence[tuple[str, Variant]], alone: bool
 ) -> Translated:
-    """Translate a source for each target and variant. With `alone`, no other job needs it."""
+    """Translate a source for each target and variant. With `alone`, no other job needs it.
+
+    Requests that differ only in features that the source never asks for share one entry.
+    """
+    from shaderbuild.builder.reading import Reading
+
     result = Translated()
-    for index, (target, variant) in enumerate(requests):
-        is_last = alone and index == len(requests) - 1
-        route = _process.routes[target]
-        result.entries.append(_generate(result, name, content, route, variant, is_last))
-    if alone:
-        _process.source, _process.shaders = None, {}
+    waiting = {n: (_process.routes[target], each) for n, (target, each) in enumerate(requests)}
+    reading = _process.kept[1] if _process.kept and _process.kept[0] == (name, content) else None
+    while waiting:
+        route, variant = next(iter(waiting.values()))
+        if reading is None or not reading.serves(route.options, variant):
+            files = _process.config.files()
+            reading = Reading(_process.host, name, content, route.options, files, variant)
+        alike: dict[tuple[str, str], list[int]] = {}
+        for n, (route, variant) in waiting.items():
+            if reading.serves(route.options, variant):
+                alike.setdefault((requests[n][0], spelling(variant.overrides)), []).append(n)
+        ends_job = sum(map(len, alike.values())) == len(waiting)
+        keeps = ends_job and not alone and reading.shader is not None and not reading.files.opened
+        _process.kept = ((name, content), reading) if keeps else None
+        for number, indices in enumerate(alike.values(), 1):
+            route, variant = waiting[indices[0]]
+            entry = _generate(result, reading, route, variant, number == len(alike) and not keeps)
+            for n in indices:
+                result.entries[n] = entry
+                del waiting[n]
     return result
 
 
 def compile_code(target: str, job: CompileJob) -> Compiled:
-    route = _process.routes[target]
-    assert route.compiler
-    run = _process.compiler(route)
-    with _process.host.owner(route.compiler).blamed(f"compiler '{route.compiler.name}'"):
-        compiled = run(job)
-        if not isinstance(compiled, Compiled) or not isinstance(compiled.binary, bytes | None):
-            raise TypeError(f"expected a Compiled object that holds bytes, got {compiled!r:.80}")
-    return compiled
+    compiler = _process.routes[target].compiler
+    assert compiler
+    return _process.compiler(compiler)(job)
 
 
 def refusal(diagnostics: Sequence[Diagnostic], repeatable: bool) -> Generated:
     """The entry of a source that could not be read as a whole."""
     told = [diagnostic.to_json() for diagnostic in diagnostics]
-    return Generated(products=[], failed=None, diagnostics=told, repeatable=repeatable)
-
-
-def diagnostics_of(error: Exception, source: str) -> list[Diagnostic]:
-    if isinstance(error, ShaderError):
-        return error.diagnostics
-    return [Diagnostic("error", str(error), source)]
+    return Generated(
+        products=[], failed=None, diagnostics=told, reads={}, features=[], repeatable=repeatable
+    )
 
 
 def _generate(
-    result: Translated, name: str, content: bytes, route: Route, variant: Variant, is_last: bool
+    result: Translated, reading: Reading, route: Route, variant: Variant, is_last: bool
 ) -> Generated:
-    try:
-        shader = _process.shader(name, content, route)
-    except (ShaderError, PluginError, UsageError) as error:
-        return refusal(diagnostics_of(error, name), isinstance(error, ShaderError))
-    diagnostics = list(shader.warnings)
-    products, failed, repeatable = [], [], True
-    entry_points = list(shader.entry_points)
-    for entry_point in entry_points:
+    entry = refusal(reading.diagnostics, reading.repeatable)
+    entry["reads"] = reading.digests
+    if (shader := reading.shader) is None:
+        return entry
+    failed: list[str] = []
+    entry["failed"], entry["features"] = failed, sorted(shader.features_used)
+    names = list(shader.entry_points)
+    for name in names:
+        said: Sequence[Diagnostic]
         try:
-            last = is_last and entry_point == entry_points[-1]
-            translation = shader.translate(route, entry_point, variant, last=last)
-            products.append(_product(result, translation))
-            diagnostics += translation.warnings
-        except ToolError:
-            raise
-        except (ShaderError, PluginError, UsageError) as error:
-            failed.append(entry_point)
-            diagnostics += diagnostics_of(error, name)
-            repeatable &= isinstance(error, ShaderError)
-    told = [diagnostic.to_json() for diagnostic in diagnostics]
-    return Generated(products=products, failed=failed, diagnostics=told, repeatable=repeatable)
+            last = is_last and name == names[-1]
+            translation = shader.translate(route, name, variant.overrides, last=last)
+            entry["products"].append(_product(result, translation))
+            result.runs += 1
+            said = translation.warnings
+        except ShaderError as error:
+            failed.append(name)
+            said = error.diagnostics
+        except (PluginError, UsageError) as error:
+            failed.append(name)
+            said, entry["repeatable"] = [Diagnostic("error", str(error), shader.path)], False
+        entry["diagnostics"] += [diagnostic.to_json() for diagnostic in said]
+    return entry
 
 
 def _product(result: Translated, translation: Translation) -> Product:

@@ -15,11 +15,18 @@ from shaderbuild.errors import UsageError
 
 FORMAT = 1
 
-_KINDS = {each.name: str for each in fields(Artifact)} | {"variant": dict, "stale": bool}
+_KINDS = {each.name: str for each in fields(Artifact)} | {
+    "variant": dict,
+    "validated": bool,
+    "stale": bool,
+}
 
 
 def sort_key(artifact: Artifact) -> tuple[Any, ...]:
-    variant = [(name, value, repr(value)) for name, value in sorted(artifact.variant.items())]
+    variant = [
+        (name, isinstance(value, str), value, repr(value))
+        for name, value in sorted(artifact.variant.items())
+    ]
     return artifact.source, artifact.entry_point, artifact.target, variant
 
 
@@ -75,7 +82,7 @@ def _is_well_formed(entry: object) -> bool:
     return (
         isinstance(entry, dict)
         and all(isinstance(entry.get(name), kind) for name, kind in _KINDS.items())
-        and all(isinstance(value, int | float) for value in entry["variant"].values())
+        and all(isinstance(value, int | float | str) for value in entry["variant"].values())
         and digest_in_name(entry["path"]) == entry["hash"]
         and digest_in_name(entry["reflection"]) is not None
     )

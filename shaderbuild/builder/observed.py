@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 UNREADABLE = ""
 """The digest of a file that is missing or cannot be read."""
 
+UNSETTLED = "!"
+"""Equals no digest. It stands for a file that a build saw with two contents."""
+
 _UNTRUSTED, _MISSING = 0, 1
 _UNREAD = "?"
 _SECOND = 1_000_000_000

@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from shaderbuild.builder import manifest
-from shaderbuild.builder.config import Variant
+from shaderbuild.builder.observed import UNREADABLE, UNSETTLED
 from shaderbuild.builder.recipes import Recipe
 from shaderbuild.builder.result import Artifact
-from shaderbuild.builder.sources import SourceFile, variant_key
+from shaderbuild.builder.sources import SourceFile
 from shaderbuild.builder.store import Store
+from shaderbuild.builder.variants import Variant, spelling, with_cases
 from shaderbuild.diagnostics import Diagnostic
 
 
@@ -25,13 +26,14 @@ class Unit:
     key: str
 
     def __str__(self) -> str:
-        values = ", ".join(f"{name} = {str(value).lower()}" for name, value in self.variant.items())
-        return f"target '{self.recipe.target.name}'" + (values and f" with {values}")
+        values = str(self.variant)
+        return f"for target '{self.recipe.target.name}'" + (values and f" with {values}")
 
 
 class Outcome:
     """Filled in as jobs end, then closed. It holds for as long as none of `files` changes.
 
+    `reads` has the digest of the source and of each file that it looked for, by their names.
     One that is not `repeatable` had a failure, such as a crash, that another try might not have.
     """
 
@@ -40,6 +42,8 @@ class Outcome:
         self.artifacts: list[Artifact] = []
         self.diagnostics: list[Diagnostic] = []
         self.files = {source.path}
+        self.reads: dict[str, str] = {}
+        self.features: set[str] = set()
         self.keys: set[str] = set()
         self.failed = False
         self.repeatable = True
@@ -47,8 +51,13 @@ class Outcome:
         self.compiled = 0
         self.units: list[Unit] = []
         self.unfinished = 0
+        self.needs_translation = False
         self._told: dict[Diagnostic, dict[Unit, None]] = {}
         self._gaps: set[tuple[str, str, str, str | None]] = set()
+
+    def read(self, name: str, digest: str) -> None:
+        if self.reads.setdefault(name, digest) != digest:
+            self.reads[name] = UNSETTLED
 
     def tell(self, unit: Unit, diagnostics: Iterable[Diagnostic]) -> None:
         for diagnostic in diagnostics:
@@ -58,12 +67,12 @@ class Outcome:
         """Note that one entry point, or with None every one, has no new artifact."""
         self.failed = True
         target = unit.recipe.target
-        self._gaps.add((target.name, target.format, variant_key(unit.variant), entry_point))
+        self._gaps.add((target.name, target.format, spelling(unit.variant.values), entry_point))
 
     def close(self, store: Store, previous: Iterable[Artifact]) -> None:
         """Fill each gap from the `previous` manifest, and put all in an order of its own."""
         for old in previous:
-            place = (old.target, old.format, variant_key(old.variant))
+            place = (old.target, old.format, spelling(old.variant))
             is_gap = not self._gaps.isdisjoint([(*place, None), (*place, old.entry_point)])
             if is_gap and store.has_object(old.path) and store.has_object(old.reflection):
                 self.artifacts.append(replace(old, stale=True))
@@ -72,13 +81,15 @@ class Outcome:
             self.files |= {store.path_of(artifact.path), store.path_of(artifact.reflection)}
         order = {unit: index for index, unit in enumerate(self.units)}
         for diagnostic, units in self._told.items():
-            if len(units) < len(self.units):
-                others = f", and {len(units) - 1} more" if len(units) > 1 else ""
-                note = Diagnostic("note", f"for {min(units, key=order.__getitem__)}{others}")
-                diagnostic = replace(diagnostic, notes=(*diagnostic.notes, note))
-            self.diagnostics.append(diagnostic)
+            cases = sorted(units, key=order.__getitem__)
+            self.diagnostics.append(with_cases(diagnostic, cases, len(self.units)))
         self.diagnostics.sort(key=lambda each: (each.path, each.line, each.column, each.message))
         self.units, self._told = [], {}
+
+    @cached_property
+    def dependencies(self) -> list[str]:
+        found = (name for name, digest in self.reads.items() if digest != UNREADABLE)
+        return sorted(name for name in found if name != self.source.name)
 
     @cached_property
     def manifest_lines(self) -> bytes:

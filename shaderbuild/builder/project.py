@@ -12,6 +12,7 @@ from shaderbuild.builder.folder import OutputFolder
 from shaderbuild.builder.observed import Observed, is_recent
 from shaderbuild.builder.recipes import Toolchain
 from shaderbuild.builder.snapshot import surroundings
+from shaderbuild.diagnostics import Diagnostic
 from shaderbuild.errors import UsageError
 from shaderbuild.workers import Pool
 
@@ -32,8 +33,7 @@ class Project:
         self.config = config = load_config(file)
         self.folder = OutputFolder(str(config.output))
         self.surroundings = surroundings(file, self.folder)
-        targets = {name: (each.format, each.options) for name, each in config.targets.items()}
-        prepare = partial(jobs.prepare, config.plugins, targets, config.tools, eager)
+        prepare = partial(jobs.prepare, config, eager)
         moment = time.time_ns()
         self.pool = Pool(workers, prepare)
         try:
@@ -48,6 +48,11 @@ class Project:
         except BaseException:
             self.pool.close()
             raise
+
+    @property
+    def warnings(self) -> list[Diagnostic]:
+        said = [Diagnostic("warning", text) for text in self.config.warnings]
+        return said + self.toolchain.warnings
 
     def is_intact(self) -> bool:
         """Whether the config, plugins and tools are still those that were loaded."""

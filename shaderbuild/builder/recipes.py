@@ -12,9 +12,11 @@ import shaderbuild
 from shaderbuild.builder.config import Config, Target
 from shaderbuild.builder.observed import Observed, is_recent
 from shaderbuild.builder.store import digest_in_name, key_of, object_name
+from shaderbuild.diagnostics import Diagnostic
 from shaderbuild.errors import PluginError, ToolError, UsageError, suggest
 from shaderbuild.pipeline.host import Host
 from shaderbuild.pipeline.route import Route, plan_route
+from shaderbuild.plugin import Compiler, ToolStatus
 
 _HOST_CODE = ("*.py", "builder/*.py", "ir/**/*.py", "pipeline/*.py", "plugin/*.py")
 
@@ -24,10 +26,14 @@ Ingredients = dict[str, Any]
 
 @dataclass(frozen=True)
 class Recipe:
-    """`code` is what the generated code depends on, and `binary` what compiling it does."""
+    """`code` is what the generated code depends on, and `binary` what compiling it does.
+
+    `compiler` is the route's, unless that is a validator whose tool is missing.
+    """
 
     target: Target
     route: Route
+    compiler: Compiler | None
     code: Ingredients
     binary: Ingredients
     code_key: str
@@ -40,7 +46,8 @@ class Toolchain:
     def __init__(self, config: Config, seen: Observed) -> None:
         self._config = config
         self._seen = seen
-        self._tools: dict[str, str] = {}
+        self._tools: dict[str, ToolStatus] = {}
+        self.warnings: list[Diagnostic] = []
         for path in config.plugins:  # Before they load, so that `watch` sees a broken one mended.
             self._fingerprint(path)
         self.host = Host(config.plugins)
@@ -51,7 +58,7 @@ class Toolchain:
             for plugin in self.host.plugins
         }
         self._readers = {
-            name: key_of(name, self._code_of(front_end))
+            name: key_of(name, self._code_of(front_end), config.packages)
             for name, front_end in self.host.front_ends.items()
         }
         for name in config.tools:
@@ -65,7 +72,7 @@ class Toolchain:
         self.recipes = [self._recipe(target) for target in config.targets.values()]
 
     def reader_key(self, source: str) -> str:
-        """Stands for the front end of a source. Raises UsageError if none reads it."""
+        """Stands for the libraries and the front end. Raises UsageError if there is none."""
         return self._readers[self.host.front_end_for(source).name]
 
     def _recipe(self, target: Target) -> Recipe:
@@ -87,19 +94,31 @@ class Toolchain:
             **{f"option '{name}'": value for name, value in route.options.items()},
         }
         binary: Ingredients = {}
-        if compiler := route.compiler:
+        if compiler := self._usable_compiler(route, target):
             binary = {
                 "compiler": [compiler.name, compiler.format, compiler.suffix],
                 **self._code_of(compiler),
                 **{f"option '{name}'": value for name, value in route.compiler_options.items()},
             }
             if compiler.tool:
-                binary[f"tool '{compiler.tool}'"] = self._tool(compiler.tool, target)
+                binary[f"tool '{compiler.tool}'"] = self._tool(compiler.tool, target).fingerprint
         try:
-            return Recipe(target, route, code, binary, key_of(code), key_of(binary))
+            return Recipe(target, route, compiler, code, binary, key_of(code), key_of(binary))
         except TypeError as error:
             message = f"an option of the format '{target.format}' is not JSON-ready: {error}"
             raise PluginError(message) from None
+
+    def _usable_compiler(self, route: Route, target: Target) -> Compiler | None:
+        compiler = route.compiler
+        if not compiler or not compiler.tool or (status := self._tool(compiler.tool, target)).found:
+            return compiler
+        cause = "; ".join(filter(None, (status.detail, status.fix)))
+        if not compiler.is_validator:
+            raise ToolError(f"target '{target.name}' needs {compiler.tool}: {cause}")
+        warning = Diagnostic("warning", f"{target.format} output is not validated: {cause}")
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+        return None
 
     def _code_of(self, *parts: object) -> Ingredients:
         """Two local plugins may have one name, so a name has a list of fingerprints."""
@@ -117,7 +136,7 @@ class Toolchain:
             {name: self._seen.digest(os.path.normpath(f"{path}/{name}")) for name in names}
         )
 
-    def _tool(self, name: str, target: Target) -> str:
+    def _tool(self, name: str, target: Target) -> ToolStatus:
         if name in self._tools:
             return self._tools[name]
         if name not in self.host.tools:
@@ -134,8 +153,5 @@ class Toolchain:
             time.sleep(0.1)
         for variable in status.variables:
             self._seen.variable(variable)
-        if not status.found:
-            cause = "; ".join(filter(None, (status.detail, status.fix)))
-            raise ToolError(f"target '{target.name}' needs {name}: {cause}")
-        self._tools[name] = status.fingerprint
-        return status.fingerprint
+        self._tools[name] = status
+        return status

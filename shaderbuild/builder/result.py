@@ -14,20 +14,21 @@ class Artifact:
     """One entry of the manifest: one entry point, built for one target as one variant.
 
     `source` is relative to the config. `path` and `reflection` are relative to the output folder,
-    and `hash` is the SHA-256 of the file at `path`. A `stale` artifact is the last good one of a
-    shader that now fails.
+    and `hash` is the SHA-256 of the file at `path`. It is `validated` if a compiler or a validator
+    accepted it. A `stale` artifact is the last good one of a shader that now fails.
     """
 
     source: str
     entry_point: str
     stage: str
     target: str
-    variant: dict[str, bool | int | float] = field(hash=False)
+    variant: dict[str, bool | int | float | str] = field(hash=False)
     format: str
     function: str
     hash: str
     path: str
     reflection: str
+    validated: bool
     stale: bool = False
 
 
@@ -37,9 +38,11 @@ class BuildResult:
 
     `translated` counts back end runs and `compiled` compiler runs; a cache hit is neither.
     `failed` counts sources. `diagnostics` has every error and warning that stands, found by this
-    build or remembered. `changed` says whether the manifest did.
+    build or remembered. `changed` says whether the manifest did. `dependencies` has each source,
+    with the other files that it was made from. Those paths are from the folder of `config`.
     """
 
+    config: Path
     output: Path
     artifacts: list[Artifact] = field(repr=False)
     translated: int
@@ -47,6 +50,7 @@ class BuildResult:
     failed: int
     changed: bool
     diagnostics: list[Diagnostic] = field(repr=False)
+    dependencies: dict[str, list[str]] = field(repr=False)
 
     @property
     def ok(self) -> bool:

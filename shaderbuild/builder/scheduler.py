@@ -12,7 +12,8 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from shaderbuild.builder import jobs
-from shaderbuild.builder.cache import Binary, Cache, binary_key, code_key, reflection_name
+from shaderbuild.builder.cache import Binary, Cache, binary_key, code_key, full_key, reflection_name
+from shaderbuild.builder.globs import absolute
 from shaderbuild.builder.jobs import Generated, Product, Translated
 from shaderbuild.builder.observed import UNREADABLE, Observed
 from shaderbuild.builder.outcome import Outcome, Unit
@@ -36,8 +37,10 @@ class Scheduler:
 
     def __init__(self, project: Project, store: Store, inputs: Observed) -> None:
         self._project = project
-        self._cache = Cache(store)
+        self._cache = Cache(store, self.digest)
         self._inputs = inputs
+        self._home = str(project.config.folder)
+        self._digests: dict[str, str] = {}
         self._translations: list[tuple[bytes, list[list[Unit]], bool]] = []
         self._compiles: deque[str] = deque()
         self._awaited: dict[str, list[tuple[Unit, Product]]] = {}
@@ -85,21 +88,28 @@ class Scheduler:
             self._cache.save()
         return is_intact
 
+    def digest(self, name: str) -> str:
+        """Of a source or an imported file, which this build looks at only once."""
+        if name not in self._digests:
+            self._digests[name] = self._inputs.digest(absolute(name, self._home))
+        return self._digests[name]
+
     def _plan(self, source: SourceFile) -> Outcome:
         outcome = Outcome(source)
+        digest = self.digest(source.name)
         try:
             reader = self._project.toolchain.reader_key(source.name)
-            digest = self._inputs.digest(source.path)
             found = self._look_up(outcome, reader, digest)
             if digest == UNREADABLE or None in found:
                 # The keys must be of the very bytes that are translated.
                 content = self._inputs.read(source.path)
                 if (read := self._inputs.files[source.path][1]) != digest:
-                    found = self._look_up(outcome, reader, read)
+                    digest, found = read, self._look_up(outcome, reader, read)
                 missed = [unit for unit, hit in zip(outcome.units, found, strict=True) if not hit]
                 self._queue(outcome, content, missed)
         except (UsageError, OSError) as error:
             found = self._refuse(outcome, error)
+        outcome.read(source.name, digest)
         for unit, entry in zip(outcome.units, found, strict=True):
             if entry:
                 self._take(unit, entry)
@@ -109,8 +119,8 @@ class Scheduler:
         name = outcome.source.name
         outcome.units = [
             Unit(outcome, recipe, variant, code_key(name, digest, reader, recipe, variant))
-            for recipe in self._project.toolchain.recipes
             for variant in outcome.source.variants
+            for recipe in self._project.toolchain.recipes
         ]
         return [self._cache.generated(unit.key, unit.recipe) for unit in outcome.units]
 
@@ -139,6 +149,7 @@ class Scheduler:
             alone = len(groups) <= _UNITS_A_JOB
             self._translations.append((content, groups[start : start + _UNITS_A_JOB], alone))
             outcome.unfinished += 1
+            outcome.needs_translation = True
 
     def _submit(
         self, ended: Callable[[Future[Any]], None], function: Callable[..., Any], *arguments: Any
@@ -160,26 +171,33 @@ class Scheduler:
             translated = future.result()
         except WorkerError as error:
             failure = Diagnostic("error", f"the translation {error}", outcome.source.name)
-            translated = Translated([jobs.refusal([failure], repeatable=False)] * len(groups))
+            entry = jobs.refusal([failure], repeatable=False)
+            translated = Translated(dict.fromkeys(range(len(groups)), entry))
         keys = [units[0].key for units in groups]
         self._cache.put_translated(keys, translated)
-        for units, entry in zip(groups, translated.entries, strict=True):
-            outcome.translated += len(entry["products"])
+        outcome.translated += translated.runs
+        for index, units in enumerate(groups):
             for unit in units:
-                self._take(unit, entry)
+                self._take(unit, translated.entries[index])
         self._step(outcome)
 
     def _take(self, unit: Unit, entry: Generated) -> None:
         outcome, recipe = unit.outcome, unit.recipe
-        outcome.keys.add(unit.key)
+        outcome.keys |= {unit.key, full_key(unit.key, entry["reads"])}
+        outcome.features.update(entry["features"])
+        for name, digest in entry["reads"].items():
+            if name not in outcome.reads:
+                outcome.files.add(absolute(name, self._home))
+                self.digest(name)
+            outcome.read(name, digest)
         outcome.repeatable &= entry["repeatable"]
         outcome.tell(unit, map(Diagnostic.from_json, entry["diagnostics"]))
         failed = entry["failed"]
         for entry_point in [None] if failed is None else failed:
             outcome.fail(unit, entry_point)
         for product in entry["products"]:
-            if not recipe.route.compiler:
-                _add_artifact(unit, product, self._cache.text(recipe, product))
+            if not recipe.compiler:
+                _add_artifact(unit, product, self._cache.text(recipe, product), validated=False)
                 continue
             key = binary_key(recipe, product)
             outcome.keys.add(key)
@@ -221,11 +239,11 @@ class Scheduler:
             self._step(unit.outcome)
 
     def _take_binary(self, unit: Unit, product: Product, binary: Binary) -> None:
-        outcome, compiler = unit.outcome, unit.recipe.route.compiler
+        outcome, compiler = unit.outcome, unit.recipe.compiler
         assert compiler
         outcome.tell(unit, self._cache.traced(outcome.source.name, compiler.name, product, binary))
         if binary["path"]:
-            _add_artifact(unit, product, binary["path"])
+            _add_artifact(unit, product, binary["path"], binary["validated"])
         else:
             outcome.fail(unit, product["entry_point"])
             outcome.repeatable = False
@@ -236,17 +254,18 @@ class Scheduler:
             self._progress.finished(outcome.source.name, outcome.failed)
 
 
-def _add_artifact(unit: Unit, product: Product, path: str) -> None:
+def _add_artifact(unit: Unit, product: Product, path: str, validated: bool) -> None:
     artifact = Artifact(
         source=unit.outcome.source.name,
         entry_point=product["entry_point"],
         stage=product["stage"],
         target=unit.recipe.target.name,
-        variant=dict(unit.variant),
+        variant=dict(unit.variant.values),
         format=unit.recipe.target.format,
         function=product["function"],
         hash=digest_in_name(path) or "",
         path=path,
         reflection=reflection_name(product),
+        validated=validated,
     )
     unit.outcome.artifacts.append(artifact)

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Self
 
 from shaderbuild.builder import manifest
 from shaderbuild.builder.exports import run_exports, write_exports
 from shaderbuild.builder.folder import remove
-from shaderbuild.builder.observed import Observed, digest_of
+from shaderbuild.builder.globs import absolute
+from shaderbuild.builder.history import Explanation, explain, record_history
+from shaderbuild.builder.messages import messages_of
+from shaderbuild.builder.observed import UNSETTLED, Observed, digest_of
 from shaderbuild.builder.outcome import Outcome
 from shaderbuild.builder.progress import Progress
 from shaderbuild.builder.project import Project
@@ -70,13 +74,25 @@ class Session:
             self._outputs, self._outcomes = Observed(), {}
             raise
 
+    def rehearse(self, progress: Progress) -> dict[str, Explanation]:
+        """What a build would do for each source, and why."""
+        project = self._survey(None)
+        store = Store(project.folder, self._outputs)
+        is_used = os.path.isdir(project.folder.private)
+        with store.locked(progress.waiting) if is_used else nullcontext():
+            scheduler = Scheduler(project, store, self.inputs)
+            return explain(project, scheduler.plan(self._sources.values()), scheduler.digest)
+
     def _unload(self) -> None:
         if self.project:
             self.project.close()
         self.project = None
 
     def _survey(self, hints: Hints) -> Project:
-        """Load the config and find the sources where that is needed, and drop what changed."""
+        """Load the config and find the sources where that is needed, and drop what changed.
+
+        Even if this raises, all that it saw is up to date, so `is_outdated` waits for a change.
+        """
         if self.project is None or self.project.is_spoilt or self.setup.changed(hints):
             self._unload()
             self.setup, self.inputs, self._sources, self._outcomes = Observed(), Observed(), {}, {}
@@ -84,21 +100,19 @@ class Session:
             if snapshot := Snapshot.load(self.project.folder):  # Saves reading every file again.
                 self.inputs.files = snapshot.inputs.files
                 self._outputs.files = snapshot.outputs.files
-        changed = self.inputs.changed_files(hints) if self._sources else set()
+            hints = None
+        changed = self.inputs.changed_files(hints)
+        self._drop(changed)
+        for path in changed:
+            self.inputs.digest(path)
         if not self._sources or self.inputs.changed_globs(hints):
             self.inputs.globs, self._sources = [], {}
-            try:
-                self._sources, self._warnings = find_sources(self.project.config, self.inputs)
-            finally:
-                self.inputs.keep_only({source.path for source in self._sources.values()})
+            self._sources, self._warnings = find_sources(self.project.config, self.inputs)
             self._outcomes = {
                 name: outcome
                 for name, outcome in self._outcomes.items()
                 if outcome.source == self._sources.get(name)
             }
-        self._drop(changed)
-        for name in self._sources.keys() - self._outcomes.keys():
-            self.inputs.digest(self._sources[name].path)
         return self.project
 
     def _drop(self, changed: set[str]) -> None:
@@ -119,15 +133,16 @@ class Session:
         self._close(fresh, store)
         outcomes = [self._outcomes[name] for name in self._sources]
         content = manifest.format_manifest(outcome.manifest_lines for outcome in outcomes)
-        notices = [Diagnostic("warning", text) for text in project.config.warnings]
         result = BuildResult(
+            config=project.config.folder / project.config.path.name,
             output=project.config.output,
             artifacts=[artifact for outcome in outcomes for artifact in outcome.artifacts],
             translated=sum(outcome.translated for outcome in fresh),
             compiled=sum(outcome.compiled for outcome in fresh),
             failed=sum(outcome.failed for outcome in outcomes),
             changed=not self._outputs.holds(folder.manifest, digest_of(content)),
-            diagnostics=[*notices, *self._warnings, *(d for o in outcomes for d in o.diagnostics)],
+            diagnostics=project.warnings + self._warnings + messages_of(project.config, outcomes),
+            dependencies={outcome.source.name: outcome.dependencies for outcome in outcomes},
         )
         try:
             exports = run_exports(host, project.exports, result)
@@ -143,13 +158,27 @@ class Session:
             remove(folder.unannounced)
         progress.built(result)
 
-        self._outputs.keep_only({folder.manifest, *written}.union(*(o.files for o in outcomes)))
+        record_history(project, outcomes, fresh, scheduler.digest)
+        used = {folder.manifest, *written}.union(*(outcome.files for outcome in outcomes))
+        self._outputs.keep_only(used)
+        self.inputs.keep_only(used)
+        self._mark_unsettled(outcomes, str(project.config.folder))
         if is_intact and all(outcome.repeatable for outcome in outcomes):
             report = replace(result, translated=0, compiled=0, changed=False).to_json()
             messages = [[each.render(), each.render(colour=True)] for each in result.diagnostics]
             seen = (self.setup, self.inputs, self._outputs)
-            Snapshot(project.surroundings, *seen, report, messages).save(folder)
+            Snapshot(project.surroundings, *seen, report, messages, result.dependencies).save(
+                folder
+            )
         return result
+
+    def _mark_unsettled(self, outcomes: list[Outcome], home: str) -> None:
+        """A file that changed during the build counts as changed, whatever it holds by now."""
+        for name, digest in {pair for outcome in outcomes for pair in outcome.reads.items()}:
+            source = self._sources.get(name)
+            path = source.path if source else absolute(name, home)
+            if path not in self.inputs.files or self.inputs.files[path][1] != digest:
+                self.inputs.wrote(path, UNSETTLED)
 
     def _close(self, fresh: list[Outcome], store: Store) -> None:
         previous: dict[str, list[Artifact]] = {}

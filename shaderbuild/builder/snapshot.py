@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 CONFIG_NAME = "shaderbuild.toml"
 DEFAULT_OUTPUT = "build/shaders"
 
-_FORMAT = 1
+_FORMAT = 2
 _OUTPUT_KEY = r"""(?m)^[^#\n]*\boutput\s*=\s*["']([^"'\n]+)"""
 
 
@@ -39,6 +39,7 @@ class Snapshot:
         outputs: Observed,
         report: dict[str, Any],
         messages: list[list[str]],
+        dependencies: dict[str, list[str]],
     ) -> None:
         self.surroundings = surroundings
         self.setup = setup
@@ -46,21 +47,21 @@ class Snapshot:
         self.outputs = outputs
         self.report = report
         self.messages = messages
+        self.dependencies = dependencies
 
     @staticmethod
     def load(folder: OutputFolder) -> Snapshot | None:
         data = read_record(folder.snapshot)
         if not isinstance(data, list) or data[:2] != [_FORMAT, __version__]:
             return None
-        around, setup, inputs, outputs, report, messages = data[2:]
-        return Snapshot(
-            around, Observed(setup), Observed(inputs), Observed(outputs), report, messages
-        )
+        around, setup, inputs, outputs, *said = data[2:]
+        return Snapshot(around, Observed(setup), Observed(inputs), Observed(outputs), *said)
 
     def save(self, folder: OutputFolder) -> None:
         """A snapshot only saves time, so one that cannot be written is no error."""
         seen = [each.to_json() for each in (self.setup, self.inputs, self.outputs)]
-        data = [_FORMAT, __version__, self.surroundings, *seen, self.report, self.messages]
+        said = [self.report, self.messages, self.dependencies]
+        data = [_FORMAT, __version__, self.surroundings, *seen, *said]
         try:
             folder.write_record(folder.snapshot, data)
         except OutputError:

@@ -2,28 +2,30 @@
 
 from __future__ import annotations
 
-import json
 import os
 from dataclasses import dataclass
 
-from shaderbuild.builder.config import Config, Variant
+from shaderbuild.builder.config import Config
 from shaderbuild.builder.folder import OutputFolder
+from shaderbuild.builder.globs import absolute
 from shaderbuild.builder.observed import Observed
+from shaderbuild.builder.variants import Variant, spelling
 from shaderbuild.diagnostics import Diagnostic
+
+PROJECT_LIMIT = 1 << 20
 
 
 @dataclass(frozen=True)
 class SourceFile:
-    """`name` is the path from the config, with `/`, and `path` the absolute one."""
+    """`name` is the path from the config, with `/`, and `path` the absolute one.
+
+    `tables` are the indices of the `[[variants]]` that name it.
+    """
 
     name: str
     path: str
+    tables: tuple[int, ...]
     variants: list[Variant]
-
-
-def variant_key(variant: Variant) -> str:
-    """Tells variants apart by spelling, since Python holds 1, 1.0 and true equal."""
-    return json.dumps(variant, sort_keys=True)
 
 
 def find_sources(config: Config, seen: Observed) -> tuple[dict[str, SourceFile], list[Diagnostic]]:
@@ -42,23 +44,35 @@ def find_sources(config: Config, seen: Observed) -> tuple[dict[str, SourceFile],
                 warnings.append(Diagnostic("warning", message, config.path.name))
         return names
 
-    chosen: dict[str, dict[str, Variant]] = {
-        name: {} for name in matches("project.sources", config.sources)
-    }
+    tables: dict[str, tuple[int, ...]] = dict.fromkeys(
+        matches("project.sources", config.sources), ()
+    )
     for index, table in enumerate(config.variants):
-        variants = {variant_key(variant): variant for variant in table.expand()}
-        for name in matches(f"variants[{index}].sources", table.sources):
-            chosen.setdefault(name, {}).update(variants)
-    if not chosen:
+        for name in set(matches(f"variants[{index}].sources", table.sources)):
+            tables[name] = (*tables.get(name, ()), index)
+    if not tables:
         globs = ", ".join(f"'{pattern}'" for pattern in config.sources)
         advice = _advice(home, config.sources[0])
         raise config.error("project.sources", f"no file in {home} matches {globs}{advice}")
+    variants = {indices: _variants(config, indices) for indices in set(tables.values())}
+    if (count := sum(len(variants[indices]) for indices in tables.values())) > PROJECT_LIMIT:
+        message = f"the sources have {count:,} variants in all; the limit is {PROJECT_LIMIT:,}"
+        raise config.error("variants", message)
     return {
-        name: SourceFile(
-            name, os.path.normpath(os.path.join(home, name)), list(chosen[name].values()) or [{}]
-        )
-        for name in sorted(chosen)
+        name: SourceFile(name, absolute(name, home), tables[name], variants[tables[name]])
+        for name in sorted(tables)
     }, warnings
+
+
+def _variants(config: Config, indices: tuple[int, ...]) -> list[Variant]:
+    """Those of several tables together, each once."""
+    found: dict[str, Variant] = {}
+    for index in indices:
+        for variant in config.variants[index].expand():
+            if found.setdefault(spelling(variant.values), variant).key != variant.key:
+                message = f"two variants of one source are both '{variant}', with kinds that differ"
+                raise config.error(f"variants[{index}]", message)
+    return list(found.values()) or [Variant()]
 
 
 def _advice(home: str, pattern: str) -> str:

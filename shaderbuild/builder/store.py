@@ -41,6 +41,11 @@ def names_in(folder: str) -> list[str]:
         return []
 
 
+def touch_entry(folder: OutputFolder, key: str) -> None:
+    with suppress(OSError):
+        os.utime(os.path.join(folder.entries, key))
+
+
 class Store:
     """`seen` learns of every object that is asked for or written. Write only while `locked`."""
 

@@ -7,6 +7,7 @@ second passes in silence, so a change that made no event is late but never lost.
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from typing import NoReturn
@@ -23,8 +24,13 @@ _RESCAN = 1.0
 _POLL = 0.25
 
 
-def watch(session: Session, progress: Progress) -> NoReturn:
-    """Ends only by an exception. Of errors that stop a build, only the first build's is raised."""
+def watch(
+    session: Session, progress: Progress, idle: Callable[[Callable[[], bool]], None] | None = None
+) -> NoReturn:
+    """Ends only by an exception. Of errors that stop a build, only the first build's is raised.
+
+    `idle` is called whenever there is nothing to build, with a function that says when to stop.
+    """
     with closing(
         Events(partial(_matters, session), partial(progress.trouble, "warning"))
     ) as events:
@@ -51,6 +57,8 @@ def watch(session: Session, progress: Progress) -> NoReturn:
                     progress.trouble("error", str(error))
                 obstacle = str(error) if isinstance(error, OutputError | OSError) else ""
                 limit = _RESCAN if obstacle else _SOON
+            if idle and limit != _SOON:
+                idle(events.has_news)
 
 
 def _matters(session: Session, path: str) -> bool:
@@ -68,12 +76,21 @@ def _listen(events: Events, session: Session) -> None:
     patterns = [(folder, pattern) for folder, pattern, *_ in session.inputs.globs]
     patterns += [(str(path), "**" if path.is_dir() else ".") for path in project.config.plugins]
     wanted = {os.path.dirname(session.file): False}
+
+    def want(path: str, deep: bool) -> None:
+        while not os.path.isdir(path) and path != os.path.dirname(path):
+            path, deep = os.path.dirname(path), False
+        wanted[path] = wanted.get(path, False) or deep
+
     for folder, pattern in patterns:
         start, parts = globs.split(folder, pattern)
-        deep = len(parts) > 1
-        while not os.path.isdir(start) and start != os.path.dirname(start):
-            start, deep = os.path.dirname(start), False
-        wanted[start] = wanted.get(start, False) or deep
+        want(start, len(parts) > 1)
+    # One deep watch for a library costs less than one for each of its folders.
+    config = project.config
+    packages = [str(p) for p in (config.root, *config.libraries.values()) if p != config.folder]
+    for folder in {os.path.dirname(path) for path in session.inputs.files}:
+        package = next((each for each in packages if globs.is_within(folder, each)), None)
+        want(package or folder, package is not None)
     roots = [path for path, deep in wanted.items() if deep]
     folders = {
         path: deep

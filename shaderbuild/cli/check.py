@@ -6,52 +6,66 @@ import argparse
 import json
 import os
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import product
 from pathlib import Path
-from typing import Any
 
-from shaderbuild.builder.config import CONFIG_NAME, Config, load_config
+from shaderbuild.builder.config import CONFIG_NAME
 from shaderbuild.builder.observed import Observed
-from shaderbuild.builder.sources import find_sources
+from shaderbuild.builder.sources import SourceFile, find_sources
+from shaderbuild.builder.variants import Variant, with_cases
 from shaderbuild.cli.assignments import read_assignments
 from shaderbuild.cli.building import add_config_flag, count
 from shaderbuild.cli.messages import print_diagnostics
+from shaderbuild.cli.reading import (
+    NamedFile,
+    Options,
+    add_variant_flags,
+    distinct_readings,
+    given_variant,
+    option_sets,
+    optional_config,
+    shortest,
+)
 from shaderbuild.diagnostics import Diagnostic
 from shaderbuild.errors import ShaderError, UsageError
 from shaderbuild.pipeline.host import Host
-from shaderbuild.pipeline.route import declared_options
-from shaderbuild.pipeline.shader import Shader
-from shaderbuild.plugin.options import resolve_options
-
-Options = Mapping[str, Any]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="*", metavar="PATH", help="files or folders; by default, the project's")
     add_config_flag(parser)
+    add_variant_flags(parser)
     add("--option", metavar="NAME=VALUE", action="append", default=[], help="a front end's option")
     add("--json", action="store_true", help="print one JSON object")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    has_config = arguments.config is not None or os.path.isfile(CONFIG_NAME)
-    config = load_config(arguments.config) if has_config else None
+    config = optional_config(arguments.config)
     host = Host(config.plugins if config else ())
-    readings = _readings(host, config, read_assignments("--option", arguments.option))
+    sets = option_sets(host, config, read_assignments("--option", arguments.option))
+    given = given_variant(arguments)
     diagnostics: list[Diagnostic] = []
+    sources: dict[str, SourceFile] = {}
     if arguments.paths:
         files = list(dict.fromkeys(f for path in arguments.paths for f in _files(host, path)))
+        if config and config.variants:
+            with suppress(UsageError):  # The named files need not be the project's.
+                sources = find_sources(config, Observed())[0]
     elif config:
         sources, diagnostics = find_sources(config, Observed())
-        files = [_shortest(source.path) for source in sources.values()]
+        files = [shortest(source.path) for source in sources.values()]
         if not arguments.json:
             print_diagnostics(diagnostics)
     else:
         raise UsageError(f"there is no {CONFIG_NAME} here; name the files or folders to check")
 
-    for file in files:
-        found = list(dict.fromkeys(d for options in readings for d in _check(host, file, options)))
+    for path in files:
+        file = NamedFile(config, path)
+        variants = sources[file.name].variants if file.name in sources else [Variant()]
+        found = _check(host, file, sets, distinct_readings(variants, given))
         if not arguments.json:
             print_diagnostics(found)
         diagnostics += found
@@ -64,23 +78,6 @@ def run(arguments: argparse.Namespace) -> int:
         counts = f"{count(errors, 'error')}, {count(warnings, 'warning')}"
         print(f"checked {count(len(files), 'file')}: {counts}")
     return 1 if errors else 0
-
-
-def _readings(host: Host, config: Config | None, given: Options) -> list[Options]:
-    """Each way in which a build would read the sources: targets may differ in such options."""
-    declared = declared_options(host.front_ends.values())
-    resolve_options(declared, given)
-    readings: list[Options] = []
-    for name, target in config.targets.items() if config else ():
-        own = {o.name: target.options[o.name] for o in declared if o.name in target.options}
-        try:
-            options = resolve_options(declared, {**own, **given})
-        except UsageError as error:
-            assert config
-            raise config.error(f"targets.{name}", str(error)) from None
-        if options not in readings:
-            readings.append(options)
-    return readings or [resolve_options(declared, given)]
 
 
 def _files(host: Host, path: str) -> Sequence[str]:
@@ -107,15 +104,19 @@ def _walk(top: str) -> Iterator[Path]:
         yield from (Path(folder, name) for name in sorted(names) if not name.startswith("."))
 
 
-def _check(host: Host, file: str, options: Options) -> list[Diagnostic]:
-    try:
-        return Shader.from_file(host, file, options).warnings
-    except ShaderError as error:
-        return error.diagnostics
-    except UsageError as error:
-        return [Diagnostic("error", str(error), file)]
-
-
-def _shortest(path: str) -> str:
-    """From the current folder, where an editor that reads the messages will look."""
-    return os.path.relpath(path) if Path(path).is_relative_to(Path.cwd()) else path
+def _check(
+    host: Host, file: NamedFile, sets: list[Options], variants: list[Variant]
+) -> list[Diagnostic]:
+    found: dict[Diagnostic, dict[str, None]] = {}
+    for variant, options in product(variants, sets):
+        try:
+            said = file.read(host, options, variant).warnings
+        except ShaderError as error:
+            said = error.diagnostics
+        except UsageError as error:
+            said = [Diagnostic("error", str(error), file.name)]
+        for diagnostic in said:
+            found.setdefault(diagnostic, {})[
+                f"with {variant}" if variant.values else "as it is"
+            ] = None
+    return [file.shown(with_cases(each, [*cases], len(variants))) for each, cases in found.items()]

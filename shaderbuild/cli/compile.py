@@ -1,4 +1,4 @@
-"""`shaderbuild compile`: one file to any format, with no config and no cache."""
+"""`shaderbuild compile`: one file to any format. It needs no config, and uses no cache."""
 
 from __future__ import annotations
 
@@ -12,13 +12,15 @@ from pathlib import Path
 
 from shaderbuild import ir
 from shaderbuild.cli.assignments import read_assignments
+from shaderbuild.cli.building import add_config_flag
 from shaderbuild.cli.messages import print_diagnostics
+from shaderbuild.cli.reading import NamedFile, add_variant_flags, given_variant, optional_config
 from shaderbuild.diagnostics import Diagnostic
 from shaderbuild.errors import ShaderError, ToolError, UsageError
 from shaderbuild.pipeline.compilation import run_compiler
 from shaderbuild.pipeline.host import Host
 from shaderbuild.pipeline.route import Route, known_formats, plan_route
-from shaderbuild.pipeline.shader import Observer, Shader
+from shaderbuild.pipeline.shader import Observer
 from shaderbuild.pipeline.translation import Translation, compile_job, trace_messages
 from shaderbuild.plugin import Compiler
 from shaderbuild.workers import Worker, WorkerError
@@ -38,6 +40,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("-e", "--entry-point", metavar="NAME", help="by default, each")
     add("--option", metavar="NAME=VALUE", action="append", default=[], help="a target's option")
     add("--override", metavar="NAME=VALUE", action="append", default=[], help="by name or id")
+    add_variant_flags(parser)
+    add_config_flag(parser)
     add("--plugin", metavar="PATH", action="append", default=[], help="load a local plugin")
     add("--reflection", action="store_true", help="give the reflection instead, as JSON")
     add("--dump-ir", action="store_true", help="print the IR after each transform, on stderr")
@@ -49,6 +53,8 @@ def run(arguments: argparse.Namespace) -> int:
         raise UsageError("--timeout must be above 0 and up to 86400")
     options = read_assignments("--option", arguments.option)
     overrides = read_assignments("--override", arguments.override)
+    variant = given_variant(arguments)
+    file = NamedFile(optional_config(arguments.config), arguments.file)
     plugins = tuple(Path(path).absolute() for path in dict.fromkeys(arguments.plugin))
     host = Host(plugins)
     route = plan_route(host, arguments.format or _implied_format(host, arguments), options)
@@ -57,7 +63,10 @@ def run(arguments: argparse.Namespace) -> int:
     with Worker() as worker:
         if compiler:
             worker.start()
-        shader = Shader.from_file(host, arguments.file, route.options)
+        try:
+            shader = file.read(host, route.options, variant)
+        except ShaderError as error:
+            raise ShaderError(map(file.shown, error.diagnostics)) from None
         diagnostics = list(shader.warnings)
         outputs = []
         for name in shader.select(arguments.entry_point):
@@ -78,7 +87,7 @@ def run(arguments: argparse.Namespace) -> int:
             except ShaderError as error:
                 diagnostics += error.diagnostics
 
-    print_diagnostics(diagnostics)
+    print_diagnostics(map(file.shown, diagnostics))
     if any(diagnostic.severity == "error" for diagnostic in diagnostics):
         return 1
     if arguments.output is None and (not compiler or compiler.is_validator):

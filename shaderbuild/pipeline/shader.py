@@ -37,10 +37,16 @@ class Shader:
         options: Mapping[str, Any] | None = None,
         files: Files | None = None,
         features: Mapping[str, bool] | None = None,
+        defines: Mapping[str, Any] | None = None,
     ) -> None:
         self._host = host
         own = front_end_options(front_end, options or {})
-        request = ReadRequest(source=source, options=own, files=files, features=features or {})
+        if defines and not front_end.takes_defines:
+            message = f"it is given defines, and the front end '{front_end.name}' takes none"
+            raise ShaderError([Diagnostic("error", message, source.path)])
+        request = ReadRequest(
+            source=source, options=own, files=files, features=features or {}, defines=defines or {}
+        )
         with tuned_interpreter(), host.owner(front_end).blamed(f"front end '{front_end.name}'"):
             self._module = front_end.read(request)
         if not self._module.sources:
@@ -62,11 +68,12 @@ class Shader:
         options: Mapping[str, Any] | None = None,
         files: Files | None = None,
         features: Mapping[str, bool] | None = None,
+        defines: Mapping[str, Any] | None = None,
     ) -> Shader:
         """Read a file's content with the front end for its suffix. `path` is only shown."""
         front_end = host.front_end_for(path)
         source = Source(path, data=data) if front_end.binary else decode_source(path, data)
-        return Shader(host, front_end, source, options, files, features)
+        return Shader(host, front_end, source, options, files, features, defines)
 
     @staticmethod
     def from_file(
@@ -75,6 +82,7 @@ class Shader:
         options: Mapping[str, Any] | None = None,
         files: Files | None = None,
         features: Mapping[str, bool] | None = None,
+        defines: Mapping[str, Any] | None = None,
     ) -> Shader:
         """By default its folder is its package. Raises UsageError if it cannot be read."""
         files = files or Files(".", {"package": os.path.dirname(path)})
@@ -83,7 +91,7 @@ class Shader:
                 data = file.read()
         except OSError as error:
             raise UsageError(f"cannot read {path}: {error.strerror}") from None
-        return Shader.from_bytes(host, path, data, options, files, features)
+        return Shader.from_bytes(host, path, data, options, files, features, defines)
 
     def select(self, entry_point: str | None) -> list[str | None]:
         """The entry points that a user's choice means. A library has the one entry None."""

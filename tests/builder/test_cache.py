@@ -230,3 +230,16 @@ def test_a_build_with_nothing_to_do_loads_nothing_slow(project):
     assert slow.isdisjoint(second[0].split())
     assert second[0].startswith("3 artifacts: up to date\n")
     assert second[1] == first[1] and "an old name" in second[1]
+
+
+def test_without_its_tool_a_validator_costs_one_warning(project):
+    validator = WRAPPER.replace('"wrapped"', '"listing"').replace('".w"', '".lst"')
+    project.plugin(validator, compilers="WRAPPER", tools="Tool('wrapper', inspect, purpose='')")
+    project.configure(LISTING + '[targets.again]\nformat = "listing"\n[tools]\nwrapper = "tool"')
+    result = project.build()
+    (warning,) = result.diagnostics
+    assert warning.message == "listing output is not validated: it is gone; get it"
+    assert [artifact.validated for artifact in result.artifacts] == [False] * 6
+    project.write("tool", "1")
+    assert project.work() == (0, 3)
+    assert project.artifacts() == [vars(each) | {"validated": True} for each in result.artifacts]

@@ -54,7 +54,31 @@ def test_the_encoding_changes_nothing(load, content):
 
 def test_variants_are_the_product_of_their_values(load):
     (table,) = load(VARIANTS + "overrides = { B = [1, 1, 2.5], A = [false, true], C = 7 }").variants
-    assert table.expand() == [{"A": a, "B": b, "C": 7} for a in (False, True) for b in (1, 2.5)]
+    expected = [{"A": a, "B": b, "C": 7} for a in (False, True) for b in (1, 2.5)]
+    assert [variant.overrides for variant in table.expand()] == expected
+
+
+def test_a_list_is_multiplied_by_the_table_and_exclusions_come_last(load):
+    (table,) = load(
+        VARIANTS
+        + """
+        features = { FOG = [false, true], SOFT = false }
+        list = [
+            { defines = { MODE = ["a", "b"] } },
+            { features = { SOFT = true }, overrides = { N = [1, 2, 3] } },
+        ]
+        exclude = [{ FOG = true, N = [1, 2] }, { FOG = false, MODE = "b" }]
+        """
+    ).variants
+    assert list(map(str, table.expand())) == [
+        'FOG = false, MODE = "a", SOFT = false',
+        'FOG = true, MODE = "a", SOFT = false',
+        'FOG = true, MODE = "b", SOFT = false',
+        "FOG = false, N = 1, SOFT = true",
+        "FOG = false, N = 2, SOFT = true",
+        "FOG = false, N = 3, SOFT = true",
+        "FOG = true, N = 3, SOFT = true",
+    ]
 
 
 def test_a_shared_cache_is_a_warning(load):
@@ -80,7 +104,16 @@ def test_a_shared_cache_is_a_warning(load):
         (PROJECT + "timeout = true", "'project.timeout' must be a number.*not true"),
         (PROJECT + '[targets.x]\nformat = "a"\noptions.b = 2020-01-01', "'targets.x.options.b'"),
         (PROJECT + "[variants]", r"each headed \[\[variants\]\]"),
-        (VARIANTS + "features = { A = [true] }", r"'variants\[0\].features' is not supported yet"),
+        (PROJECT + 'libraries.my-lib = "x"', "'project.libraries.my-lib': an import cannot"),
+        (VARIANTS + "features.A = [1]", r"'variants\[0\].features.A' must be true or false, not 1"),
+        (VARIANTS + 'features = ["A"]', r"'variants\[0\].features' must be a table"),
+        (VARIANTS + 'defines."A B" = 1', "is not a name that a shader could use"),
+        (VARIANTS + "features.A = true\noverrides.A = 1", "is also among the features"),
+        (VARIANTS + "list = []", "needs at least one entry"),
+        (VARIANTS + "list = [{ A = 1 }]", r"unknown key 'variants\[0\].list\[0\].A'"),
+        (VARIANTS + "features.FOG = true\nexclude = [{ FOGG = true }]", "did you mean 'FOG'"),
+        (VARIANTS + "overrides.A = [1, 2]\nexclude = [{ A = 3 }]", "must be one of 1, 2, not 3"),
+        (VARIANTS + "overrides.A = 1\nexclude = [{ A = 1 }]", "leaves no variant"),
         (VARIANTS + "overrides = { A = [] }", r"'variants\[0\].overrides.A' needs at least one"),
         (VARIANTS + 'overrides = { A = ["4"] }', "must be finite numbers, or true or false"),
         (VARIANTS + "overrides = { A = [nan] }", "must be finite numbers"),

@@ -1,0 +1,71 @@
+"""Read a source as one variant, and know for which others that reading also stands."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from shaderbuild.builder.observed import UNREADABLE, digest_of
+from shaderbuild.builder.variants import Variant, spelling
+from shaderbuild.diagnostics import Diagnostic
+from shaderbuild.errors import PluginError, ShaderError, UsageError
+from shaderbuild.pipeline.host import Host
+from shaderbuild.pipeline.shader import Shader, front_end_options
+from shaderbuild.plugin import Files
+
+
+class Reading:
+    """`shader` is None if the source was refused. `name` must have a front end.
+
+    It is `repeatable` if the same source, variant and `digests` are sure to give the same again.
+    """
+
+    def __init__(
+        self,
+        host: Host,
+        name: str,
+        content: bytes,
+        options: Mapping[str, Any],
+        files: Files,
+        variant: Variant,
+    ) -> None:
+        self._front_end = host.front_end_for(name)
+        self._options = options
+        self._variant = variant
+        self.files = files
+        self.shader: Shader | None = None
+        self.repeatable = True
+        try:
+            self.shader = Shader.from_bytes(
+                host, name, content, options, files, variant.features, variant.defines
+            )
+            self.diagnostics = self.shader.warnings
+        except ShaderError as error:
+            self.diagnostics = error.diagnostics
+            # A file that is there but may not be read has no digest to tell when that changes.
+            missed = (path for path, held in files.opened.items() if held is None)
+            self.repeatable = not any(os.path.isfile(os.path.join(files.folder, p)) for p in missed)
+        except (PluginError, UsageError) as error:
+            self.diagnostics = [Diagnostic("error", str(error), name)]
+            self.repeatable = False
+
+    @cached_property
+    def digests(self) -> dict[str, str]:
+        """Of each other file that the front end looked for."""
+        return {
+            path: UNREADABLE if content is None else digest_of(content)
+            for path, content in sorted(self.files.opened.items())
+        }
+
+    def serves(self, options: Mapping[str, Any], variant: Variant) -> bool:
+        ours, theirs = self._variant.features, variant.features
+        asked = self.shader.features_used if self.shader else ours
+        return (
+            ours.keys() == theirs.keys()
+            and all(ours.get(name) == theirs.get(name) for name in asked)
+            and spelling(variant.defines) == spelling(self._variant.defines)
+            and spelling(front_end_options(self._front_end, options))
+            == spelling(front_end_options(self._front_end, self._options))
+        )

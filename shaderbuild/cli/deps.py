@@ -1,0 +1,65 @@
+"""`shaderbuild deps`: who imports what, by the sources as they are now. It builds nothing."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+
+from shaderbuild.builder.config import load_config
+from shaderbuild.builder.observed import Observed
+from shaderbuild.builder.sources import find_sources
+from shaderbuild.builder.variants import Variant
+from shaderbuild.cli.building import add_config_flag
+from shaderbuild.cli.messages import print_diagnostics
+from shaderbuild.cli.reading import NamedFile, distinct_readings, option_sets
+from shaderbuild.diagnostics import Diagnostic
+from shaderbuild.errors import ShaderError, UsageError
+from shaderbuild.pipeline.host import Host
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="*", metavar="FILE", help="by default, every source")
+    add_config_flag(parser)
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    config = load_config(arguments.config)
+    for path in arguments.files:
+        if not os.path.isfile(path):
+            raise UsageError(f"there is no file {path}")
+    host = Host(config.plugins)
+    sets = option_sets(host, config, {})
+    imports: dict[str, set[str]] = {}
+    doubts: list[Diagnostic] = []
+    for name, source in find_sources(config, Observed())[0].items():
+        file = NamedFile(config, source.path)
+        found = imports[name] = set()
+        for variant in distinct_readings(source.variants, Variant()):
+            for options in sets:
+                try:
+                    file.read(host, options, variant)
+                except (ShaderError, UsageError):
+                    doubts.append(Diagnostic("warning", "has errors, so it may import more", name))
+                found.update(path for path, held in file.files.opened.items() if held is not None)
+    print_diagnostics(doubts)
+
+    users: dict[str, list[str]] = {}
+    for name, found in imports.items():
+        for path in found:
+            users.setdefault(path, []).append(name)
+    names = [NamedFile(config, path).name for path in arguments.files] or sorted({*imports, *users})
+    graph = {
+        name: {"imports": sorted(imports.get(name, ())), "imported_by": users.get(name, [])}
+        for name in names
+    }
+    if arguments.json:
+        print(json.dumps(graph))
+        return 0
+    for name, edges in graph.items():
+        print(name)
+        for relation, paths in edges.items():
+            for path in paths:
+                print(f"  {relation.replace('_', ' ')} {path}")
+    return 0

@@ -1,0 +1,118 @@
+"""Read a file that the command line names as a build would: with the project's libraries."""
+
+from __future__ import annotations
+
+import argparse
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from shaderbuild.builder.config import CONFIG_NAME, Config, load_config
+from shaderbuild.builder.globs import absolute, is_within, relative
+from shaderbuild.builder.variants import Variant, spelling
+from shaderbuild.cli.assignments import read_assignments
+from shaderbuild.diagnostics import Diagnostic
+from shaderbuild.errors import UsageError
+from shaderbuild.pipeline.host import Host
+from shaderbuild.pipeline.route import declared_options
+from shaderbuild.pipeline.shader import Shader
+from shaderbuild.plugin import Files
+from shaderbuild.plugin.options import resolve_options
+
+Options = Mapping[str, Any]
+
+
+def add_variant_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--feature", metavar="NAME[=false]", action="append", default=[], help="for @if")
+    add("--define", metavar="NAME[=VALUE]", action="append", default=[], help="for a preprocessor")
+
+
+def given_variant(arguments: argparse.Namespace) -> Variant:
+    def table(flag: str, words: list[str], default: str) -> dict[str, Any]:
+        return read_assignments(flag, (w if "=" in w else f"{w}={default}" for w in words))
+
+    features = table("--feature", arguments.feature, "true")
+    defines = table("--define", arguments.define, "1")
+    for name, value in features.items():
+        if not isinstance(value, bool):
+            raise UsageError(f"--feature {name} must be true or false")
+    for name, value in defines.items():
+        if isinstance(value, list | dict):
+            raise UsageError(f"--define {name} must be a string, a number, or true or false")
+    return Variant(features, defines)
+
+
+def optional_config(path: str | None) -> Config | None:
+    return load_config(path) if path is not None or os.path.isfile(CONFIG_NAME) else None
+
+
+def distinct_readings(variants: Iterable[Variant], given: Variant) -> list[Variant]:
+    """Each set of features and defines once, with the `given` values in place of their own."""
+    merged = (Variant(v.features | given.features, v.defines | given.defines) for v in variants)
+    return list({variant.key: variant for variant in merged}.values())
+
+
+def option_sets(host: Host, config: Config | None, given: Options) -> list[Options]:
+    """Each way in which a build would read the sources: targets may differ in such options."""
+    declared = declared_options(host.front_ends.values())
+    plain = resolve_options(declared, given)
+    sets = {}
+    for name, target in config.targets.items() if config else ():
+        own = {o.name: target.options[o.name] for o in declared if o.name in target.options}
+        try:
+            options = resolve_options(declared, {**own, **given})
+        except UsageError as error:
+            assert config
+            raise config.error(f"targets.{name}", str(error)) from None
+        sets[spelling(options)] = options
+    return list(sets.values()) or [plain]
+
+
+class NamedFile:
+    """A file of the project, or one outside it, whose own folder is then its package.
+
+    `name` is its path as a build has it. `files` is what the latest `read` imported through.
+    """
+
+    def __init__(self, config: Config | None, path: str) -> None:
+        self.name = self._path = path
+        self._home = "."
+        self._packages = {"package": os.path.dirname(path)}
+        if config:
+            home = str(config.folder)
+            places = [home, *(absolute(each, home) for each in config.packages.values())]
+            for whole in (os.path.abspath(path), os.path.realpath(path)):
+                if any(is_within(whole, place) for place in places):
+                    self.name, self._home = relative(whole, home), home
+                    self._packages = config.packages
+                    break
+            else:
+                self._packages |= {name: str(each) for name, each in config.libraries.items()}
+        self.files = Files(self._home, self._packages)
+
+    def read(self, host: Host, options: Options, variant: Variant) -> Shader:
+        """Raises ShaderError, or UsageError if the file cannot be read."""
+        self.files = Files(self._home, self._packages)
+        try:
+            content = Path(self._path).read_bytes()
+        except OSError as error:
+            raise UsageError(f"cannot read {self._path}: {error.strerror}") from None
+        return Shader.from_bytes(
+            host, self.name, content, options, self.files, variant.features, variant.defines
+        )
+
+    def shown(self, diagnostic: Diagnostic) -> Diagnostic:
+        """With paths from the current folder, where an editor that reads the messages will look."""
+        path = diagnostic.path
+        if path == self.name:
+            path = self._path
+        elif self._home != "." and path and not path.startswith("<"):
+            path = shortest(absolute(path, self._home))
+        return replace(diagnostic, path=path, notes=tuple(map(self.shown, diagnostic.notes)))
+
+
+def shortest(path: str) -> str:
+    return os.path.relpath(path) if Path(path).is_relative_to(Path.cwd()) else path
