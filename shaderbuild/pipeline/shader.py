@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -73,6 +74,24 @@ class Shader:
         front_end = host.front_end_for(path)
         source = Source(path, data=data) if front_end.binary else decode_source(path, data)
         return Shader(host, front_end, source, options, files, features, defines)
+
+    @staticmethod
+    def from_file(
+        host: Host,
+        path: str,
+        options: Mapping[str, Any] | None = None,
+        files: Files | None = None,
+        features: Mapping[str, bool] | None = None,
+        defines: Mapping[str, Any] | None = None,
+    ) -> Shader:
+        """By default its folder is its package. Raises UsageError if it cannot be read."""
+        files = files or Files(".", {"package": os.path.dirname(path)})
+        try:
+            with open(path, "rb") as file:
+                data = file.read()
+        except OSError as error:
+            raise UsageError(f"cannot read {path}: {error.strerror}") from None
+        return Shader.from_bytes(host, path, data, options, files, features, defines)
 
     def select(self, entry_point: str | None) -> list[str | None]:
         """The entry points that a user's choice means. A library has the one entry None."""
