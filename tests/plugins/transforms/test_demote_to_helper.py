@@ -1,3 +1,9 @@
+from dataclasses import replace
+
+from gpu import draw
+from shaderbuild.pipeline.host import default_host
+from shaderbuild.pipeline.route import plan_route
+from shaderbuild.pipeline.shader import Shader
 from transforming import assert_transforms, assert_unchanged
 
 
@@ -90,3 +96,24 @@ def test_nothing_needs_a_helper():
         }
         """,
     )
+
+
+def test_a_discarded_pixel_serves_its_neighbour_and_writes_nothing(tmp_path):
+    source = """
+        @group(0) @binding(0) var<storage, read_write> count: atomic<u32>;
+        @fragment fn main(@builtin(position) at: vec4f) -> @location(0) vec4f {
+          var x = at.x;
+          if x < 1 { discard; }
+          x = x * x + f32(atomicAdd(&count, 1) >> 8);
+          return vec4(dpdxFine(x));
+        }"""
+    host = default_host()
+    route = plan_route(host, "hlsl")
+    route = replace(route, transforms=[host.transforms["demote_to_helper"], *route.transforms])
+    code = Shader.from_bytes(host, "test.wgsl", source.encode()).translate(route, "main").code
+    assert "if (discarded)" in code
+    # HLSL's `discard` demotes. With a `return` it ends the invocation, as GLSL's does.
+    (tmp_path / "main.hlsl").write_text(code.replace("discard;", "discard; return 0;"))
+    outputs = draw(source, {"size": [2, 2], "hlsl": str(tmp_path / "main.hlsl")})
+    assert outputs["color"][:, :, 0].tolist() == [[0, 1.5**2 - 0.5**2]] * 2
+    assert outputs["count"] == 2
