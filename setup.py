@@ -21,6 +21,7 @@ COMPILED = [
     "plugins/shaderbuild_spirv/**/*.py",
     "plugins/shaderbuild_transforms/**/*.py",
     "plugins/shaderbuild_hlsl/**/*.py",
+    "plugins/shaderbuild_glsl/**/*.py",
     "plugins/shaderbuild_compilers/dxc/container.py",
 ]
 # pluggy cannot mark a compiled function as a hook.

@@ -1,0 +1,1 @@
+"""glslang: it validates GLSL, and compiles Vulkan GLSL to SPIR-V."""

@@ -1,0 +1,69 @@
+"""Validate or compile one job with whichever glslang was found."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+from shaderbuild import ToolError
+from shaderbuild.plugin import Compiled, CompileJob, CompilerMessage
+from shaderbuild_compilers.glslang.executable import Executable
+from shaderbuild_compilers.glslang.library import Library
+from shaderbuild_compilers.glslang.request import Request
+from shaderbuild_compilers.glslang.search import is_library, search
+
+_LINE_DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*line\b[^\r\n]*", re.MULTILINE)
+_MESSAGE = re.compile(r"^(ERROR|WARNING|error): (?:[\w.]+:(\d+): )?(.*?)\s*$", re.MULTILINE)
+_NOISE = re.compile(r"\d+ compilation errors|'' : compilation terminated")
+_UNKNOWN_EXTENSION = re.compile(r"extension not supported: GL_\w+")
+_NEEDS_SPIRV_1_4 = re.compile(r"#extension GL_EXT_(ray_tracing|ray_query|mesh_shader)\b")
+_SPIRV_OF_VULKAN = {0: 0, 1: 3, 2: 5, 3: 6}
+
+
+def open_compiler(format: str, configured: str | None) -> Callable[[CompileJob], Compiled]:
+    path, status = search(configured)
+    if path is None:
+        raise ToolError(f"{status.detail}; {status.fix}")
+    return partial(_compile, Library(path) if is_library(path) else Executable(path), format)
+
+
+def _compile(glslang: Library | Executable, format: str, job: CompileJob) -> Compiled:
+    is_vulkan, generate = job.requirements.get("vulkan", False), format == "spirv"
+    if generate and not is_vulkan:
+        cause = "SPIR-V is made from Vulkan GLSL, so the option 'vulkan' must stay true"
+        return Compiled(None, [CompilerMessage("error", cause)])
+    vulkan = int(job.options["vulkan_version"][-1]) if generate else 1
+    debug = generate and job.options["debug"]
+
+    def run(code: str) -> tuple[bytes | None, str]:
+        request = Request(
+            code=code,
+            stage=job.stage,
+            vulkan=vulkan if is_vulkan else None,
+            spirv=max(_SPIRV_OF_VULKAN[vulkan], 4 if _NEEDS_SPIRV_1_4.search(code) else 0),
+            generate=generate,
+            optimize=generate and job.options["optimization"] > 0 and not debug,
+            debug=debug,
+        )
+        return glslang.run(request)
+
+    # Messages must name the code's own lines, not those that its directives give.
+    binary, log = run(_LINE_DIRECTIVE.sub("", job.code))
+    if binary and debug and _LINE_DIRECTIVE.search(job.code):
+        binary = run(job.code)[0]
+    if not generate and _UNKNOWN_EXTENSION.search(log):
+        return Compiled(job.code.encode(), validated=False)
+    messages = _messages(log, failed=binary is None)
+    return Compiled(binary if generate or binary is None else job.code.encode(), messages)
+
+
+def _messages(log: str, failed: bool) -> list[CompilerMessage]:
+    messages = [
+        CompilerMessage(severity.lower(), text.removeprefix("'' : ").strip(), int(line or 0))
+        for severity, line, text in _MESSAGE.findall(log)
+        if not _NOISE.match(text)
+    ]
+    if failed and not any(message.severity == "error" for message in messages):
+        messages.append(CompilerMessage("error", log.strip() or "it failed and gave no reason"))
+    return messages

@@ -1,0 +1,1 @@
+"""The GLSL back end: transforms that lower IR for one GLSL version, and a printer."""

@@ -1,0 +1,1 @@
+"""The forms in which a buffer can keep its source layout."""

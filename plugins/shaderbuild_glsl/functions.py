@@ -1,0 +1,48 @@
+"""Built-in functions that GLSL has under another name, or only with some feature.
+
+Any other that no transform replaces is printed under its own name.
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+RENAMED: Final = {
+    "atan2": "atan",
+    "dpdx": "dFdx",
+    "dpdxCoarse": "dFdxCoarse",
+    "dpdxFine": "dFdxFine",
+    "dpdy": "dFdy",
+    "dpdyCoarse": "dFdyCoarse",
+    "dpdyFine": "dFdyFine",
+    "faceForward": "faceforward",
+    "inverseSqrt": "inversesqrt",
+    "isInf": "isinf",
+    "isNan": "isnan",
+    "pack2x16float": "packHalf2x16",
+    "reverseBits": "bitfieldReverse",
+    "round": "roundEven",
+    "unpack2x16float": "unpackHalf2x16",
+}
+
+_NEEDS: Final = {
+    "derivatives": "dpdx dpdy fwidth",
+    "derivative_control": "dpdxCoarse dpdxFine dpdyCoarse dpdyFine fwidthCoarse fwidthFine",
+    "half_packing": "pack2x16float unpack2x16float",
+    "bit_functions": "uaddCarry usubBorrow umulExtended imulExtended",
+    "interpolate_at": "interpolateAtCentroid interpolateAtOffset interpolateAtSample",
+    "trinary": "min3 max3 mid3",
+    "amd_gcn": "cubeFaceIndexAMD cubeFaceCoordAMD timeAMD",
+    "amd_ballot": "swizzleInvocationsAMD swizzleInvocationsMaskedAMD writeInvocationAMD mbcntAMD",
+    "amd_vertex": "interpolateAtVertexAMD",
+    "arb_ballot": "ballotARB readInvocationARB readFirstInvocationARB",
+    "group_vote": "anyInvocationARB allInvocationsARB allInvocationsEqualARB",
+    "demote": "helperInvocationEXT",
+    "interlock": "beginInvocationInterlockARB endInvocationInterlockARB",
+    "nonuniform": "nonuniformEXT",
+    "streams": "EmitStreamVertex EndStreamPrimitive",
+    "sparse": "sparseTexelsResidentARB",
+}
+
+NEEDED: Final = {name: feature for feature, names in _NEEDS.items() for name in names.split()}
+"""The feature that a built-in needs, by the IR's name for it."""

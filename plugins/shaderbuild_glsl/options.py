@@ -1,0 +1,219 @@
+"""The options of the GLSL back end. `docs/glsl.md` describes them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection
+from typing import Any
+
+from shaderbuild.plugin import Option, suggest
+
+DESKTOP_VERSIONS = (110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460)
+ES_VERSIONS = (100, 300, 310, 320)
+SUBGROUP_VENDORS = ("KHR", "NV", "ARB", "AMD")
+
+PIXEL_LOCAL_FORMATS = {
+    "r11f_g11f_b10f": ("f32", 3),
+    "r32f": ("f32", 1),
+    "rg16f": ("f32", 2),
+    "rgb10_a2": ("f32", 4),
+    "rgba8": ("f32", 4),
+    "rg16": ("f32", 2),
+    "rgba8i": ("i32", 4),
+    "rg16i": ("i32", 2),
+    "rgb10_a2ui": ("u32", 4),
+    "rgba8ui": ("u32", 4),
+    "rg16ui": ("u32", 2),
+    "r32ui": ("u32", 1),
+}
+"""Each format's scalar type and number of components."""
+
+_PRECISIONS = ("highp", "mediump", "lowp")
+_HIGHEST = 0x7FFFFFFF
+
+
+def _number(value: Any) -> Any:
+    if type(value) is not int or not 0 <= value <= _HIGHEST:
+        raise ValueError(f"expected an integer from 0 to {_HIGHEST}, not {value!r}")
+    return value
+
+
+def _positive(value: Any) -> Any:
+    if _number(value) == 0:
+        raise ValueError("expected 1 or more, not 0")
+    return value
+
+
+def _one_of(value: Any, what: str, known: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in known:
+        raise ValueError(f"unknown {what} {value!r}{suggest(str(value), known)}")
+
+
+def _table(value: Any, needed: Collection[str], optional: Collection[str] = ()) -> None:
+    if not isinstance(value, dict):
+        raise ValueError(f"each entry must be a table, not {value!r}")
+    for key, each in value.items():
+        _one_of(key, "key", [*needed, *optional])
+        if key == "format":
+            _one_of(each, "format", PIXEL_LOCAL_FORMATS)
+        elif key not in ("name", "builtin"):
+            _number(each)
+        elif not isinstance(each, str):
+            raise ValueError(f"'{key}' must be a string, not {each!r}")
+    for key in needed:
+        if key not in value:
+            raise ValueError(f"the entry {value!r} needs the key '{key}'")
+
+
+def _tables(needed: Collection[str]) -> Callable[[Any], Any]:
+    def parse(value: Any) -> Any:
+        for entry in value:
+            _table(entry, needed)
+        return value
+
+    return parse
+
+
+def _strings(pattern: str, what: str) -> Callable[[Any], Any]:
+    def parse(value: Any) -> Any:
+        for each in value:
+            if not isinstance(each, str) or not re.fullmatch(pattern, each):
+                raise ValueError(f"each entry must be {what}, not {each!r}")
+        return value
+
+    return parse
+
+
+def _masks(value: Any) -> Any:
+    for entry in value:
+        if isinstance(entry, dict) and "builtin" in entry:
+            _table(entry, ["builtin"])
+        else:
+            _table(entry, ["location"], ["component"])
+    return value
+
+
+def _bindings(value: Any) -> Any:
+    for entry in value:
+        source = ["name"] if isinstance(entry, dict) and "name" in entry else ["group", "binding"]
+        _table(entry, [*source, "slot"], ["set"])
+    return value
+
+
+def _vendors(value: Any) -> Any:
+    for vendor in value:
+        _one_of(vendor, "vendor", SUBGROUP_VENDORS)
+    if not value:
+        raise ValueError("name one vendor at least")
+    return value
+
+
+def _float_format(value: Any) -> Any:
+    if not re.fullmatch(r"shortest|bits|%\.[0-9]{1,2}[efg]", value):
+        raise ValueError(f'expected "shortest", "bits" or a format such as "%.4f", not {value!r}')
+    return value
+
+
+OPTIONS = (
+    Option(
+        "version",
+        None,
+        "The language version: by default 450, or 310 with `es`.",
+        kinds=(int,),
+        choices=tuple(sorted(DESKTOP_VERSIONS + ES_VERSIONS)),
+    ),
+    Option("es", None, "Write GLSL ES. By default, the version says.", kinds=(bool,)),
+    Option("vulkan", False, "Write Vulkan GLSL, with sets and push constants."),
+    Option(
+        "bindings",
+        [],
+        "Resources to move: `{group, binding, slot}` or `{name, slot}` each, and on Vulkan `set`.",
+        parse=_bindings,
+    ),
+    Option("separate_shader_objects", False, "Redeclare `gl_PerVertex`, and locate varyings."),
+    Option("use_420pack", False, "Write `layout(binding)` before GLSL 420, by extension."),
+    Option("flatten_io_blocks", False, "Make each member of an I/O block a variable."),
+    Option("flatten_arrays", False, "Give arrays of arrays one dimension, in any version."),
+    Option(
+        "mask_outputs",
+        [],
+        "Outputs to leave out: `{location, component}` or `{builtin}` each.",
+        parse=_masks,
+    ),
+    Option(
+        "immediates",
+        None,
+        "The form of immediate data. By default, push constants or plain uniforms.",
+        kinds=(str,),
+        choices=("plain_uniforms", "uniform_buffer"),
+    ),
+    Option("plain_uniforms", False, "Write uniform buffers as plain uniforms."),
+    Option(
+        "flatten_blocks",
+        [],
+        "Uniform buffers, by name, to write as one `vec4` array each.",
+        parse=_strings(r".+", "a name"),
+    ),
+    Option("row_major_wrapper", False, "Load row-major matrices through a function."),
+    Option("remap_depth", False, "Move clip-space depth from [0, w] to [-w, w]."),
+    Option("flip_y", False, "Negate the position's y."),
+    Option("base_instance", True, "On OpenGL, add the first instance to `instance_index`."),
+    Option("multiview", 0, "The number of views, for `OVR_multiview2`.", parse=_number),
+    Option("float_precision", "highp", "The default precision on ES.", choices=_PRECISIONS),
+    Option("int_precision", "highp", "The default precision on ES.", choices=_PRECISIONS),
+    Option("zero_variables", False, "Zero each variable that the source leaves undefined."),
+    Option("relax_nan", False, "Let minima, maxima and comparisons assume that there is no NaN."),
+    Option("deduce_image_access", True, "Mark storage textures `readonly` or `writeonly` by use."),
+    Option(
+        "float_format",
+        "shortest",
+        'How floats are written: "shortest", "bits", or a format such as "%.4f".',
+        parse=_float_format,
+    ),
+    Option("temporaries", False, "Give each operation's result a variable."),
+    Option("line_directives", False, "Add `#line`s that lead to the source."),
+    Option(
+        "header",
+        [],
+        "Lines to put after the extensions.",
+        parse=_strings(r"[^\r\n\0]*(?<!\\)", "one line"),
+    ),
+    Option(
+        "extensions",
+        [],
+        "Further extensions to require.",
+        parse=_strings(r"GL_[A-Za-z0-9_]+", "a name such as GL_EXT_frag_depth"),
+    ),
+    Option("show_partial_text", False, "When printing fails, show the text so far."),
+    Option(
+        "subgroup_extensions",
+        list(SUBGROUP_VENDORS),
+        "On OpenGL, whose subgroup extensions the code may use.",
+        parse=_vendors,
+    ),
+    Option(
+        "max_loop_iterations",
+        65535,
+        "On ES 100, the bound of a loop that has no constant one.",
+        parse=_positive,
+    ),
+    Option(
+        "pixel_local_inputs",
+        [],
+        "Fragment inputs to read from pixel-local storage: `{name, format}` each.",
+        parse=_tables(["name", "format"]),
+    ),
+    Option(
+        "pixel_local_outputs",
+        [],
+        "Fragment outputs to write to pixel-local storage: `{name, format}` each.",
+        parse=_tables(["name", "format"]),
+    ),
+    Option("coherent_fetch", True, "Use the coherent framebuffer fetch extension."),
+    Option(
+        "subpass_colors",
+        [],
+        "Subpass inputs to read by framebuffer fetch: `{index, location}` each.",
+        parse=_tables(["index", "location"]),
+    ),
+)

@@ -1,0 +1,1 @@
+"""Print IR that the transforms have lowered."""

@@ -1,0 +1,189 @@
+"""The whole text: version, extensions, declarations, functions."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import final
+
+from shaderbuild import Diagnostic, ShaderError, ir
+from shaderbuild.plugin import Context, Printed
+from shaderbuild_glsl.printing import subgroup_fallback
+from shaderbuild_glsl.printing.declarations import Declarations
+from shaderbuild_glsl.printing.expressions import Expressions
+from shaderbuild_glsl.printing.spelling import Speller
+from shaderbuild_glsl.printing.statements import Functions
+from shaderbuild_glsl.target import Target, target_of
+from shaderbuild_glsl.words import MACRO_PREFIX
+
+
+def print_module(module: ir.Module, context: Context) -> Printed:
+    target = target_of(module, context)
+    formatter = context.notes.get("glsl_float_formatter")
+    document = _Document(Speller(target, formatter if callable(formatter) else None))
+    try:
+        document.write()
+    except ShaderError as error:
+        raise document.explained(error) from None
+    lines, origins = document.assemble()
+    if target.options["line_directives"]:
+        lines, origins = _with_line_directives(target, lines, origins)
+    _reflect(target)
+    return Printed("\n".join(lines) + "\n", "main", origins)
+
+
+@final
+class _Document:
+    def __init__(self, speller: Speller) -> None:
+        self.speller = speller
+        self.target = speller.target
+        self.expressions = Expressions(speller)
+        self.functions = Functions(self.expressions)
+        self.constants: list[str] = []
+        self.variables: list[str] = []
+        self.origins: list[int] = []
+        self.fallback: list[str] = []
+        self.current: ir.Function | None = None
+
+    def write(self) -> None:
+        target, module = self.target, self.target.module
+        target.names[target.main()] = "main"
+        for symbol in [*module.overrides, *module.variables]:
+            target.name(symbol, symbol.name)
+        for function in module.functions:
+            target.name(function, function.name)
+        declarations = Declarations(self.expressions)
+        for override in module.overrides:
+            self.constants += declarations.override(override)
+        self._workgroup_size()
+        for variable in module.variables:
+            lines = declarations.variable(variable)
+            self.variables += lines
+            self.origins += [variable.pos] * len(lines)
+        for struct in module.structs:
+            if _is_declarable(struct):
+                self.speller.pos = struct.pos
+                self.speller.type(struct)
+        self.fallback = subgroup_fallback.functions(self.speller)
+        for function in module.functions:
+            self.current = function
+            self.functions.function(function)
+
+    def _workgroup_size(self) -> None:
+        parts: list[str] = []
+        for index, size in enumerate(self.target.module.entry_points[0].workgroup_size):
+            key = "local_size_" + "xyz"[index]
+            if isinstance(size, ir.Constant):
+                parts.append(f"{key} = {size.value}")
+            elif not isinstance(size, ir.Override) or size.id < 0:
+                parts.append(f"{key} = {self.expressions.text(size)}")
+            elif not self.target.vulkan:
+                parts.append(f"{key} = {MACRO_PREFIX}{size.id}")
+            else:
+                parts.append(f"{key}_id = {size.id}")
+                if isinstance(size.initializer, ir.Constant):
+                    parts.append(f"{key} = {size.initializer.value}")
+        if parts:
+            self.constants.append(f"layout({', '.join(parts)}) in;")
+
+    def assemble(self) -> tuple[list[str], list[int]]:
+        lines = _header(self.target)
+        for section in [self.target.layouts + self.constants, *self.speller.structs, self.fallback]:
+            if section:
+                lines += ["", *section]
+        if self.variables:
+            lines.append("")
+        origins = [-1] * len(lines) + self.origins + self.functions.origins
+        return lines + self.variables + self.functions.lines, origins
+
+    def explained(self, error: ShaderError) -> ShaderError:
+        """A fault in a function that a transform made is shown at the source's call of it."""
+        first, module = error.diagnostics[0], self.target.module
+        if not first.line and self.current is not None:
+            first = module.error(first.message, _first_use(module, self.current)).diagnostics[0]
+        if self.target.options["show_partial_text"]:
+            text = "\n".join(self.assemble()[0])
+            note = Diagnostic("note", f"the GLSL so far:\n{text}")
+            first = replace(first, notes=(*first.notes, note))
+        return ShaderError([first, *error.diagnostics[1:]])
+
+
+def _first_use(module: ir.Module, function: ir.Function) -> int:
+    for caller in module.functions:
+        for statement in ir.statements_in(caller.body):
+            for root in statement.expressions():
+                for node in ir.nodes_of(root, ir.traits.CALL):
+                    if isinstance(node, ir.Call) and node.function is function:
+                        if max(node.pos, statement.pos) >= 0:
+                            return max(node.pos, statement.pos)
+                        function = caller
+    return module.entry_points[0].function.pos
+
+
+def _is_declarable(struct: ir.Struct) -> bool:
+    """A struct that ends in a runtime-sized array exists only as a buffer's block."""
+    last = struct.members[-1].type if struct.members else ir.VOID
+    return not (isinstance(last, ir.Array) and last.runtime_sized)
+
+
+def _choices(target: Target) -> list[list[str]]:
+    asked = [[name] for name in dict.fromkeys(target.options["extensions"])]
+    return target.extensions + [each for each in asked if each not in target.extensions]
+
+
+def _header(target: Target) -> list[str]:
+    options = target.options
+    lines = [f"#version {target.version}{' es' if target.es and not target.legacy else ''}"]
+    for names in _choices(target):
+        for index, name in enumerate(names[:-1]):
+            lines += [
+                f"#{'elif' if index else 'if'} defined({name})",
+                f"#extension {name} : require",
+            ]
+        last = f"#extension {names[-1]} : require"
+        lines += ["#else", last, "#endif"] if len(names) > 1 else [last]
+    lines += subgroup_fallback.directives(target)
+    lines += options["header"]
+    if target.es:
+        lines.append(f"precision {options['float_precision']} float;")
+        lines.append(f"precision {options['int_precision']} int;")
+    return lines
+
+
+def _with_line_directives(
+    target: Target, lines: list[str], origins: list[int]
+) -> tuple[list[str], list[int]]:
+    """GLSL's sources have numbers, not names. Before 330, `#line` numbers its own line."""
+    sources = target.module.sources
+    own = 0 if target.es or target.version >= 330 else 1
+    marked: list[str] = []
+    positions: list[int] = []
+    expected = (-1, -1)
+    for index, line in enumerate(lines):
+        pos = origins[index]
+        if pos >= 0 and sources:
+            source, offset = ir.locate(sources, pos)
+            place = (sources.index(source), source.diagnostic("note", "", offset).line)
+            if place != expected and place[1]:
+                marked.append(f"#line {place[1] - own} {place[0]}")
+                positions.append(-1)
+                expected = place
+        marked.append(line)
+        positions.append(pos)
+        expected = (expected[0], expected[1] + 1)
+    return marked, positions
+
+
+def _reflect(target: Target) -> None:
+    choices = _choices(target)
+    alternatives = [[[name] for name in names] for names in choices if len(names) > 1]
+    required = [names[0] for names in choices if len(names) == 1]
+    subgroups = subgroup_fallback.alternatives(target)
+    if len(subgroups) == 1:
+        required += subgroups[0]
+    elif subgroups:
+        alternatives.append(subgroups)
+    target.reflection["extensions"] = required + [name for each in alternatives for name in each[0]]
+    target.reflection["extension_choices"] = alternatives
+    target.reflection["requirements"].update(
+        {"version": target.version, "es": target.es, "vulkan": target.vulkan}
+    )

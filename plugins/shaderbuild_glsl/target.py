@@ -1,0 +1,193 @@
+"""The GLSL version that one entry point is lowered for, and all that is decided on the way."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, Final, final
+
+from shaderbuild import UsageError, ir
+from shaderbuild.plugin import Context
+from shaderbuild_glsl.features import FEATURES, Feature, Way
+from shaderbuild_glsl.options import DESKTOP_VERSIONS, ES_VERSIONS
+from shaderbuild_glsl.words import MEMBER_WORDS, PREFIXES, RESERVED, wish_for
+
+_DESKTOP_OF_ES: Final = {100: 110, 300: 330, 310: 450, 320: 450}
+
+
+def target_of(module: ir.Module, context: Context) -> Target:
+    target = context.notes.get("glsl")
+    if not isinstance(target, Target):
+        target = context.notes["glsl"] = Target(module, context)
+    return target
+
+
+@final
+class Target:
+    """Transforms and the printer share one.
+
+    Each entry of `extensions` lists alternatives, of which the driver must have one. `layouts` are
+    whole declarations, such as `layout(num_views = 2) in;`. `slots` holds OpenGL's flat slots by
+    kind and key, and `subgroup_calls` each subgroup function that needs a fallback.
+    """
+
+    def __init__(self, module: ir.Module, context: Context) -> None:
+        options = context.options
+        version, es = options["version"], options["es"]
+        self.module: Final = module
+        self.options: Final[Mapping[str, Any]] = options
+        self.reflection: Final[dict[str, Any]] = context.reflection
+        self.es: Final[bool] = version in ES_VERSIONS if es is None else es
+        self.version: Final[int] = version or (310 if self.es else 450)
+        self.vulkan: Final[bool] = options["vulkan"]
+        self.legacy: Final = self.version < 130
+        self.stage: Final[str] = context.reflection["stage"]
+        self.extensions: Final[list[list[str]]] = []
+        self.layouts: Final[list[str]] = []
+        self.slots: Final[dict[str, dict[object, int]]] = {}
+        self.taken_slots: Final[dict[str, set[int]]] = {}
+        self.subgroup_calls: Final[list[tuple[str, ir.Type]]] = []
+        self.namer: Final = ir.Namer(RESERVED, PREFIXES)
+        self.names: Final[dict[object, str]] = {}
+        self._members: Final[dict[ir.Struct, list[str]]] = {}
+        self._granted: Final[set[str]] = set()
+        self._check_options()
+
+    def _check_options(self) -> None:
+        versions = ES_VERSIONS if self.es else DESKTOP_VERSIONS
+        if self.version not in versions:
+            listed = ", ".join([str(each) for each in versions])
+            raise UsageError(
+                f"option 'version': there is no {self.title()}; with es = {str(self.es).lower()} "
+                f"the versions are {listed}"
+            )
+        if not self.vulkan:
+            return
+        if self.version < (310 if self.es else 140):
+            raise UsageError("option 'vulkan' needs GLSL 140 or GLSL ES 310, or a later version")
+        for name in ["plain_uniforms", "flatten_blocks", "multiview"]:
+            if self.options[name]:
+                raise UsageError(f"option '{name}' is for OpenGL, and cannot go with 'vulkan'")
+
+    def title(self) -> str:
+        family = ("Vulkan " if self.vulkan else "") + ("GLSL ES" if self.es else "GLSL")
+        return f"{family} {self.version}"
+
+    def main(self) -> ir.Function:
+        return self.module.entry_points[0].function
+
+    def _way(self, feature: Feature) -> Way:
+        if self.vulkan and feature.vulkan is not None:
+            return feature.vulkan
+        return feature.es if self.es else feature.desktop
+
+    def _level(self, feature: Feature) -> int:
+        """Vulkan's ways count in desktop versions."""
+        if self.es and self.vulkan and feature.vulkan is not None:
+            return _DESKTOP_OF_ES[self.version]
+        return self.version
+
+    def has(self, name: str) -> bool:
+        """Whether the version has a feature with no extension."""
+        feature = FEATURES[name]
+        return 0 < self._way(feature).core <= self._level(feature)
+
+    def can(self, name: str) -> bool:
+        feature = FEATURES[name]
+        return self.has(name) or 0 < self._way(feature).extended <= self._level(feature)
+
+    def require(self, name: str, pos: int) -> None:
+        """Ask for the feature's extension if it needs one, or refuse the source at `pos`."""
+        if name in self._granted:
+            return
+        feature = FEATURES[name]
+        if not self.can(name):
+            message = f"{self.title()} has no {feature.title}; {self._remedy(feature)}"
+            raise self.module.error(message, pos)
+        self._granted.add(name)
+        extensions = self._way(feature).extensions
+        if not self.has(name) and extensions not in self.extensions:
+            self.extensions.append(extensions)
+
+    def _remedy(self, feature: Feature) -> str:
+        ways = [("GLSL", feature.desktop), ("GLSL ES", feature.es)]
+        if self.es:
+            ways.reverse()
+        if feature.vulkan is not None:
+            ways.insert(0 if self.vulkan else 2, ("Vulkan GLSL", feature.vulkan))
+        for family, way in ways:
+            extended = f"{way.extended} with {way.extensions[0]}" if way.extensions else ""
+            if way.core or extended:
+                first = f"{way.core}, or {extended}" if way.core and extended else way.core
+                return f"the first version that does is {family} {first or extended}"
+        raise AssertionError(feature.title)
+
+    def name(self, thing: object, wish: str) -> str:
+        """The printed name of something global, which is chosen on the first call."""
+        name = self.names.get(thing)
+        if name is None:
+            name = self.names[thing] = self.namer.global_name(thing, wish_for(wish))
+        return name
+
+    def member_names(self, struct: ir.Struct) -> list[str]:
+        names = self._members.get(struct)
+        if names is None:
+            namer = ir.Namer(MEMBER_WORDS, PREFIXES)
+            names = [namer.fresh(wish_for(member.name)) for member in struct.members]
+            self._members[struct] = names
+        return names
+
+    def free_slot(self, kind: str, start: int, count: int) -> int:
+        """The first of `count` free slots in a row, from `start` on."""
+        taken = self.taken_slots.setdefault(kind, set())
+        while not taken.isdisjoint(range(start, start + count)):
+            start += 1
+        return start
+
+    def slot(self, kind: str, key: object, count: int) -> int:
+        """The slot that was planned for a key, or else the next free one."""
+        slots = self.slots.setdefault(kind, {})
+        if key not in slots:
+            slots[key] = self.free_slot(kind, 0, count)
+            self.taken_slots[kind].update(range(slots[key], slots[key] + count))
+        return slots[key]
+
+    def built_in(self, name: str, space: str, store: ir.Type) -> ir.Variable:
+        """The variable that GLSL itself declares under `name`."""
+        for variable in self.module.variables:
+            if self.names.get(variable) == name:
+                return variable
+        made = ir.Variable(name, space, store, "read" if space == "input" else "read_write")
+        made.notes["built_in"] = True
+        self.names[made] = name
+        self.module.variables.append(made)
+        return made
+
+    def hidden_uniform(self, name: str, type: ir.Type, details: dict[str, object]) -> ir.Variable:
+        """A plain uniform that the engine sets. `details` go into its entry of `hidden`."""
+        for variable in self.module.variables:
+            if variable.notes.get("details") == details:
+                return variable
+        made = ir.Variable(name, "uniform", type, "read")
+        made.notes.update({"plain": True, "details": details})
+        self.module.variables.append(made)
+        return made
+
+
+def describe(target: Target, variable: ir.Variable) -> list[dict[str, Any]]:
+    """The reflection's entries for a stage input or output."""
+    io = variable.io
+    if io is None:
+        return []
+    wanted = (io.builtin, io.location, io.component, io.blend_src, io.color)
+    return [
+        entry
+        for entry in target.reflection["inputs" if variable.space == "input" else "outputs"]
+        if wanted
+        == (
+            entry.get("builtin", ""),
+            entry.get("location", -1),
+            entry.get("component", -1),
+            entry.get("blend_src", -1),
+            entry.get("color", -1),
+        )
+    ]

@@ -1,0 +1,1 @@
+"""One transform a module, each with a function `run`. `hooks` puts them in order."""

@@ -1,0 +1,36 @@
+"""Refuse a compute shader, or a source's unsigned integers, in the versions that have none.
+
+A constant index does not count. Later transforms make unsigned indices of their own, which
+are small, and which the printer writes as `int`.
+"""
+
+from __future__ import annotations
+
+from typing import final
+
+from shaderbuild import ir
+from shaderbuild.plugin import Context
+from shaderbuild_glsl.rewriting import Pass
+from shaderbuild_glsl.target import target_of
+
+
+def run(module: ir.Module, context: Context) -> None:
+    target = target_of(module, context)
+    entry = module.entry_points[0]
+    if entry.stage == "compute":
+        target.require("compute", entry.function.pos)
+    if target.legacy:
+        _Search(target, ir.traits.ALL).run()
+
+
+@final
+class _Search(Pass):
+    def enter(self, node: ir.Expr) -> ir.Expr | None:
+        if node.type.scalar is ir.U32 and not isinstance(node, ir.Symbol):
+            self.require("unsigned", node)
+        elif node.type.scalar is ir.U32:
+            self.target.require("unsigned", self.out.pos)
+        if isinstance(node, ir.Index) and isinstance(node.index, ir.Constant):
+            self.expression(node.base)
+            return node
+        return None
