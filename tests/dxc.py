@@ -8,7 +8,7 @@ from shaderbuild.plugin import CompileJob
 from shaderbuild.plugin.options import resolve_options
 from shaderbuild_compilers.hooks import shaderbuild_compilers
 
-COMPILERS = {compiler.format: compiler for compiler in shaderbuild_compilers()}
+COMPILERS = {each.format: each for each in shaderbuild_compilers() if each.language == "hlsl"}
 
 
 @cache
