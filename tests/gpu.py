@@ -80,7 +80,7 @@ def _session(format, references, validate):
         opened = Session(None, settings, [Target("", format, {})])
     except ToolError as error:
         missing(str(error))
-    atexit.register(opened.__exit__)
+    atexit.register(opened.close)
     return opened
 
 

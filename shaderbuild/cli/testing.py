@@ -9,12 +9,14 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shaderbuild.errors import ToolError, UsageError
 
 if TYPE_CHECKING:
     from shaderbuild.builder.config import Config
+    from shaderbuild.testing.results import Report
     from shaderbuild.testing.session import Session, Settings, Spec
 
 
@@ -23,6 +25,8 @@ def add_run_flags(parser: argparse.ArgumentParser) -> None:
     add("-k", "--select", metavar="TEXT", help="run only those whose file or name holds this")
     add("--json", action="store_true", help="print one JSON object")
     add("-q", "--quiet", action="store_true", help="print no line for a plain pass")
+    add("--junit", type=Path, metavar="FILE", help="write a JUnit XML report")
+    add("--html", type=Path, metavar="FILE", help="write a report as one HTML page")
     add("--list-devices", action="store_true", help="list the devices, and run nothing")
     add("--device", default="", help="a number from that list, or a part of a name")
     add("--require-hardware", action="store_true", help="refuse a software driver")
@@ -94,8 +98,23 @@ def run_and_print(session: Session, specs: Sequence[Spec], arguments: argparse.N
     report = session.report(outcomes)
     print(show_summary(report), file=stream)
     if arguments.json:
-        print(json.dumps(report_to_json(report)))
+        print(json.dumps(report_to_json(report)), flush=True)
+    write_reports(report, arguments)
     return report.exit_code
+
+
+def write_reports(report: Report, arguments: argparse.Namespace) -> None:
+    from shaderbuild.testing.html_report import report_to_html
+    from shaderbuild.testing.junit_report import report_to_junit
+    from shaderbuild.testing.reading.tables import write_whole
+
+    for path, render in ((arguments.junit, report_to_junit), (arguments.html, report_to_html)):
+        try:
+            if path:
+                write_whole(path.absolute(), render(report).encode(errors="backslashreplace"))
+        except (OSError, ValueError) as error:
+            cause = error.strerror if isinstance(error, OSError) else "it names no file"
+            raise UsageError(f"cannot write the report {path}: {cause}") from None
 
 
 def _seconds(text: str) -> float:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import argparse
 import signal
-from contextlib import suppress
+import sys
+from contextlib import ExitStack, suppress
+from functools import partial
 
 from shaderbuild.builder.session import Session
 from shaderbuild.builder.snapshot import config_file
@@ -14,18 +16,33 @@ from shaderbuild.cli.building import Display, add_build_flags
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_build_flags(parser)
+    parser.add_argument("--test", action="store_true", help="run the tests that a change touches")
+    parser.add_argument("--device", default="", help="for --test: its number, or part of its name")
 
 
 def run(arguments: argparse.Namespace) -> int:
     # A shell starts a background job with SIGINT ignored.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
+    stdout = sys.stdout
     with (
         suppress(KeyboardInterrupt),
         Display(arguments.json) as display,
         Session(config_file(arguments.config), arguments.jobs, eager=True) as session,
+        ExitStack() as stack,
     ):
         if not arguments.json:
             display.say("watching for changes; Ctrl-C stops")
-        watch(session, display)
+        idle = None
+        if arguments.test:
+            from shaderbuild.cli.testing import require_packages
+
+            require_packages()
+            from shaderbuild.cli.watch_tests import WatchedTests
+            from shaderbuild.testing.session import Settings
+
+            settings = Settings(device=arguments.device)
+            tests = stack.enter_context(WatchedTests(settings, display, stdout, arguments.json))
+            idle = partial(tests.run, session)
+        watch(session, display, idle)
     return 0

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
-from shaderbuild.builder.config import Target
-from shaderbuild.diagnostics import Diagnostic, Source, decode_source
+from shaderbuild.builder.config import Config, Target
+from shaderbuild.builder.globs import relative
+from shaderbuild.builder.observed import UNREADABLE, Observed, digest_of
+from shaderbuild.diagnostics import Diagnostic, Source
 from shaderbuild.errors import ShaderError, ToolError, UsageError, suggest
 from shaderbuild.pipeline.host import Host
 from shaderbuild.pipeline.route import Route, plan_route
 from shaderbuild.pipeline.shader import Shader, front_end_options
 from shaderbuild.pipeline.translation import Translation, compile_job, trace_messages
-from shaderbuild.plugin import Compiler, CompilerMessage, Program, Runner
+from shaderbuild.plugin import Compiler, CompilerMessage, Files, Program, Runner
 from shaderbuild.testing.processes import CompilerProcess
 from shaderbuild.testing.scenario import Handwritten, SourceFile, Stage
 
@@ -38,11 +42,22 @@ class Way:
 
 
 class Workshop:
-    """Reads, translates and compiles. `untested` names the targets that no runner can run."""
+    """Reads, translates and compiles. `untested` names the targets that no runner can run.
 
-    def __init__(self, host: Host, targets: Sequence[Target], compilers: CompilerProcess) -> None:
-        self.host, self._compilers = host, compilers
-        self._shaders: dict[tuple[SourceFile, str], Shader] = {}
+    `imported` collects the digest of each file that a shader's imports asked for.
+    """
+
+    def __init__(
+        self,
+        host: Host,
+        targets: Sequence[Target],
+        compilers: CompilerProcess,
+        config: Config | None,
+    ) -> None:
+        self.host, self._compilers, self._config = host, compilers, config
+        self.imported: dict[Path, str] = {}
+        self._observed = Observed()
+        self._shaders: dict[tuple[SourceFile, str], tuple[Shader, dict[Path, str]]] = {}
         self._targets: list[tuple[Target, Way]] = []
         self.untested: list[str] = []
         for target in targets:
@@ -74,21 +89,38 @@ class Workshop:
         """Raises ShaderError."""
         front_end = self.host.front_end_for(source.path)
         key = source, repr(front_end_options(front_end, route.options))
-        if key not in self._shaders:
-            if len(self._shaders) >= _CACHED_SHADERS:
-                del self._shaders[next(iter(self._shaders))]
-            self._shaders[key] = Shader.from_bytes(
-                self.host, source.path, source.data, route.options
+        known = self._shaders.pop(key, None)
+        if not known or any(self._observed.digest(str(p)) != old for p, old in known[1].items()):
+            known = self._read(source, route)
+        if len(self._shaders) >= _CACHED_SHADERS:
+            del self._shaders[next(iter(self._shaders))]
+        self._shaders[key] = known
+        self.imported |= known[1]
+        return known[0]
+
+    def _read(self, source: SourceFile, route: Route) -> tuple[Shader, dict[Path, str]]:
+        files = None
+        path = source.path
+        if source.folder and self._config:
+            files = self._config.files()
+            path = relative(os.path.normpath(source.folder / path), str(self._config.folder))
+        elif source.folder:
+            files = Files(source.folder, {"package": os.path.dirname(path)})
+        try:
+            shader = Shader.from_bytes(
+                self.host, path, source.data, route.options, files, dict(source.features)
             )
-        return self._shaders[key]
+        finally:
+            opened = _digests(files) if files else {}
+            self.imported |= opened
+        return shader, opened
 
     def reference_program(self, stage: Stage, route: Route) -> Program:
-        """The source as it was written. Raises ShaderError."""
-        source = stage.source
-        reflection = self.shader(source, route).reflect(stage.entry_point, stage.overrides)
-        binary = self.host.front_end_for(source.path).binary
+        """The source as it was written, with its imports in it. Raises ShaderError."""
+        shader = self.shader(stage.source, route)
+        reflection = shader.reflect(stage.entry_point, stage.overrides)
         return Program(
-            code=source.data if binary else decode_source(source.path, source.data).text,
+            code=shader.standalone(),
             function=stage.entry_point,
             reflection=reflection,
             overrides=stage.overrides,
@@ -142,6 +174,15 @@ class Workshop:
                 if (compiler.language, compiler.format) == (language, runner.format):
                     return [Way(target.name, route, runner, compiler)]
         return []
+
+
+def _digests(files: Files) -> dict[Path, str]:
+    return {
+        Path(os.path.abspath(Path(files.folder, path))): UNREADABLE
+        if data is None
+        else digest_of(data)
+        for path, data in files.opened.items()
+    }
 
 
 def _in_handwritten(written: Handwritten, tool: str, message: CompilerMessage) -> Diagnostic:

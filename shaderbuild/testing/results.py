@@ -78,7 +78,7 @@ class Outcome:
     "known" is a failure that the test lists for this device, with the reason in `message`, and
     `now_passes` marks a listed one that passed. "skipped" means that the device could not run it.
     "invalid" is a mistake in the test file. `notes` say what a reader should know even of a pass,
-    such as a fault of a reference. `files` are those that the test read, or tried to.
+    such as a fault of a reference. `files` has the digest of each file that the test asked for.
     """
 
     file: str
@@ -89,7 +89,7 @@ class Outcome:
     notes: Sequence[str] = ()
     now_passes: bool = False
     seconds: float = 0.0
-    files: frozenset[Path] = frozenset()
+    files: Mapping[Path, str] = field(default_factory=dict, repr=False)
 
     @property
     def title(self) -> str:

@@ -16,10 +16,12 @@ KEPT_DIFFERENCES = 8
 
 @dataclass(frozen=True)
 class SourceFile:
-    """`path` is only shown, and its suffix picks the front end."""
+    """`path` starts at `folder`, and its suffix picks the front end. With none it cannot import."""
 
     path: str
     data: bytes = field(repr=False)
+    folder: Path | None = None
+    features: tuple[tuple[str, bool], ...] = ()
 
 
 @dataclass(frozen=True)

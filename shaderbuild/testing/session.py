@@ -44,20 +44,24 @@ class Settings:
 
 @dataclass(frozen=True)
 class Preparation:
-    """What a test is prepared with. It adds each file that it reads, or tries to, to `files`."""
+    """What a test is prepared with. It notes in `files` the digest of each file it asks for."""
 
     workshop: Workshop
     update: bool = False
-    files: set[Path] = field(default_factory=set)
+    files: dict[Path, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Spec:
-    """A test that was found. `prepare` raises UsageError for a mistake in it, or ShaderError."""
+    """A test that was found. `prepare` raises UsageError for a mistake in it, or ShaderError.
+
+    `text` changes whenever what its file says of it does.
+    """
 
     file: str
     name: str
     prepare: Callable[[Preparation], Scenario]
+    text: str = ""
 
 
 class Session:
@@ -87,7 +91,8 @@ class Session:
             stack.callback(compilers.close)
             stack.callback(self._close_runners)
             chosen = list(targets or (config.targets.values() if config else ()))
-            self.workshop = Workshop(self._host, chosen or [Target("", "hlsl", {})], compilers)
+            chosen = chosen or [Target("", "hlsl", {})]
+            self.workshop = Workshop(self._host, chosen, compilers, config)
             self.warnings += [f"no runner can run the target '{n}'" for n in self.workshop.untested]
             self.device = self._open_runners()
             self._stack = stack.pop_all()
@@ -96,11 +101,15 @@ class Session:
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._stack.close()
 
     def run(self, spec: Spec) -> Outcome:
         started = time.perf_counter()
         preparation = Preparation(self.workshop, self._settings.update)
+        self.workshop.imported.clear()
         try:
             verdict = self._decide(spec.prepare(preparation))
         except ShaderError as error:
@@ -116,7 +125,7 @@ class Session:
             notes=verdict.notes,
             now_passes=verdict.now_passes,
             seconds=time.perf_counter() - started,
-            files=frozenset(preparation.files),
+            files=preparation.files | self.workshop.imported,
         )
 
     def execute(self, scenario: Scenario) -> list[Run]:

@@ -75,10 +75,10 @@ def _describe_run(run: Run) -> Iterator[str]:
     if run.status != "done":
         yield f"{run.title} {_ENDINGS[run.status]}:\n{indent(run.message, '  ')}"
     for mismatch in run.mismatches:
-        yield f"{run.title} differs from {mismatch.against} in {_extent(mismatch)}:"
+        yield f"{run.title} differs from {mismatch.against} in {show_extent(mismatch)}:"
         yield from (f"  {show_difference(each, mismatch.against)}" for each in mismatch.first)
 
 
-def _extent(mismatch: Mismatch) -> str:
+def show_extent(mismatch: Mismatch) -> str:
     noun = "pixel" if mismatch.images else "value"
     return f"{mismatch.count} {noun}{'s' * (mismatch.count != 1)} of {mismatch.resource}"

@@ -89,7 +89,7 @@ class Layout:
             for member in self.members(type):
                 yield f".{member['name']}", member["offset"], member["type"]
             return
-        count, stride, part = self._sequence(type)
+        count, stride, part = self.sequence(type)
         for index in range(count):
             yield _step(type, index), index * stride, part
 
@@ -108,7 +108,7 @@ class Layout:
                 return 1
             if type["kind"] == "struct":
                 return sum(count(member["type"]) for member in self.members(type))
-            length, _, part = self._sequence(type)
+            length, _, part = self.sequence(type)
             return length * count(part)
 
         return count(self.type)
@@ -162,7 +162,7 @@ class Layout:
                 at = offset + members[name]["offset"]
                 self._pack(members[name]["type"], inner, f"{key}.{name}", at, data, given)
         else:
-            count, stride, part = self._sequence(type)
+            count, stride, part = self.sequence(type)
             for index, inner in _items(type, count, value, key):
                 at = offset + index * stride
                 self._pack(part, inner, key + _step(type, index), at, data, given)
@@ -171,7 +171,7 @@ class Layout:
         members: list[Mapping[str, Any]] = self._structs[type["name"]]["members"]
         return members
 
-    def _sequence(self, type: Type) -> tuple[int, int, Type]:
+    def sequence(self, type: Type) -> tuple[int, int, Type]:
         """The count, stride and type of an array's, a matrix's or a vector's parts."""
         if type["kind"] == "array":
             return type["count"] or self.length, type["stride"], type["element"]

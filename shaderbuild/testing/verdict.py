@@ -82,7 +82,7 @@ def excuse(verdict: Verdict, known: Iterable[KnownFailure], device: Device) -> V
     fitting = [each for each in listed if not each.runner or each.runner in culprits]
     excused = {each.runner for each in fitting}
     if fitting and ("" in excused or culprits <= excused):
-        return replace(verdict, status="known", message="; ".join(each.reason for each in fitting))
+        return Verdict("known", verdict.runs, "; ".join(each.reason for each in fitting))
     return verdict
 
 
@@ -129,7 +129,8 @@ def _explain_failure(outputs: Mapping[str, Output], runs: Sequence[Run]) -> Iter
 
 def _reference_fault(run: Run) -> str:
     if run.status != "done":
-        return f"a fault of the reference: {run.label} {run.status}: {run.message}"
+        cause = run.message.partition("\n")[0]
+        return f"a fault of the reference: {run.label} {run.status}: {cause}"
     first = run.mismatches[0]
     cause = f" ({'; '.join(run.caveats)})" if run.caveats else ""
     place = first.first[0].field

@@ -94,8 +94,11 @@ class Bindings:
     def _resource(self, binding: Mapping[str, Any]) -> Any:
         name = self._step.bindings[binding["name"]]
         made, resource = self._resources.objects[name], self._resources.job.resources[name]
+        if isinstance(resource, Buffer):
+            # wgpu makes a buffer that may hold vertices longer, and by default binds all of it.
+            return {"buffer": made, "offset": 0, "size": len(resource.data)}
         if not isinstance(resource, Texture):
-            return {"buffer": made} if isinstance(resource, Buffer) else made
+            return made
         shape = _shape(binding["type"])
         layers = resource.size[2] if shape.endswith("array") else 6 if shape == "cube" else 1
         levels = 1 if binding["kind"] == "storage_texture" else len(resource.levels)

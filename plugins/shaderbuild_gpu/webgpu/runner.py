@@ -33,6 +33,9 @@ _SHORTCOMING = re.compile(
 )
 """Their words for what the device lacks."""
 
+_BEYOND_WGSL = ("f64", "int16", "int64")
+"""wgpu takes some uses of these scalars, but refusing one is no fault."""
+
 
 def open_runner(package: str, request: RunnerRequest) -> OpenRunner:
     name, backend = _IMPLEMENTATIONS[package]
@@ -78,7 +81,11 @@ def _run(name: str, gpu: Any, extras: Any, gpu_error: type[Exception], job: RunJ
     except (Refused, gpu_error) as error:
         lines = [line.rstrip() for line in str(error).replace("Shader '' ", "").splitlines()]
         kept = [line for line in lines if line and not _BOILERPLATE.fullmatch(line.strip())]
-        status: Final = "unsupported" if _SHORTCOMING.search(str(error)) else "refused"
+        used = {
+            each for step in job.passes for p in step.programs for each in p.reflection["features"]
+        }
+        lacking = _SHORTCOMING.search(str(error)) or not used.isdisjoint(_BEYOND_WGSL)
+        status: Final = "unsupported" if lacking else "refused"
         return RunResult(status, "\n".join(kept).strip())
     finally:
         resources.close()

@@ -27,7 +27,7 @@ def find_tests(root: Path, base: Path, skipped: Collection[Path] = ()) -> list[S
 
 def read_tests(path: Path, base: Path) -> list[Spec]:
     """A file that cannot be read gives one test with no name, which reports that."""
-    shown = Folder(path.parent, base, set()).show(path)
+    shown = Folder(path.parent, base, {}).show(path)
     try:
         data = _parse(path)
         tests = Table(data).tables("test", "a list of tables, each headed [[test]]")
@@ -38,21 +38,18 @@ def read_tests(path: Path, base: Path) -> list[Spec]:
             if names.count(name) > 1:
                 raise UsageError(f"two tests have the name '{name}'")
     except UsageError as error:
-        return [Spec(shown, "", partial(_refuse, path, str(error)))]
+        return [Spec(shown, "", partial(_refuse, str(error)), str(error))]
     defaults = {key: value for key, value in data.items() if key != "test"}
+    merged = [Table(test.data).over(defaults) for test in tests]
     return [
-        Spec(shown, name, partial(_prepare, path, base, defaults, test.data))
-        for name, test in zip(names, tests, strict=True)
+        Spec(shown, name, partial(_prepare, test, path.parent, base), repr(test.data))
+        for name, test in zip(names, merged, strict=True)
     ]
 
 
 def spec_from(test: Mapping[str, Any], folder: Path, name: str = "") -> Spec:
     """A test that is in no file, from what a `[[test]]` table holds. Paths start at `folder`."""
-
-    def prepare(preparation: Preparation) -> Scenario:
-        return prepare_test(Table(test), Folder(folder, folder, preparation.files), preparation)
-
-    return Spec(str(test.get("shader", "")), name, prepare)
+    return Spec(str(test.get("shader", "")), name, partial(_prepare, Table(test), folder, folder))
 
 
 def _parse(path: Path) -> dict[str, Any]:
@@ -69,18 +66,9 @@ def _parse(path: Path) -> dict[str, Any]:
         raise UsageError(f"not valid TOML: {error}{advice}") from None
 
 
-def _refuse(path: Path, problem: str, preparation: Preparation) -> Scenario:
-    preparation.files.add(path)
+def _refuse(problem: str, preparation: Preparation) -> Scenario:
     raise UsageError(problem)
 
 
-def _prepare(
-    path: Path,
-    base: Path,
-    defaults: Mapping[str, Any],
-    test: Mapping[str, Any],
-    preparation: Preparation,
-) -> Scenario:
-    preparation.files.add(path)
-    folder = Folder(path.parent, base, preparation.files)
-    return prepare_test(Table(test).over(defaults), folder, preparation)
+def _prepare(test: Table, folder: Path, base: Path, preparation: Preparation) -> Scenario:
+    return prepare_test(test, Folder(folder, base, preparation.files), preparation)

@@ -16,7 +16,7 @@ from shaderbuild.testing.reading.tables import Folder, Table
 from shaderbuild.testing.scenario import Handwritten, SourceFile, Stage
 from shaderbuild.testing.values import Layout
 
-STAGE_KEYS = ("shader", "entry_point", "vertex", "fragment", "overrides")
+STAGE_KEYS = ("shader", "entry_point", "vertex", "fragment", "overrides", "features")
 
 _FIELDS = {"compute": "program", "vertex": "vertex", "fragment": "fragment"}
 """For each stage, the field of a pass that holds its program."""
@@ -61,12 +61,18 @@ class StageReader:
                 f"'{table.key('shader')}' is missing; for example, shader = \"a.wgsl\""
             )
         path, data = self._folder.read(table, "shader")
-        source = SourceFile(self._folder.show(path), data)
+        given = table.table("features")
+        features = tuple(sorted((name, given.flag(name, False)) for name in given))
+        source = SourceFile(self._folder.show(path), data, self._folder.base, features)
         return source, self._workshop.shader(source, self._route).entry_points
 
     def _named(self, table: Table, kind: str) -> Stage:
-        own = table.shorthand(kind, "entry_point", ("shader", "entry_point", "overrides"))
+        own = table.shorthand(
+            kind, "entry_point", ("shader", "entry_point", "overrides", "features")
+        )
         home = own if "shader" in own else table
+        if "features" in own and home is not own:
+            raise own.error("features", "they go beside the key 'shader'")
         source, entry_points = self._source(home)
         fitting = [name for name, stage in entry_points.items() if stage == kind]
         name = own.text("entry_point", fitting[0] if len(fitting) == 1 else None)

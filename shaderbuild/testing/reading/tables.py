@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from shaderbuild.builder.observed import UNREADABLE, digest_of
 from shaderbuild.errors import UsageError, suggest
 from shaderbuild.testing.values import show_value
 
@@ -127,18 +128,18 @@ class Table:
 
 @dataclass(frozen=True)
 class Folder:
-    """Where a test's paths start. Paths are shown from `base`, and collected in `seen`."""
+    """Where a test's paths start. Paths are shown from `base`. `seen` gets each file's digest."""
 
     path: Path
     base: Path
-    seen: set[Path]
+    seen: dict[Path, str]
 
     def locate(self, table: Table, name: str) -> Path:
         text = table.text(name)
         if any(char < " " for char in text):
             raise table.error(name, f"{text!r} has a control character; write paths with /")
         path = Path(os.path.normpath(self.path / text.replace("\\", "/")))
-        self.seen.add(path)
+        self.seen.setdefault(path, UNREADABLE)
         return path
 
     def show(self, path: Path) -> str:
@@ -149,7 +150,9 @@ class Folder:
     def read(self, table: Table, name: str, advice: str = "") -> tuple[Path, bytes]:
         path = self.locate(table, name)
         try:
-            return path, path.read_bytes()
+            data = path.read_bytes()
+            self.seen[path] = digest_of(data)
+            return path, data
         except FileNotFoundError:
             raise table.error(name, f"there is no file {self.show(path)}{advice}") from None
         except OSError as error:

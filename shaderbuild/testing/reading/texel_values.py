@@ -85,7 +85,7 @@ def shaped(table: Table, name: str, array: Texels, size: Size, format_name: str)
 
     for count in range(channels, 0, -1):
         if squeezed(array.shape) in (squeezed((*spatial, count)), squeezed((total, count))):
-            if count == channels or array.shape[-1] == count > 1:
+            if count == channels or (count > 1 and array.shape[-1] == count):
                 return fit(table, name, array.reshape(*spatial, count), format_name)
     if array.ndim <= 1 and array.size <= channels:
         texel = fit(table, name, array.reshape(-1), format_name)

@@ -1,0 +1,86 @@
+"""`shaderbuild watch --test`: between builds, run the tests that a change touched."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Callable
+from typing import Self, TextIO
+
+from shaderbuild.builder.config import Config
+from shaderbuild.builder.session import Session as BuildSession
+from shaderbuild.cli.building import Display, count
+from shaderbuild.errors import ShaderbuildError
+from shaderbuild.testing.json_report import report_to_json
+from shaderbuild.testing.rerunning import Ledger
+from shaderbuild.testing.results import Outcome
+from shaderbuild.testing.session import Session, Settings
+from shaderbuild.testing.terminal import show_outcome, show_summary
+
+
+class WatchedTests:
+    """Results go to `stream`: as text, or as one line of JSON for each round."""
+
+    def __init__(self, settings: Settings, display: Display, stream: TextIO, as_json: bool) -> None:
+        self._settings, self._display, self._stream, self._as_json = (
+            settings,
+            display,
+            stream,
+            as_json,
+        )
+        self._config: Config | None = None
+        self._open: tuple[Session, Ledger] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._close()
+
+    def run(self, builder: BuildSession, interrupted: Callable[[], bool]) -> None:
+        """A build must not wait, so the tests that are left when `interrupted` run next time."""
+        if builder.project is None:
+            return
+        if builder.project.config is not self._config:
+            self._reopen(builder.project.config)
+        if self._open is None:
+            return
+        session, ledger = self._open
+        text = sys.stderr if self._as_json else self._stream
+        outcomes: list[Outcome] = []
+        for spec in ledger.touched():
+            if outcomes and interrupted():
+                break
+            outcomes.append(session.run(spec))
+            ledger.record(spec, outcomes[-1])
+            colour = self._display.colour and text.isatty()
+            print(show_outcome(outcomes[-1], colour), file=text, flush=True)
+        if not outcomes:
+            return
+        report = session.report(outcomes)
+        others = ledger.failing - report.counts["failed"] - report.counts["invalid"]
+        line = show_summary(report) + f"; {count(others, 'other test')} still failing" * bool(
+            others
+        )
+        if self._as_json:
+            line = json.dumps(report_to_json(report) | {"failing": ledger.failing})
+        print(line, file=self._stream, flush=True)
+
+    def _reopen(self, config: Config) -> None:
+        """Only at the start is a failure to open the end of `watch`."""
+        is_first, self._config = self._config is None, config
+        self._close()
+        try:
+            self._open = Session(config, self._settings), Ledger(config)
+        except ShaderbuildError as error:
+            if is_first:
+                raise
+            self._display.trouble("error", str(error))
+            return
+        for warning in self._open[0].warnings:
+            self._display.trouble("warning", warning)
+
+    def _close(self) -> None:
+        if self._open:
+            self._open[0].close()
+        self._open = None
