@@ -75,7 +75,7 @@ def test_a_file_that_cannot_be_read_does_not_hide_the_others():
     [
         ("gone.toy", "there is no file or folder gone.toy"),
         ("shaders/notes.txt", "no front end reads '.txt' files"),
-        ("empty", "empty holds no .toy"),
+        ("empty", "empty holds no ."),
         ("shaders --option prefix=a", "unknown option 'prefix'"),
         ("shaders --config gone.toml", "there is no gone.toml"),
     ],

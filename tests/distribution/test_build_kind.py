@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-PACKAGES = ["shaderbuild.ir", "shaderbuild_wgsl", "shaderbuild_transforms", "shaderbuild_hlsl"]
+PLUGINS = ["wgsl", "spirv", "transforms", "hlsl", "glsl"]
+PACKAGES = ["shaderbuild.ir", *(f"shaderbuild_{name}" for name in PLUGINS)]
 
 
 def sources_of(package):
