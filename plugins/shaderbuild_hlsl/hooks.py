@@ -15,6 +15,13 @@ _PIPELINE = (
     "hlsl_unsupported",
     # Settle the program, and tidy it while it is as the author wrote it.
     "substitute_overrides",
+    # Bring a wide module down to what WGSL can say, or HLSL itself.
+    "narrow_interface",
+    "split_combined_samplers",
+    "extended_builtins",
+    "image_methods",
+    "narrow_builtins",
+    "refuse_wide",
     "empty_entry_point",
     "drop_unused_values",
     "fold_lets",
@@ -195,6 +202,12 @@ def _other_transforms() -> list[Transform]:
                 "external_textures": "that reads plain textures",
                 **_QUERIES,
             },
+        ),
+        _transform("extended_builtins", before={"narrow_builtins": "that spells out the rest"}),
+        _transform(
+            "image_methods",
+            after={"split_combined_samplers": "a method takes its sampler apart"},
+            before={"refuse_wide": "that refuses what is left"},
         ),
         _transform("wave_operations", before=_STATEMENTS),
         _transform(

@@ -31,7 +31,7 @@ _COUNTS: Final = {
 
 
 def run(module: ir.Module, context: Context) -> None:
-    if context.options["bounds_checks"]:
+    if context.options["bounds_checks"] and module.guarded:
         _Checks(module, ir.traits.DYNAMIC_INDEX | ir.traits.TEXTURE).run()
 
 

@@ -131,4 +131,4 @@ def _writes_outside(node: ir.Expr) -> bool:
         return False
     if node.overload.traits & ir.traits.ATOMIC:
         return node.name != "atomicLoad"
-    return node.name == "textureStore"
+    return node.name == "textureStore" or node.name == "imageWrite"

@@ -17,7 +17,8 @@ from shaderbuild_transforms.walking.lowering import Lowering, Steps, are_ordered
 
 
 def run(module: ir.Module, context: Context) -> None:
-    _Smoothstep(module, ir.traits.CLAMP).run()
+    if module.guarded:
+        _Smoothstep(module, ir.traits.CLAMP).run()
 
 
 @final

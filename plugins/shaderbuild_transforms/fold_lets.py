@@ -38,6 +38,9 @@ def _trivial_lets(function: ir.Function) -> dict[ir.Let, int]:
             if not isinstance(bind, ir.Bind) or bind.let.precise or bind.let.relaxed:
                 continue
             value = bind.value
+            source = value.place if isinstance(value, ir.Load) else value
+            if isinstance(source, ir.Symbol) and source.relaxed:
+                continue  # The let raises its precision.
             if (
                 isinstance(value, (ir.Let, ir.Parameter))
                 or (isinstance(value, ir.Load) and isinstance(value.place, ir.Variable))

@@ -28,6 +28,18 @@ def shaderbuild_transforms() -> list[Transform]:
                 Option("keep_overrides", False, "Leave overrides that get no value in the output.")
             ],
         ),
+        _transform("narrow_interface", after=_VALUES),
+        _transform("split_combined_samplers"),
+        _transform(
+            "narrow_images", after={**_VALUES, "split_combined_samplers": "WGSL's take a sampler"}
+        ),
+        _transform("narrow_builtins", before={"integer_division": "it writes remainders"}),
+        _transform(
+            "refuse_wide",
+            after=dict.fromkeys(
+                ["narrow_interface", "narrow_images", "narrow_builtins"], "it refuses what is left"
+            ),
+        ),
         _transform("empty_entry_point"),
         _transform(
             "drop_unused_values",

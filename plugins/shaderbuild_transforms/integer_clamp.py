@@ -17,7 +17,8 @@ from shaderbuild_transforms.walking.lowering import Lowering, are_ordered
 
 
 def run(module: ir.Module, context: Context) -> None:
-    _Clamps(module, ir.traits.CLAMP).run()
+    if module.guarded:
+        _Clamps(module, ir.traits.CLAMP).run()
 
 
 @final

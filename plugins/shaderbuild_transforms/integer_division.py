@@ -33,7 +33,7 @@ class _Division(Guarding):
         scalar = ir.scalar_of(node.type)
         if not scalar.is_integer:
             return node
-        divides, in_function = node.op == "/", self.function is not None
+        divides, in_function = node.op == "/", self.function is not None and self.module.guarded
         if not in_function and (divides or scalar.lowest == 0):
             return node
         low, high = self.ranges.of(node.right)

@@ -21,7 +21,8 @@ _LARGEST: Final = {2: 65504.0, 4: 3.4028234663852886e38, 8: 1.7976931348623157e3
 
 
 def run(module: ir.Module, context: Context) -> None:
-    _Saturation(module, ir.traits.FLOAT_TO_INT).run()
+    if module.guarded:
+        _Saturation(module, ir.traits.FLOAT_TO_INT).run()
 
 
 @final

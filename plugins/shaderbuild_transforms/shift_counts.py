@@ -17,7 +17,8 @@ from shaderbuild_transforms.walking.guarding import Guarding
 
 
 def run(module: ir.Module, context: Context) -> None:
-    _Shifts(module, ir.traits.SHIFT).run()
+    if module.guarded:
+        _Shifts(module, ir.traits.SHIFT).run()
 
 
 @final

@@ -7,6 +7,7 @@ constants becomes a constant, and so do array lengths and the workgroup size.
 
 WGSL's pipeline-creation errors are raised here: an override with no value, an overflow, a zero
 divisor, an index out of bounds, a length below 1 and so on. What a short circuit skips raises none.
+A module that is not `guarded` has none of these errors, but for a length below 1.
 
 With `keep_overrides`, those that the user did not give stay in `module.overrides`, with all that
 depends on them. They are then the module's own copies, which later transforms may change.
@@ -18,6 +19,7 @@ from typing import final
 
 from shaderbuild import ir
 from shaderbuild.plugin import Context
+from shaderbuild_transforms.walking.retyping import Retyping
 from shaderbuild_transforms.walking.search import holds
 
 
@@ -43,6 +45,8 @@ class _Substitution(ir.Rewriter):
         for override in module.overrides:
             if override not in self.values:
                 self._settle_override(override, keep)
+        if module.wide and any(each.is_length() for each in module.overrides):
+            Retyping(module, self._array).run()
         module.overrides = list(self.kept.values())
         for index, variable in enumerate(module.variables):
             store = self._type(variable.store)
@@ -85,17 +89,25 @@ class _Substitution(ir.Rewriter):
         return False
 
     def _type(self, type: ir.Type) -> ir.Type:
+        if self.module.wide:
+            return type
         if isinstance(type, ir.Pointer):
             return ir.pointer(type.space, self._type(type.store), type.access)
         if not isinstance(type, ir.Array) or type.length is None:
             return type
+        return self._array(type, type.element)
+
+    def _array(self, type: ir.Array, element: ir.Type) -> ir.Type:
+        stride = type.stride if type.element.size else 0
+        if type.length is None:
+            return ir.array(element, type.count, type.stride)
         if type.length in self.kept:
-            return ir.override_array(type.element, self.kept[type.length])
+            return ir.override_array(element, self.kept[type.length], stride)
         count = ir.evaluate(type.length, self.values)
         if count < 1:
             message = f"an array's length must be 1 or more, and this is {count}"
             raise ir.EvaluationError(message, type.length.pos)
-        return ir.array(type.element, count)
+        return ir.array(element, count, stride)
 
     def begin_function(self, function: ir.Function) -> bool:
         for index, parameter in enumerate(function.parameters):
@@ -119,7 +131,13 @@ class _Substitution(ir.Rewriter):
             return None
         if not node.traits & ir.traits.RUNTIME and not self._is_open(node):
             name = node.name if isinstance(node, ir.Override) and node.id >= 0 else ""
-            return ir.Constant(node.type, ir.evaluate(node, self.values), node.pos, name)
+            try:
+                return ir.Constant(node.type, ir.evaluate(node, self.values), node.pos, name)
+            except ir.EvaluationError:
+                if self.module.guarded:
+                    raise
+            if isinstance(node, ir.Override) and node.initializer is not None:
+                return self.expression(node.initializer)
         if isinstance(node, ir.Binary) and (node.op == "&&" or node.op == "||"):
             return self._short_circuited(node)
         return self.kept.get(node)
@@ -139,7 +157,20 @@ class _Substitution(ir.Rewriter):
     def leave(self, node: ir.Expr) -> ir.Expr:
         if isinstance(node, ir.Builtin) and node.name == "workgroupUniformLoad":
             return ir.builtin(node.name, node.arguments[0], pos=node.pos)
-        return ir.fold(node)
+        try:
+            return ir.fold(node)
+        except ir.EvaluationError:
+            if self.module.guarded:
+                raise
+            return _unfolded(node)
+
+
+def _unfolded(node: ir.Expr) -> ir.Expr:
+    """What is only undefined at run time may never run, but a compiler would refuse it."""
+    if isinstance(node, ir.Index):
+        return ir.Index(node.base, ir.u32(0), node.pos)
+    is_division = isinstance(node, ir.Binary) and (node.op == "/" or node.op == "%")
+    return ir.constant(node.type, 0) if is_division and ir.scalar_of(node.type).is_integer else node
 
 
 def _check_subgroup_size(size: ir.Expr, width: ir.Expr) -> None:

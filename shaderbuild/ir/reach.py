@@ -43,7 +43,7 @@ def prune(module: Module) -> None:
         if variable in used:
             _note_globals(variable.initializer, used)
             _note_length(variable, used)
-    if module.wide and any(each._arrays for each in module.overrides):
+    if module.wide and any(each.is_length() for each in module.overrides):
         _note_all_lengths(module, used)
     for override in reversed(module.overrides):
         if override in used:

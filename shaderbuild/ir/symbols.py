@@ -112,3 +112,7 @@ class Override(Symbol):
         self.id = id
         self.has_id: Final = has_id
         self._arrays: Final[list[Array]] = []
+
+    def is_length(self) -> bool:
+        """Whether some array type has it for its length."""
+        return bool(self._arrays)

@@ -27,6 +27,10 @@ _BUILTIN_FEATURES = {
     "num_subgroups": "subgroups",
 }
 _IO_FEATURES = {"blend_src": "dual_source_blending", "color": "framebuffer_fetch"}
+_PAYLOAD_SPACES = frozenset(
+    """task_payload ray_payload incoming_ray_payload callable_data incoming_callable_data
+    hit_attribute shader_record""".split()
+)
 _SIZE_LIMIT = 1 << 31
 
 
@@ -56,6 +60,14 @@ def reflect(module: ir.Module, overrides: Mapping[ir.Override, ir.Value]) -> Jso
         for parameter in entry.function.parameters:
             inputs += describer.interface(parameter.name, parameter.type, parameter.io)
         outputs += describer.interface("", entry.function.result, entry.function.result_io)
+    for variable in module.variables:
+        if variable.space == "input" or variable.space == "output":
+            (inputs if variable.space == "input" else outputs).extend(describer.crossing(variable))
+    if module.wide:
+        reflection["modes"] = entry.modes.copy() if entry else {}
+        reflection["payloads"] = [
+            describer.payload(each) for each in module.variables if each.space in _PAYLOAD_SPACES
+        ]
     reflection |= {
         "bindings": [describer.binding(variable) for variable in resources],
         "immediates": describer.sole_variable("immediate"),
@@ -123,11 +135,18 @@ class _Describer:
 
     def binding(self, variable: ir.Variable) -> Json:
         store, kind, access = variable.store, f"{variable.space}_buffer", variable.access
-        if isinstance(store, ir.Sampler):
+        more: Json = {k: v for k, v in variable.marks.items() if k != "descriptors"}
+        while "descriptors" in variable.marks and isinstance(store, ir.Array):
+            count, outer = self.count(store), more.get("count", 1)
+            more["count"], store = count and outer and count * outer, store.element
+        if isinstance(store, ir.Opaque):
+            kind = store.name
+        elif isinstance(store, ir.Sampler):
             kind, access = "comparison_sampler" if store.comparison else "sampler", "read"
         elif isinstance(store, ir.Texture):
             kind = "texture" if store.kind == "sampled" else f"{store.kind}_texture"
             access = store.access
+            more |= {"combined": True} if store.combined else {}
         return {
             "name": variable.name,
             "group": variable.group,
@@ -135,7 +154,25 @@ class _Describer:
             "kind": kind,
             "access": access,
             "type": self.type(store),
+            **more,
         }
+
+    def count(self, array: ir.Array) -> int | None:
+        length = array.length
+        return array.count or (None if length is None else self.value(length, self.overrides))
+
+    def payload(self, variable: ir.Variable) -> Json:
+        described = {
+            "name": variable.name,
+            "kind": variable.space,
+            "type": self.type(variable.store),
+        }
+        return described | (variable.io.given() if variable.io else {})
+
+    def crossing(self, variable: ir.Variable) -> Iterator[Json]:
+        """A stage input or output that is a variable. A block's members say where they go."""
+        given = variable.io.given() if variable.io else {}
+        yield {"name": variable.name, "type": self.type(variable.store), **given, **variable.marks}
 
     def interface(self, name: str, type: ir.Type, io: ir.Interface | None) -> Iterator[Json]:
         if io is not None:
@@ -165,15 +202,21 @@ class _Describer:
             described |= {"columns": type.columns, "rows": type.rows, "stride": type.stride}
         elif isinstance(type, ir.Array):
             element = self.type(type.element)
-            described |= {"element": element, "count": type.count or None, "stride": type.stride}
+            described |= {"element": element, "count": self.count(type), "stride": type.stride}
         elif isinstance(type, ir.Struct) and type.name not in self.structs:
-            members = [
-                {"name": m.name, "offset": m.offset, "size": m.size, "type": self.type(m.type)}
-                for m in type.members
-            ]
+            members = [self.member(each) for each in type.members if "filler" not in each.marks]
             layout = {"size": _fixed_size(type), "align": type.align, "members": members}
             self.structs[type.name] = layout
         return described
+
+    def member(self, member: ir.Member) -> Json:
+        described: Json = {"name": member.name, "offset": member.offset, "size": member.size}
+        described["type"] = self.type(member.type)
+        if member.matrix_stride:
+            described |= {"matrix_stride": member.matrix_stride, "row_major": member.row_major}
+        if self.module.wide and member.io is not None:
+            described |= member.io.given()
+        return described | member.marks
 
 
 def _fixed_size(type: ir.Type) -> int:

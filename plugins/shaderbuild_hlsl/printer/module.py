@@ -36,6 +36,7 @@ class _Printer:
     def __init__(self, module: ir.Module, context: Context) -> None:
         self.module = module
         self.vulkan: bool = context.options["vulkan"]
+        self.early_tests = "early_depth_stencil" in context.notes
         self.namer = ir.Namer(reserved.SYMBOLS, reserved.PREFIXES)
         self.types = Types(self.namer, Semantics(module, self.vulkan), self.vulkan)
         version = context.options["hlsl_version"]
@@ -133,7 +134,8 @@ class _Printer:
     def variable(self, variable: ir.Variable) -> None:
         text = self.types.declaration(variable.store, self.expressions.text(variable))
         if variable.space == "handle":
-            text = self.placed(variable, text)
+            is_coherent = variable.notes.get("coherent") and text.startswith("RW")
+            text = self.placed(variable, "globallycoherent " + text if is_coherent else text)
         elif variable.space == "immediate":
             text = "[[vk::push_constant]] " + text
         elif variable.space == "workgroup":
@@ -158,6 +160,8 @@ class _Printer:
         return f"[[{attributes}]] {declaration}"
 
     def attributes(self, entry: ir.EntryPoint) -> None:
+        if self.early_tests:
+            self.out.add("[earlydepthstencil]", entry.function.pos)
         if entry.subgroup_size is not None:
             self.out.add(f"[WaveSize({self.size(entry.subgroup_size)})]", entry.function.pos)
         if entry.workgroup_size:

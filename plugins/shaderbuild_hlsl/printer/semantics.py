@@ -20,6 +20,10 @@ _SYSTEM_VALUES: Final = {
     "local_invocation_index": "SV_GroupIndex",
     "global_invocation_id": "SV_DispatchThreadID",
     "workgroup_id": "SV_GroupID",
+    "layer": "SV_RenderTargetArrayIndex",
+    "viewport_index": "SV_ViewportArrayIndex",
+    "frag_stencil_ref": "SV_StencilRef",
+    "cull_distances": "SV_CullDistance",
 }
 _DEPTH_MODES: Final = {"": "", "any": "", "less": "LessEqual", "greater": "GreaterEqual"}
 _QUALIFIERS: Final = {
@@ -59,5 +63,5 @@ class Semantics:
             return f"TEXCOORD{io.location}"
         if io.builtin not in _SYSTEM_VALUES:
             raise self._module.error(f"HLSL has no built-in value '{io.builtin}'", member.pos)
-        row = str(io.component // 4) if io.builtin == "clip_distances" else ""
+        row = str(io.component // 4) if io.builtin.endswith("_distances") else ""
         return _SYSTEM_VALUES[io.builtin] + _DEPTH_MODES[io.depth_mode] + row

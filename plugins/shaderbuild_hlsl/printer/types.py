@@ -63,7 +63,7 @@ class Types:
     def _length(self, type: ir.Array) -> str:
         if type.length is not None:
             return f"[{self._namer.name(type.length, type.length.name)}]"
-        return f"[{type.count}]"
+        return f"[{type.count or ''}]"
 
     def _spell(self, type: ir.Type) -> str:
         if isinstance(type, ir.Struct):
@@ -79,7 +79,7 @@ class Types:
         raise TypeError(f"HLSL has no type {type.name}")
 
     def _texture(self, type: ir.Texture) -> str:
-        name = "Texture" + _DIMENSIONS[type.dimension]
+        name = "Buffer" if type.dimension == "buffer" else "Texture" + _DIMENSIONS[type.dimension]
         name += ("MS" if type.multisampled else "") + ("Array" if type.arrayed else "")
         texel = "float" if type.kind == "depth" else NUMERIC[ir.vector(type.texel, 4)]
         if type.kind != "storage" or (type.access == "read" and not self._vulkan):

@@ -20,6 +20,7 @@ from shaderbuild_hlsl.lowering.hidden import list_hidden
 
 _CBUFFERS: Final = {"immediates": 1000, "num_workgroups": 1001, "first_index": 1002}
 _OTHERS: Final = 1003
+_LONGEST_ARRAY: Final = 4096
 
 
 def run(module: ir.Module, context: Context) -> None:
@@ -78,6 +79,16 @@ class _Registers:
         entry: Any = variable.notes["entry"]
         target = {"class": letter, "register": number, "space": space}
         entry["target"] = variable.notes["target"] = target
+        # An array takes a register for each element, and with no length all that follow.
+        count, store = 1, variable.store
+        while isinstance(store, ir.Array) and variable.space == "handle" and not self.vulkan:
+            count, store = count * (store.count or _LONGEST_ARRAY), store.element
+        for each in range(number, number + min(count, _LONGEST_ARRAY)):
+            self._claim(variable, letter, space, each, is_moved)
+
+    def _claim(
+        self, variable: ir.Variable, letter: str, space: int, number: int, is_moved: bool
+    ) -> None:
         key = ("" if self.vulkan else letter, space, number)
         owner, was_moved = self.owners.setdefault(key, (variable, is_moved))
         # A library's resources may share a binding, since no entry point uses them together.
@@ -95,6 +106,8 @@ class _Registers:
         store = variable.store
         if variable.space == "uniform":
             return "b"
+        while isinstance(store, ir.Array):
+            store = store.element
         if isinstance(store, ir.Sampler):
             return "s"
         if isinstance(store, ir.Texture):

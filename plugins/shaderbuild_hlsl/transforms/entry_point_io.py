@@ -98,7 +98,7 @@ def _split(name: str, value: ir.Expr, io: ir.Interface | None, pos: int) -> list
         _Element(
             name,
             joined(ir.F32, parts[first : first + 4]),
-            ir.Interface(builtin="clip_distances", component=first),
+            ir.Interface(builtin="" if io is None else io.builtin, component=first),
             pos,
         )
         for first in range(0, len(parts), 4)
@@ -107,6 +107,9 @@ def _split(name: str, value: ir.Expr, io: ir.Interface | None, pos: int) -> list
 
 def _check_types(module: ir.Module, elements: list[_Element]) -> None:
     for element in elements:
+        if element.type.scalar is None:
+            message = f"the HLSL back end cannot read the built-in value '{element.io.builtin}'"
+            raise module.error(message, element.pos)
         if ir.scalar_of(element.type).size != 4:
             message = f"the HLSL back end cannot pass {element.type.name} in or out of a stage"
             raise module.error(message, element.pos)

@@ -60,13 +60,15 @@ class _Methods(Lowering):
             arguments["level"] = ir.u32(0)
         count = axes + int(texture.arrayed) + int(texture.multisampled or len(arguments) > 1)
         name = ("level_dimensions_" if len(arguments) > 1 else "dimensions_") + texture.shape
-        results = self.call(name, arguments, lambda out, given: _ask(out, given, count), node.pos)
+        results = self.call(
+            name, arguments, lambda out, given: dimensions(out, given, count), node.pos
+        )
         if node.name == "textureDimensions":
             return components(results, 0, axes)
         return components(results, axes if node.name == "textureNumLayers" else count - 1, 1)
 
 
-def _ask(out: ir.Writer, given: list[ir.Expr], count: int) -> ir.Expr:
+def dimensions(out: ir.Writer, given: list[ir.Expr], count: int) -> ir.Expr:
     results = out.var("results", ir.shaped(ir.U32, count))
     parts = [ir.part(results, index) for index in range(count)] if count > 1 else [results]
     out.evaluate(ir.Intrinsic("GetDimensions", ir.VOID, [*given, *parts], method=True))

@@ -65,7 +65,7 @@ def _handle(unit: Unit, id: int, store: ir.Type) -> ir.Variable:
     about = unit.about(id)
     variable.marks = _memory_marks([about], about)
     if about.has("InputAttachmentIndex"):
-        variable.marks["input_attachment"] = about.number("InputAttachmentIndex")
+        variable.marks["input_attachment_index"] = about.number("InputAttachmentIndex")
     if isinstance(store, ir.Array):
         variable.marks["descriptors"] = True
     return variable
@@ -84,7 +84,7 @@ def _buffer(unit: Unit, id: int, space: str, store: ir.Type, block: Decorations)
     if space == "storage":
         variable.marks = _memory_marks(members, about)
         if _all_have(members, about, "NonReadable"):
-            variable.marks["write_only"] = True
+            variable.marks["writeonly"] = True
     if struct is not store:
         variable.marks["descriptors"] = True
     return variable

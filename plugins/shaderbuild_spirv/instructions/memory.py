@@ -22,6 +22,8 @@ def _variable(code: Code, instruction: Instruction) -> None:
     store = unit.type(pointer.pointee)
     if pointer.storage_class != "Function":
         raise Fault(f"a local variable cannot be in the storage class {pointer.storage_class}")
+    if store is ir.VOID:
+        return
     if not is_data(store) and innermost(store) is not ir.RAY_QUERY:
         raise Fault(f"a local variable of {store.name} is not supported; optimise the module first")
     variable = ir.Variable(unit.name(id), "function", store, "read_write", code.pos)
@@ -60,9 +62,13 @@ def _access_chain(code: Code, instruction: Instruction) -> None:
                 unit.relaxed.add(instruction.result)
             continue
         index = code.index(id)
-        if isinstance(whole, ir.Vector) and isinstance(index, ir.Constant):
-            place = ir.Swizzle(place, "xyzw"[_member(code, id, whole.count)], code.pos)
-            continue
+        if isinstance(index, ir.Constant):
+            if not 0 <= index.value < (ir.count_of(whole) or 1 << 31):
+                # It is undefined if it runs, but a target's compiler would refuse it.
+                index = ir.Constant(index.type, 0)
+            if isinstance(whole, ir.Vector):
+                place = ir.Swizzle(place, "xyzw"[index.value], code.pos)
+                continue
         if unit.non_uniform and _picks_descriptor(place) and not isinstance(index, ir.Constant):
             if id in unit.non_uniform or instruction.result in unit.non_uniform:
                 index = code.builtin("nonUniform", [index])

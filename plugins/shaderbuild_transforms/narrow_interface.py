@@ -1,0 +1,171 @@
+"""Turn a wide module's input and output variables into entry point parameters and a result.
+
+    var<input> uv;  var<output> color;   ->   var<private> uv;  var<private> color;
+    fn main() { ... }                         fn main(@location(0) uv) -> main_result { ... }
+
+Each scalar or vector of a matrix, an array or a block gets a location of its own. Built-in values
+get WGSL's types. A point size that is always 1 is dropped, since that is the size without one.
+"""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from shaderbuild import ir
+from shaderbuild.plugin import Context
+from shaderbuild_transforms.walking.lowering import recast
+
+_MAX_VALUES: Final = 256
+_HARMLESS_MARKS: Final = frozenset(["block", "relaxed", "filler"])
+
+
+def run(module: ir.Module, context: Context) -> None:
+    if not module.wide or not module.entry_points:
+        return
+    entry, language = module.entry_points[0], context.target.upper()
+    if entry.stage not in ("vertex", "fragment", "compute"):
+        message = f"the {language} back end does not write {entry.stage.replace('_', ' ')} shaders"
+        raise module.error(message, entry.function.pos)
+    depth = str(entry.modes.pop("depth", "")).replace("unchanged", "")
+    leaves = _Leaves(module, language, entry.stage, depth)
+    private: dict[ir.Expr, ir.Expr] = {}
+    for index, variable in enumerate(module.variables):
+        if variable.space == "input" or variable.space == "output":
+            made = ir.Variable(variable.name, "private", variable.store, "read_write", variable.pos)
+            made.relaxed = variable.relaxed
+            module.variables[index] = private[variable] = made
+            leaves.add_variable(variable, made)
+    ir.substitute(module, private)
+    if private or entry.stage == "vertex":
+        _wrap(module, entry, leaves)
+
+
+@final
+class _Leaf:
+    def __init__(self, name: str, place: ir.Expr, type: ir.Type, io: ir.Interface) -> None:
+        self.name = name
+        self.place = place
+        self.type = type
+        self.io = io
+
+
+@final
+class _Leaves:
+    def __init__(self, module: ir.Module, language: str, stage: str, depth: str) -> None:
+        self.module = module
+        self.language = language
+        self.stage = stage
+        self.depth = depth
+        self.inputs: list[_Leaf] = []
+        self.outputs: list[_Leaf] = []
+        self.location = 0
+        self.blends = any(v.io is not None and v.io.blend_src > 0 for v in module.variables)
+
+    def refuse(self, what: str, name: str) -> Exception:
+        return self.module.error(f"the {self.language} back end has no {what}, which '{name}' has")
+
+    def add_variable(self, variable: ir.Variable, place: ir.Expr) -> None:
+        io = variable.io or ir.Interface()
+        leaves = self.inputs if variable.space == "input" else self.outputs
+        self.check_marks(variable.marks, variable.name)
+        if not io.builtin:
+            self.location = -1
+            self.add(leaves, variable.name, place, io)
+        elif io.builtin != "point_size" or not _is_always_one(self.module, variable):
+            type = variable.store
+            if io.builtin == "sample_mask" and isinstance(type, ir.Array):
+                place, type = ir.part(place, 0), type.element
+            if type.scalar is not None and type.scalar.is_integer:
+                type = ir.with_scalar(type, ir.U32)
+            depth = self.depth if io.builtin == "frag_depth" else ""
+            io = ir.Interface(builtin=io.builtin, invariant=io.invariant, depth_mode=depth)
+            leaves.append(_Leaf(variable.name, place, type, io))
+
+    def check_marks(self, marks: dict[str, int], name: str) -> None:
+        for mark in marks:
+            if mark not in _HARMLESS_MARKS:
+                raise self.refuse(f"`{mark}` qualifier", name)
+
+    def add(self, leaves: list[_Leaf], name: str, place: ir.Expr, io: ir.Interface) -> None:
+        type = ir.store_of(place.type)
+        if io.component > 0:
+            raise self.refuse("`component` qualifier", name)
+        self.location = io.location if io.location >= 0 else self.location
+        inner = ir.Interface(interpolation=io.interpolation, sampling=io.sampling)
+        if isinstance(type, ir.Struct):
+            for index, member in enumerate(type.members):
+                self.check_marks(member.marks, name)
+                own = _inherited(member.io, inner)
+                self.add(leaves, f"{name}_{member.name}", ir.Field(place, index), own)
+        elif not type.width:
+            if not 0 < ir.count_of(type) <= _MAX_VALUES - len(leaves):
+                raise self.refuse("array of such a length between stages", name)
+            for index in range(ir.count_of(type)):
+                self.add(leaves, f"{name}_{index}", ir.part(place, index), inner)
+        elif self.location < 0 or type.scalar is ir.BOOL or len(leaves) > _MAX_VALUES:
+            raise self.module.error(f"'{name}' needs a location, and a number's type")
+        else:
+            leaves.append(_Leaf(name, place, type, self.placed(type, io, leaves is self.inputs)))
+            self.location += 1
+
+    def placed(self, type: ir.Type, io: ir.Interface, is_input: bool) -> ir.Interface:
+        if self.stage == "vertex" and is_input:
+            return ir.Interface(location=self.location)
+        if self.stage == "fragment" and not is_input:
+            source = max(io.blend_src, 0) if self.blends else -1
+            return ir.Interface(location=self.location, blend_src=source)
+        if ir.scalar_of(type).is_integer or io.interpolation == "flat":
+            return ir.Interface(location=self.location, interpolation="flat")
+        interpolation, sampling = io.interpolation, io.sampling
+        return ir.Interface(location=self.location, interpolation=interpolation, sampling=sampling)
+
+
+def _inherited(own: ir.Interface | None, outer: ir.Interface) -> ir.Interface:
+    if own is None:
+        return outer
+    is_own = own.interpolation and (own.interpolation != "perspective" or not outer.interpolation)
+    return ir.Interface(
+        location=own.location,
+        component=own.component,
+        interpolation=own.interpolation if is_own else outer.interpolation,
+        sampling=own.sampling or outer.sampling,
+    )
+
+
+def _is_always_one(module: ir.Module, variable: ir.Variable) -> bool:
+    for function in module.functions:
+        for statement in ir.statements_in(function.body):
+            if isinstance(statement, ir.Store) and statement.place is variable:
+                if not isinstance(statement.value, ir.Constant) or statement.value.value != 1:
+                    return False
+    return True
+
+
+def _converted(value: ir.Expr, type: ir.Type) -> ir.Expr:
+    return value if value.type is type else recast(value, ir.scalar_of(type))
+
+
+def _wrap(module: ir.Module, entry: ir.EntryPoint, leaves: _Leaves) -> None:
+    inner = entry.function
+    wrapper = entry.function = ir.Function(inner.name, [], ir.VOID, True, inner.pos)
+    inner.name, inner.effects = inner.name + "_inner", True
+    module.functions.append(wrapper)
+    out = ir.Writer(wrapper.body, inner.pos)
+    given: dict[str, ir.Parameter] = {}
+    for leaf in leaves.inputs:
+        parameter = ir.Parameter(leaf.name + "_in", leaf.type, leaf.io)
+        if not leaf.io.builtin or given.setdefault(leaf.io.builtin, parameter) is parameter:
+            wrapper.parameters.append(parameter)
+        parameter = given.get(leaf.io.builtin, parameter)
+        out.store(leaf.place, _converted(parameter, ir.store_of(leaf.place.type)))
+    out.evaluate(ir.Call(inner, [], inner.pos))
+    names = ir.Namer(frozenset())
+    members = [ir.Member(names.fresh(each.name), each.type, each.io) for each in leaves.outputs]
+    values = [_converted(ir.Load(each.place), each.type) for each in leaves.outputs]
+    if entry.stage == "vertex" and not any(e.io.builtin == "position" for e in leaves.outputs):
+        values.append(ir.constant(ir.vector(ir.F32, 4), 0))
+        io = ir.Interface(builtin="position")
+        members.append(ir.Member(names.fresh("position"), values[-1].type, io))
+    if members:
+        wrapper.result = ir.Struct(wrapper.name + "_result", members)
+        out.return_(ir.Construct(wrapper.result, values))
