@@ -27,6 +27,7 @@ def build(
             return BuildResult(
                 config=Path(os.path.realpath(os.path.dirname(file)), os.path.basename(file)),
                 dependencies=snapshot.dependencies,
+                root=snapshot.root,
                 output=Path(folder.path),
                 artifacts=artifacts,
                 translated=0,

@@ -39,10 +39,12 @@ class BuildResult:
     `translated` counts back end runs and `compiled` compiler runs; a cache hit is neither.
     `failed` counts sources. `diagnostics` has every error and warning that stands, found by this
     build or remembered. `changed` says whether the manifest did. `dependencies` has each source,
-    with the other files that it was made from. Those paths are from the folder of `config`.
+    with the other files that it was made from. Those paths, and the project's `root`, are from
+    the folder of `config`.
     """
 
     config: Path
+    root: str
     output: Path
     artifacts: list[Artifact] = field(repr=False)
     translated: int

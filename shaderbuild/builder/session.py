@@ -135,6 +135,7 @@ class Session:
         content = manifest.format_manifest(outcome.manifest_lines for outcome in outcomes)
         result = BuildResult(
             config=project.config.folder / project.config.path.name,
+            root=project.config.files().packages["package"],
             output=project.config.output,
             artifacts=[artifact for outcome in outcomes for artifact in outcome.artifacts],
             translated=sum(outcome.translated for outcome in fresh),
@@ -167,9 +168,10 @@ class Session:
             report = replace(result, translated=0, compiled=0, changed=False).to_json()
             messages = [[each.render(), each.render(colour=True)] for each in result.diagnostics]
             seen = (self.setup, self.inputs, self._outputs)
-            Snapshot(project.surroundings, *seen, report, messages, result.dependencies).save(
-                folder
+            snapshot = Snapshot(
+                project.surroundings, *seen, report, messages, result.dependencies, result.root
             )
+            snapshot.save(folder)
         return result
 
     def _mark_unsettled(self, outcomes: list[Outcome], home: str) -> None:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 CONFIG_NAME = "shaderbuild.toml"
 DEFAULT_OUTPUT = "build/shaders"
 
-_FORMAT = 2
+_FORMAT = 3
 _OUTPUT_KEY = r"""(?m)^[^#\n]*\boutput\s*=\s*["']([^"'\n]+)"""
 
 
@@ -40,6 +40,7 @@ class Snapshot:
         report: dict[str, Any],
         messages: list[list[str]],
         dependencies: dict[str, list[str]],
+        root: str,
     ) -> None:
         self.surroundings = surroundings
         self.setup = setup
@@ -48,6 +49,7 @@ class Snapshot:
         self.report = report
         self.messages = messages
         self.dependencies = dependencies
+        self.root = root
 
     @staticmethod
     def load(folder: OutputFolder) -> Snapshot | None:
@@ -60,7 +62,7 @@ class Snapshot:
     def save(self, folder: OutputFolder) -> None:
         """A snapshot only saves time, so one that cannot be written is no error."""
         seen = [each.to_json() for each in (self.setup, self.inputs, self.outputs)]
-        said = [self.report, self.messages, self.dependencies]
+        said = [self.report, self.messages, self.dependencies, self.root]
         data = [_FORMAT, __version__, self.surroundings, *seen, *said]
         try:
             folder.write_record(folder.snapshot, data)

@@ -7,19 +7,41 @@ import argparse
 from shaderbuild.builder.snapshot import config_file, current_snapshot
 from shaderbuild.cli.building import Display, add_build_flags
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shaderbuild.builder.depfile import Stamp
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_build_flags(parser)
+    parser.add_argument(
+        "--stamp", metavar="FILE", help="on success, write FILE, and its depfile FILE.d"
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.stamp is None:
+        return _build(arguments, None)
+    from shaderbuild.builder.depfile import Stamp
+
+    with Stamp(arguments.stamp) as stamp:
+        return _build(arguments, stamp)
+
+
+def _build(arguments: argparse.Namespace, stamp: Stamp | None) -> int:
     file = config_file(arguments.config)
     with Display(arguments.json) as display:
         if current := current_snapshot(file):
             snapshot = current[1]
             display.report(snapshot.report, [each[display.colour] for each in snapshot.messages])
-            return 1 if snapshot.report["failed"] else 0
-        from shaderbuild.builder.session import Session
+            ok = not snapshot.report["failed"]
+            seen = snapshot.setup, snapshot.inputs, current[0].path
+        else:
+            from shaderbuild.builder.session import Session
 
-        with Session(file, arguments.jobs) as session:
-            return 0 if session.build(display).ok else 1
+            with Session(file, arguments.jobs) as session:
+                result = session.build(display)
+                ok, seen = result.ok, (session.setup, session.inputs, str(result.output))
+    if ok and stamp:
+        stamp.finish(*seen)
+    return 0 if ok else 1

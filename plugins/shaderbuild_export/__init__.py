@@ -1,0 +1,1 @@
+"""Exporters for an engine: C and Rust declarations, and packs."""

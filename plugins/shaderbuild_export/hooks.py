@@ -1,0 +1,58 @@
+"""What this plugin registers."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from importlib import import_module
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING, Any
+
+from shaderbuild import hookimpl
+from shaderbuild.plugin import Exporter, Option
+
+if TYPE_CHECKING:
+    from shaderbuild import BuildResult
+
+
+@hookimpl
+def shaderbuild_exporters() -> list[Exporter]:
+    targets = Option("targets", [], "The targets to export. By default, all.", parse=_names)
+    embed = Option("embed", False, "Hold each artifact's bytes, and not only its path.")
+    prefix = Option("prefix", "shaders", "What every name starts with.", parse=_identifier)
+    return [
+        _exporter("c", [_path("shaders.h"), targets, embed, prefix]),
+        _exporter("rust", [_path("shaders.rs"), targets, embed]),
+        _exporter("pack", [_path("shaders.pack"), targets]),
+    ]
+
+
+def _exporter(name: str, options: list[Option]) -> Exporter:
+    def export(result: BuildResult, given: Mapping[str, Any]) -> Mapping[str, bytes]:
+        files: Mapping[str, bytes] = import_module(f"{__package__}.{name}").export(result, given)
+        return files
+
+    return Exporter(name, export, options=options)
+
+
+def _path(default: str) -> Option:
+    return Option("path", default, "The file, from the output folder.", parse=_inside)
+
+
+def _inside(path: str) -> str:
+    parts = PurePosixPath(path).parts
+    if not parts or parts[0] == "/" or ".." in parts or re.search(r"[\\:\0]", path):
+        raise ValueError(f"{path!r} is no file inside the output folder; write '/' between folders")
+    return str(PurePosixPath(path))
+
+
+def _identifier(text: str) -> str:
+    if not re.fullmatch("[A-Za-z](_?[A-Za-z0-9])*", text):
+        raise ValueError(f"{text!r} is not a name that C allows")
+    return text
+
+
+def _names(names: list[Any]) -> list[Any]:
+    if not all(isinstance(name, str) for name in names):
+        raise ValueError("expected a list of the targets' names")
+    return names

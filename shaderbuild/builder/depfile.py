@@ -1,0 +1,81 @@
+"""Tell Make, Ninja or CMake when a build must run again."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from shaderbuild.builder import globs
+from shaderbuild.builder.observed import Observed
+
+_PLAIN = re.compile(r"[\w/.+,@~!{} #$:\x80-\ud7ff\ue000-\U0010ffff-]+")
+"""What both Make and Ninja read as a file's name, once it is escaped."""
+_NEVER_THERE = ".shaderbuild-always"
+
+
+class Stamp:
+    """The file that stands for a finished build. It bears the time at which the build began,
+    so that a source saved meanwhile is newer."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self._pending = path + ".pending"
+
+    def __enter__(self) -> Stamp:
+        os.makedirs(os.path.dirname(self.path) or ".", exist_ok=True)
+        with suppress(FileNotFoundError):
+            os.remove(self.path)
+        with open(self._pending, "wb"):
+            os.utime(self._pending)
+        return self
+
+    def finish(self, setup: Observed, inputs: Observed, output: str) -> None:
+        """Write `PATH.d`, then the stamp."""
+        avoided = {output, os.path.dirname(os.path.abspath(self.path))}
+        paths = {_nearest(path) for seen in (setup, inputs) for path in seen.files}
+        for folder, pattern, _, _ in inputs.globs:
+            paths.update(_searched(folder, pattern, avoided))
+        names = sorted({_escaped(path) or _NEVER_THERE for path in paths})
+        target = _escaped(self.path) or _NEVER_THERE
+        # With an empty rule for each, a file that is gone is a reason to build, and no error.
+        lines = [" \\\n  ".join([f"{target}:", *names]), *(f"{name}:" for name in names), ""]
+        with open(self.path + ".d", "w", encoding="utf-8", newline="\n") as file:
+            file.write("\n".join(lines))
+        os.replace(self._pending, self.path)
+
+    def __exit__(self, *exception: object) -> None:
+        with suppress(FileNotFoundError):
+            os.remove(self._pending)
+
+
+def _nearest(path: str) -> str:
+    """A file that is missing would appear in the nearest folder that exists, and so change it."""
+    while not os.path.exists(path) and os.path.dirname(path) != path:
+        path = os.path.dirname(path)
+    return path
+
+
+def _searched(folder: str, pattern: str, avoided: set[str]) -> Iterator[str]:
+    """The folders in which a new file could match a glob."""
+    start, parts = globs.split(folder, pattern)
+    if not parts or not os.path.isdir(start):
+        yield _nearest(start)
+        return
+    seen = set()
+    for path, names, _ in os.walk(start, followlinks=True):
+        yield path
+        seen.add(os.path.realpath(path))
+        if "**" not in parts and path[len(start) :].count(os.sep) >= len(parts) - 1:
+            names.clear()
+        real = {name: os.path.realpath(os.path.join(path, name)) for name in names}
+        names[:] = [n for n in names if n[0] != "." and real[n] not in seen | avoided]
+
+
+def _escaped(path: str) -> str | None:
+    path = path.replace(os.sep, "/")
+    if not _PLAIN.fullmatch(path):
+        return None
+    drive, rest = os.path.splitdrive(path)
+    return drive + re.sub("([ #:])", r"\\\1", rest).replace("$", "$$")
