@@ -2,6 +2,7 @@
 
 A `.toy` source has one compute entry point a line. The back end `listing` prints its name, and
 the compiler `packer` makes the format `packed` of that. Some names make them misbehave.
+The word `+PATH` stands for the names in that file, if there is one.
 """
 
 import os
@@ -27,15 +28,20 @@ def read(request):
     module.overrides.append(ir.Override("size", ir.U32, ir.u32(1), id=0))
     errors = []
     for word in re.finditer(r"\S+", source.text):
-        if not word[0].isidentifier():
+        names = [word[0]]
+        if word[0].startswith("+"):
+            included = (request.files.read(word[0][1:]) or b"").decode()
+            names = [name for name in included.split() if name.isidentifier()]
+        elif not word[0].isidentifier():
             errors.append(source.diagnostic("error", "not a name", *word.span()))
         if word[0].startswith("old"):
             request.warnings.append(source.diagnostic("warning", "an old name", word.start()))
-        function = ir.Function(word[0], [], pos=word.start())
-        entry = ir.EntryPoint(word[0], "compute", function)
-        entry.workgroup_size = [module.overrides[0], ir.u32(1), ir.u32(1)]
-        module.functions.append(function)
-        module.entry_points.append(entry)
+        for name in names:
+            function = ir.Function(name, [], pos=word.start())
+            entry = ir.EntryPoint(name, "compute", function)
+            entry.workgroup_size = [module.overrides[0], ir.u32(1), ir.u32(1)]
+            module.functions.append(function)
+            module.entry_points.append(entry)
     if errors:
         raise ShaderError([*request.warnings, *errors])
     module.library = not module.entry_points

@@ -14,6 +14,7 @@ from threading import Thread
 import shaderbuild
 from command_line import command
 from plugin_files import TOY_LANGUAGE, write_plugin
+from shaderbuild.builder import jobs
 
 PACKED = '[targets.packed]\nformat = "packed"\n'
 LISTING = '[targets.listing]\nformat = "listing"\n'
@@ -26,6 +27,7 @@ class InlinePool:
 
     def __init__(self, size, prepare):
         self._prepare = prepare
+        self._process = None
 
     def start(self, count=None):
         pass
@@ -33,8 +35,10 @@ class InlinePool:
     def submit(self, function, *arguments, timeout=None):
         future = Future()
         try:
-            self._prepare()
-            self._prepare = lambda: None
+            if self._process is None:
+                self._prepare()
+                self._process = jobs._process
+            jobs._process = self._process  # Two projects may be open at once.
             future.set_result(function(*arguments))
         except Exception as error:
             future.set_exception(error)

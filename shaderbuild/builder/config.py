@@ -79,9 +79,10 @@ def find_config(path: str | os.PathLike[str] | None = None) -> Path:
 
 def load_config(path: str | os.PathLike[str] | None = None) -> Config:
     """Raises UsageError, which names the key at fault."""
-    file = find_config(path)
+    file, text = find_config(path), ""
     try:
-        return _config(file, tomllib.loads(decode_text(file.read_bytes())))
+        text = decode_text(file.read_bytes())
+        return _config(file, tomllib.loads(text))
     except OSError as error:
         problem = f"cannot be read: {error.strerror}"
     except UnicodeDecodeError as error:
@@ -93,6 +94,10 @@ def load_config(path: str | os.PathLike[str] | None = None) -> Config:
         problem = f"not valid TOML: {error}"
         if "Unescaped" in problem or "hex value" in problem:
             problem += "; write paths with /"
+        elif "'\\r'" in problem:
+            problem += "; lines must end with LF or CRLF"
+        elif "\xa0" in text:
+            problem += "; the file has a no-break space, which TOML does not count as a space"
     raise UsageError(f"{file.name}: {problem}")
 
 

@@ -39,7 +39,7 @@ def watch(
         obstacle = ""  # A full disk, say: it may pass with no change that can be seen.
         while True:
             hints = events.wait(limit)
-            limit = _POLL if events.is_deaf else _RESCAN
+            limit = _SOON if hints else _POLL if events.is_deaf else _RESCAN
             if hints is None or session.project is not heard:
                 heard, hints = session.project, None
                 _listen(events, session)

@@ -9,7 +9,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
 
@@ -17,8 +17,9 @@ from shaderbuild.builder.progress import Progress
 from shaderbuild.builder.session import Session
 from toy_project import LISTING, PACKED, ToyProject, run_jobs_inline
 
-NAMES = st.sampled_from(["a", "b", "x/a", "x/c", "y/a"])
-WORDS = st.lists(st.sampled_from(["one", "two", "six", "old", "3rd", "refuse"]), unique=True)
+NAMES = st.sampled_from(["a", "b", "x/a", "x/c", "y/a", "../lib"])
+INCLUDES = ["+lib.toy", "+shaders/b.toy", "+shaders/x/c.toy"]
+WORDS = st.lists(st.sampled_from(["one", "two", "old", "3rd", "refuse", *INCLUDES]), unique=True)
 TARGETS = st.sampled_from(
     [
         PACKED,
@@ -43,7 +44,9 @@ class Edits(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.scratch = tempfile.TemporaryDirectory()
-        self.project = ToyProject(Path(self.scratch.name, "game"), kept="kept", a="one", b="two")
+        self.project = ToyProject(
+            Path(self.scratch.name, "game"), kept="kept +lib.toy", a="one", b="two"
+        )
         self.session = Session(str(self.project.config))
         self.hints = None
         self.ever_good = []
@@ -103,7 +106,7 @@ class Edits(RuleBasedStateMachine):
     def check(self, kind, *changed):
         """Perhaps build, and compare."""
         if self.hints is not None:
-            self.hints.update(map(str, changed))
+            self.hints.update(map(os.path.normpath, changed))
         if kind is None:
             return
         if kind == "process":
@@ -131,6 +134,7 @@ def test_an_incremental_build_equals_a_clean_one(monkeypatch):
         stateful_step_count=15,
         derandomize=True,
         database=None,
+        phases=[Phase.generate],  # Shrinking would take minutes, and the steps are few.
         deadline=None,
         suppress_health_check=list(HealthCheck),
     )

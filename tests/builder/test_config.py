@@ -93,6 +93,8 @@ def test_a_shared_cache_is_a_warning(load):
         ("[project", "not valid TOML: .*at end of document"),
         ('[project]\nsources = ["a\\*.wgsl"]', "line 2.*write paths with /"),
         ('[project]\nsources = ["a\\b.wgsl"]', "'project.sources' has a control character"),
+        ("# A game\r[project]\r", "lines must end with LF or CRLF"),
+        (PROJECT + 'root =\xa0"a"', "line 3.*has a no-break space"),
         (b"[project]\n# caf\xe9", "line 2 is not valid UTF-8"),
         ('sources = ["a"]', r"'sources' belongs in the \[project\] table"),
         (PROJECT + 'ouput = "x"', "unknown key 'project.ouput'; did you mean 'output'"),
