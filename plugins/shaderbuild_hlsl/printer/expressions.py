@@ -49,7 +49,7 @@ class Expressions:
         self._module = module
         self._namer = namer
         self._types = types
-        self._version = version
+        self.version: Final = version
         self._named: dict[object, str] = {}
 
     def text(self, node: ir.Expr) -> str:
@@ -202,7 +202,7 @@ class Expressions:
 
     def _is_ternary(self, node: ir.Builtin) -> bool:
         """From HLSL 2021 on, `?:` takes only a scalar condition, and skips the other side."""
-        if self._version < 2021:
+        if self.version < 2021:
             return True
         return node.arguments[2].type.width == 1 and not node.traits & _NEEDS_ALL_LANES
 

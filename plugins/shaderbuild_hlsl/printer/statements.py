@@ -117,7 +117,10 @@ class Statements:
     def _loop(self, loop: ir.Loop, indent: str) -> None:
         if loop.break_if is not None or len(loop.setup) > 1:
             raise TypeError("a loop was not lowered to a `for` or a `while`")
-        self._namer.open_scope()
+        # Before HLSL 2021, a `for` declares its counter in the block around it.
+        has_scope = self._expressions.version >= 2021
+        if has_scope:
+            self._namer.open_scope()
         setup = "".join([self._simple(each) for each in loop.setup])
         condition = "" if loop.condition is None else self._expressions.text(loop.condition)
         if setup or loop.continuing:
@@ -127,7 +130,8 @@ class Statements:
         else:
             self._out.add(f"{indent}while ({condition or 'true'}) {{", loop.pos)
         self._block(loop.body, indent + _STEP)
-        self._namer.close_scope()
+        if has_scope:
+            self._namer.close_scope()
         self._out.add(indent + "}")
 
     def _switch(self, switch: ir.Switch, indent: str) -> None:

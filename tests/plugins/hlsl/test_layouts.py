@@ -5,7 +5,8 @@ import struct
 
 import pytest
 
-from gpu import run_wgsl
+from dxil_machine import run_dxil
+from gpu import run_translation
 from hlsl import hlsl
 
 SCALARS = {"f32": "f", "i32": "i", "u32": "I", "f16": "e", "i16": "h", "f64": "d", "u64": "Q"}
@@ -100,11 +101,11 @@ def assert_copied(generator, declared, **options):
             {" ".join(f"by_leaf{path} = given{path};" for path in paths)}
         }}"""
     options["extra_scalars"] = True
-    code = hlsl(source, **options).code
+    made = hlsl(source, **options)
     buffers = {"given": bytes(given), "whole": UNTOUCHED * size, "by_leaf": UNTOUCHED * size}
-    copies = run_wgsl(source, buffers, options=options)
-    assert copies == {"whole": expected, "by_leaf": expected}, code
-    return code
+    for copies in (run_translation(made, buffers), run_dxil(made, buffers)):
+        assert (copies["whole"], copies["by_leaf"]) == (expected, expected), made.code
+    return made.code
 
 
 def scalars_for(seed):

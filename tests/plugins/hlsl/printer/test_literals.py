@@ -3,7 +3,8 @@ import struct
 
 import pytest
 
-from gpu import run_wgsl
+from dxil_machine import run_dxil
+from gpu import run_translation
 from hlsl import hlsl
 from shaderbuild import ir
 from shaderbuild_hlsl.printer.literals import literal
@@ -52,6 +53,9 @@ def test_dxc_reads_back_the_same_bits(type, code, extremes):
         enable f16;
         @group(0) @binding(0) var<storage, read_write> seen: array<{type}, 100>;
         @compute @workgroup_size(1) fn main() {{ seen = array<{type}, 100>({spelled}); }}"""
-    hlsl(source, extra_scalars=True)
-    seen = run_wgsl(source, {"seen": bytes(100 * size)}, options={"extra_scalars": True})["seen"]
-    assert list(struct.unpack(f"100{code}", seen)) == values
+    made = hlsl(source, extra_scalars=True)
+    for run in (run_translation, run_dxil):
+        assert (
+            list(struct.unpack(f"100{code}", run(made, {"seen": bytes(100 * size)})["seen"]))
+            == values
+        )

@@ -1,6 +1,7 @@
 import pytest
 
-from gpu import run_wgsl
+from dxil_machine import run_dxil
+from gpu import run_translation
 from hlsl import hlsl
 from transforming import assert_transforms, assert_unchanged
 
@@ -36,7 +37,8 @@ def test_the_bytes_stay_as_they_are(source_type):
         @group(0) @binding(0) var<storage> given: {source_type};
         @group(0) @binding(1) var<storage, read_write> all: All;
         @compute @workgroup_size(1) fn main() {{ all = All({casts}); }}"""
-    hlsl(source, extra_scalars=True)
+    made = hlsl(source, extra_scalars=True)
     data = bytes([0x11, 0xA2, 0x33, 0xB4, 0x55, 0x46, 0x77, 0xC8])
     buffers = {"given": data, "all": bytes(8 * len(TYPES))}
-    assert run_wgsl(source, buffers, options={"extra_scalars": True})["all"] == data * len(TYPES)
+    for run in (run_translation, run_dxil):
+        assert run(made, buffers)["all"] == data * len(TYPES)
