@@ -68,7 +68,22 @@ object_ray_origin ObjectRayOriginEXT f32
 object_ray_direction ObjectRayDirectionEXT f32
 ray_tmin RayTminEXT f32
 ray_tmax RayTmaxEXT f32
-hit_t HitTEXT f32
+hit_tnv HitTNV f32
+cull_mask CullMaskEXT i32 cull_mask
+hit_triangle_vertex_positions HitTriangleVertexPositionsEXT f32 position_fetch
+fully_covered FragFullyCoveredNV bool fully_covered
+frag_size FragSizeEXT i32 fragment_density
+frag_invocation_count FragInvocationCountEXT i32 fragment_density
+task_count_nv TaskCountNV u32
+primitive_count_nv PrimitiveCountNV u32
+primitive_indices_nv PrimitiveIndicesNV u32
+bary_coord_no_persp_amd BaryCoordNoPerspAMD f32 amd_vertex
+bary_coord_no_persp_centroid_amd BaryCoordNoPerspCentroidAMD f32 amd_vertex
+bary_coord_no_persp_sample_amd BaryCoordNoPerspSampleAMD f32 amd_vertex
+bary_coord_smooth_amd BaryCoordSmoothAMD f32 amd_vertex
+bary_coord_smooth_centroid_amd BaryCoordSmoothCentroidAMD f32 amd_vertex
+bary_coord_smooth_sample_amd BaryCoordSmoothSampleAMD f32 amd_vertex
+bary_coord_pull_model_amd BaryCoordPullModelAMD f32 amd_vertex
 hit_kind HitKindEXT u32
 incoming_ray_flags IncomingRayFlagsEXT u32
 object_to_world ObjectToWorldEXT f32

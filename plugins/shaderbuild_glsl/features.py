@@ -84,7 +84,7 @@ FEATURES: Final = {
     "precise": Feature("`precise`", "400 ARB_gpu_shader5@150", "320 EXT_gpu_shader5@310"),
     # Operations.
     "bit_operators": Feature("bitwise operators and shifts", "130", "300"),
-    "bitcast": Feature("bitcasts of floats", "330 ARB_shader_bit_encoding@130", "300"),
+    "bitcast": Feature("bitcasts of floats", "330 ARB_shader_bit_encoding@150", "300"),
     "half_packing": Feature(
         "packing of 16-bit floats", "420 ARB_shading_language_packing@140", "300"
     ),
@@ -152,6 +152,9 @@ FEATURES: Final = {
     "shadow_lod": _extension(
         "depth comparison at a given level of this texture", "EXT_texture_shadow_lod", 130, 300
     ),
+    "shadow_cube_lod": _extension(
+        "depth comparison at a given level of a cube array", "EXT_texture_shadow_lod", 130, 320
+    ),
     "texel_loads": Feature("texel loads and texture sizes", "130", "300"),
     "texture_offsets": Feature("texture offsets", "130", "300"),
     "texture_lod": Feature(
@@ -159,6 +162,7 @@ FEATURES: Final = {
         "130 ARB_shader_texture_lod@110",
         "300 EXT_shader_texture_lod@100",
     ),
+    "texture_lod_3d": Feature("explicit levels and gradients on 3D textures", "110", "300"),
     "gather": Feature("texture gathers", "400 ARB_gpu_shader5@150", "310"),
     "gather_offsets": Feature(
         "gathers at several or varying offsets",
@@ -228,6 +232,30 @@ FEATURES: Final = {
         "multiview", "- OVR_multiview2@330", "- OVR_multiview2@300", "- EXT_multiview@140"
     ),
     "constant_layouts": Feature("expressions as workgroup sizes", "440", "-"),
+    # What only SPIR-V input asks for.
+    "quad_control": _vulkan_only("quad control", "EXT_shader_quad_control", 140),
+    "ext_post_depth_coverage": _extension(
+        "coverage after depth", "EXT_post_depth_coverage", 420, 310
+    ),
+    "shading_rate_image": _extension("interlock by shading rate", "NV_shading_rate_image", 450),
+    "compute_derivatives": _extension("derivative groups", "NV_compute_shader_derivatives", 450),
+    "passthrough": _extension("pass-through geometry", "NV_geometry_shader_passthrough", 150),
+    "clock": _extension("clocks", "ARB_shader_clock", 450),
+    "realtime_clock": _extension("real-time clocks", "EXT_shader_realtime_clock", 450),
+    "subgroup_rotate": _extension("subgroup rotation", "KHR_shader_subgroup_rotate", 430, 310),
+    "position_fetch": _vulkan_only("a hit's vertices", "EXT_ray_tracing_position_fetch", 460),
+    "cull_mask": _vulkan_only("a ray's cull mask", "EXT_ray_cull_mask", 460),
+    "float_atomics2": _extension("these atomics on floats", "EXT_shader_atomic_float2", 450),
+    "varying_offsets": _vulkan_only("varying offsets", "EXT_texture_offset_non_const", 140),
+    "amd_gather": _extension("gathers at a level", "AMD_texture_gather_bias_lod", 450),
+    "amd_fragment_mask": _extension("fragment masks", "AMD_shader_fragment_mask", 450),
+    "amd_image_levels": _extension("levels of images", "AMD_shader_image_load_store_lod", 450),
+    "amd_half_textures": _extension("16-bit textures", "AMD_gpu_shader_half_float_fetch", 450),
+    "images64": _extension("64-bit textures", "EXT_shader_image_int64", 450),
+    "rectangles": Feature("rectangle textures", "140", "-"),
+    "buffer_reference_uvec2": _vulkan_only("buffer references", "EXT_buffer_reference_uvec2"),
+    "fully_covered": _extension("underestimation", "NV_conservative_raster_underestimation", 450),
+    "fragment_density": _extension("densities", "EXT_fragment_invocation_density", 450, 310),
     # Tile memory.
     "pixel_local": Feature("pixel-local storage", "-", "- EXT_shader_pixel_local_storage@300", "-"),
     "fetch": _extension("framebuffer fetch", "EXT_shader_framebuffer_fetch", 110, 100),

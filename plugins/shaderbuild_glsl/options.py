@@ -87,7 +87,10 @@ def _strings(pattern: str, what: str) -> Callable[[Any], Any]:
 def _masks(value: Any) -> Any:
     for entry in value:
         if isinstance(entry, dict) and "builtin" in entry:
+            from shaderbuild_glsl.builtin_values import BUILTIN_VALUES
+
             _table(entry, ["builtin"])
+            _one_of(entry["builtin"], "built-in", BUILTIN_VALUES)
         else:
             _table(entry, ["location"], ["component"])
     return value

@@ -15,6 +15,11 @@ class Pass(ir.Rewriter):
         super().__init__(target.module, interest)
         self.target = target
 
+    def run(self) -> None:
+        self.target.waiting = self.module.functions
+        super().run()
+        self.target.waiting = []
+
     def begin_function(self, function: ir.Function) -> bool:
         return bool(ir.traits_in(function.body) & self.interest)
 
@@ -40,7 +45,7 @@ class Pass(ir.Rewriter):
         return node.pos if node.pos >= 0 else self.out.pos
 
     def require(self, feature: str, node: ir.Expr) -> None:
-        self.target.require(feature, self.place_of(node))
+        self.target.require(feature, self.place_of(node), self.function)
 
 
 def call(name: str, type: ir.Type, arguments: list[ir.Expr], own: int = 0) -> ir.Expr:

@@ -46,6 +46,9 @@ class Target:
         self.slots: Final[dict[str, dict[object, int]]] = {}
         self.taken_slots: Final[dict[str, set[int]]] = {}
         self.subgroup_calls: Final[list[tuple[str, ir.Type]]] = []
+        self.waiting: list[ir.Function] = []
+        """The module's functions while a rewriter runs, which takes them out of the module."""
+        self.printing: ir.Function | None = None
         self.namer: Final = ir.Namer(RESERVED, PREFIXES)
         self.names: Final[dict[object, str]] = {}
         self._members: Final[dict[ir.Struct, list[str]]] = {}
@@ -62,8 +65,8 @@ class Target:
             )
         if not self.vulkan:
             return
-        if self.version < (310 if self.es else 140):
-            raise UsageError("option 'vulkan' needs GLSL 140 or GLSL ES 310, or a later version")
+        if self.version < (310 if self.es else 150):
+            raise UsageError("option 'vulkan' needs GLSL 150 or GLSL ES 310, or a later version")
         for name in ["plain_uniforms", "flatten_blocks", "multiview"]:
             if self.options[name]:
                 raise UsageError(f"option '{name}' is for OpenGL, and cannot go with 'vulkan'")
@@ -95,18 +98,35 @@ class Target:
         feature = FEATURES[name]
         return self.has(name) or 0 < self._way(feature).extended <= self._level(feature)
 
-    def require(self, name: str, pos: int) -> None:
-        """Ask for the feature's extension if it needs one, or refuse the source at `pos`."""
+    def require(self, name: str, pos: int, function: ir.Function | None = None) -> None:
+        """Ask for the feature's extension if it needs one, or refuse the source at `pos`.
+
+        In a `function` that a transform made there is no position, so its call is blamed.
+        """
         if name in self._granted:
             return
         feature = FEATURES[name]
         if not self.can(name):
             message = f"{self.title()} has no {feature.title}; {self._remedy(feature)}"
-            raise self.module.error(message, pos)
+            raise self.module.error(
+                message, pos if pos >= 0 else self.first_use(function or self.printing)
+            )
         self._granted.add(name)
         extensions = self._way(feature).extensions
         if not self.has(name) and extensions not in self.extensions:
             self.extensions.append(extensions)
+
+    def first_use(self, function: ir.Function | None) -> int:
+        """Where the source comes to call a function, or else where the entry point is."""
+        for caller in self.waiting or self.module.functions:
+            for statement in ir.statements_in(caller.body):
+                for root in statement.expressions():
+                    for node in ir.nodes_of(root, ir.traits.CALL):
+                        if isinstance(node, ir.Call) and node.function is function:
+                            if max(node.pos, statement.pos) >= 0:
+                                return max(node.pos, statement.pos)
+                            function = caller
+        return self.main().pos
 
     def _remedy(self, feature: Feature) -> str:
         ways = [("GLSL", feature.desktop), ("GLSL ES", feature.es)]

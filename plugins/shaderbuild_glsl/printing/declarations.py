@@ -8,6 +8,8 @@ Transforms say what they decided in each variable's `notes`:
     qualifiers  the words ahead of its type
     storage     the word to use in place of its address space's own
     block       it is an interface block, whose name is `target.names[variable, "block"]`
+    reference   it is a buffer reference, of this name, and has no instance
+    unsized     its outermost length is left out
     members     the text ahead of each member's type, in a block
 """
 
@@ -38,6 +40,7 @@ _STORAGE: Final = {
     "incoming_callable_data": "callableDataInEXT",
     "hit_attribute": "hitAttributeEXT",
     "shader_record": "buffer",
+    "physical_storage": "buffer",
 }
 
 
@@ -79,7 +82,7 @@ class Declarations:
         elif variable.relaxed or variable.precise:
             precision = precision_of(speller, variable)
             head = "precise " * variable.precise + head + precision.removeprefix("precise ")
-        text = head + speller.declarator(variable.store, self.target.names[variable])
+        text = head + speller.declarator(_declared_type(variable), self.target.names[variable])
         if variable.initializer is not None:
             text += " = " + self.expressions.text(variable.initializer)
         return [text + ";"]
@@ -87,7 +90,8 @@ class Declarations:
     def _block(self, variable: ir.Variable, head: str) -> list[str]:
         target, speller, store = self.target, self.speller, variable.store
         name = target.names[variable]
-        opening = f"{head}{target.names[variable, 'block']} {{"
+        reference = variable.notes.get("reference")
+        opening = f"{head}{reference or target.names[variable, 'block']} {{"
         struct = innermost(store) if "members" in variable.notes else store
         if not isinstance(struct, ir.Struct):
             return [opening, f"    {speller.declarator(store, name)};", "};"]
@@ -96,7 +100,13 @@ class Declarations:
             f"    {prefixes[index]}{speller.declarator(member.type, names[index])};"
             for index, member in enumerate(struct.members)
         ]
-        return [opening, *members, f"}} {name}{speller.dimensions(store)};"]
+        instance = "" if reference else f" {name}{speller.dimensions(_declared_type(variable))}"
+        return [opening, *members, f"}}{instance};"]
+
+
+def _declared_type(variable: ir.Variable) -> ir.Type:
+    store = variable.store
+    return ir.array(ir.element_of(store)) if "unsized" in variable.notes else store
 
 
 def _is_constant(variable: ir.Variable) -> bool:

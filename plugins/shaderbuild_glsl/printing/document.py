@@ -42,7 +42,6 @@ class _Document:
         self.variables: list[str] = []
         self.origins: list[int] = []
         self.fallback: list[str] = []
-        self.current: ir.Function | None = None
 
     def write(self) -> None:
         target, module = self.target, self.target.module
@@ -65,7 +64,7 @@ class _Document:
                 self.speller.type(struct)
         self.fallback = subgroup_fallback.functions(self.speller)
         for function in module.functions:
-            self.current = function
+            target.printing = function
             self.functions.function(function)
 
     def _workgroup_size(self) -> None:
@@ -96,27 +95,12 @@ class _Document:
         return lines + self.variables + self.functions.lines, origins
 
     def explained(self, error: ShaderError) -> ShaderError:
-        """A fault in a function that a transform made is shown at the source's call of it."""
-        first, module = error.diagnostics[0], self.target.module
-        if not first.line and self.current is not None:
-            first = module.error(first.message, _first_use(module, self.current)).diagnostics[0]
+        first = error.diagnostics[0]
         if self.target.options["show_partial_text"]:
             text = "\n".join(self.assemble()[0])
             note = Diagnostic("note", f"the GLSL so far:\n{text}")
             first = replace(first, notes=(*first.notes, note))
         return ShaderError([first, *error.diagnostics[1:]])
-
-
-def _first_use(module: ir.Module, function: ir.Function) -> int:
-    for caller in module.functions:
-        for statement in ir.statements_in(caller.body):
-            for root in statement.expressions():
-                for node in ir.nodes_of(root, ir.traits.CALL):
-                    if isinstance(node, ir.Call) and node.function is function:
-                        if max(node.pos, statement.pos) >= 0:
-                            return max(node.pos, statement.pos)
-                        function = caller
-    return module.entry_points[0].function.pos
 
 
 def _is_declarable(struct: ir.Struct) -> bool:

@@ -94,6 +94,8 @@ class Expressions:
 
     def _index(self, node: ir.Index) -> str:
         base, index = node.base, node.index
+        if isinstance(base, ir.Variable) and "reference" in base.notes:
+            return f"{base.notes['reference']}({self.text(index)})"
         inner = str(index.value) if isinstance(index, ir.Constant) else self.text(index)
         if ir.scalar_of(index.type).size != 4 and not isinstance(index, ir.Constant):
             inner = f"int({inner})"

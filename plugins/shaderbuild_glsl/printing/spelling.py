@@ -25,7 +25,14 @@ _SCALARS: Final = {
     "i64": ("int64_t", "i64", "int64"),
     "u64": ("uint64_t", "u64", "int64"),
 }
-_DIMENSIONS: Final = {"1d": "1D", "2d": "2D", "3d": "3D", "cube": "Cube", "buffer": "Buffer"}
+_DIMENSIONS: Final = {
+    "1d": "1D",
+    "2d": "2D",
+    "3d": "3D",
+    "cube": "Cube",
+    "buffer": "Buffer",
+    "rect": "2DRect",
+}
 _OPAQUE: Final = {
     "void": "void",
     "acceleration_structure": "accelerationStructureEXT",
@@ -98,6 +105,8 @@ class Speller:
     def _opaque(self, type: ir.Type) -> str:
         if type.name not in _OPAQUE:
             raise self.target.module.error(f"GLSL has no type for {type.name}", self.pos)
+        if "nv" in self.target.module.entry_points[0].modes:
+            return _OPAQUE[type.name].replace("StructureEXT", "StructureNV")
         return _OPAQUE[type.name]
 
     def _struct(self, struct: ir.Struct) -> str:
@@ -113,6 +122,10 @@ class Speller:
     def _texture(self, type: ir.Texture) -> str:
         target, dimension = self.target, type.dimension
         prefix = _SCALARS[type.texel.name][1]
+        if type.texel.size != 4:
+            target.require("amd_half_textures" if type.texel is ir.F16 else "images64", self.pos)
+        if dimension == "rect":
+            target.require("rectangles", self.pos)
         if type.kind == "subpass":
             target.require("subpass", self.pos)
             return prefix + ("subpassInputMS" if type.multisampled else "subpassInput")

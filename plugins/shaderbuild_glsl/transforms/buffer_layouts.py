@@ -22,7 +22,7 @@ from shaderbuild_glsl.buffers.views import TwinView, View, WordView
 from shaderbuild_glsl.rewriting import Pass, innermost, recast, with_element, words_of
 from shaderbuild_glsl.target import Target, target_of
 
-_SPACES: Final = ("uniform", "storage", "immediate", "shader_record")
+_SPACES: Final = ("uniform", "storage", "immediate", "shader_record", "physical_storage")
 _MEMORY_MARKS: Final = ("coherent", "volatile", "restrict", "readonly", "writeonly")
 
 
@@ -65,7 +65,7 @@ def _arrange(target: Target, rules: dict[str, Rule], variable: ir.Variable) -> V
     variable.notes["block"] = True
     if space == "immediate":
         words_of(variable, "layout").append("push_constant")
-    for mark in _MEMORY_MARKS if space == "storage" else ():
+    for mark in _MEMORY_MARKS if space.endswith("storage") else ():
         is_implied = mark == "readonly" and variable.access == "read"
         if (is_implied or mark in variable.marks) and mark not in words_of(variable, "qualifiers"):
             words_of(variable, "qualifiers").append(mark)
@@ -84,12 +84,19 @@ def _arrange(target: Target, rules: dict[str, Rule], variable: ir.Variable) -> V
                 return view
     if is_array:
         raise target.module.error("GLSL cannot give an array of buffers this layout", variable.pos)
-    words_of(variable, "layout").append("std140" if space == "uniform" else "std430")
+    _state_rule(variable, "std140" if space == "uniform" else "std430")
     if space == "storage":
         return _words(variable, ir.array(ir.U32))
     if space == "immediate":
         return _words(variable, ir.array(ir.U32, ir.round_up(store.size, 4) // 4))
     return _words(variable, ir.array(ir.vector(ir.U32, 4), ir.round_up(_size(store), 16) // 16))
+
+
+def _state_rule(variable: ir.Variable, rule: str) -> None:
+    """Push constants are std430 by default, even in the versions that lack the word."""
+    layout = words_of(variable, "layout")
+    if rule != "std430" or "push_constant" not in layout:
+        layout.append(rule)
 
 
 def _typed(target: Target, rule: Rule, variable: ir.Variable, store: ir.Type) -> View | None:
@@ -102,7 +109,7 @@ def _typed(target: Target, rule: Rule, variable: ir.Variable, store: ir.Type) ->
         target.require("storage16", variable.pos)
     if target.vulkan and twin.traits & ir.traits.INT8:
         target.require("storage8", variable.pos)
-    words_of(variable, "layout").append(rule.name)
+    _state_rule(variable, rule.name)
     if isinstance(twin, ir.Struct):
         variable.notes["members"] = _member_prefixes(rule, twin, variable.space == "storage")
     made = variable

@@ -49,7 +49,8 @@ def run(module: ir.Module, context: Context) -> None:
     for variable in given:
         rewriter.sources[variable] = _source(target, variable)
     rewriter.run()
-    if options["separate_shader_objects"] and not target.es and target.version >= 150:
+    is_separate = options["separate_shader_objects"] and not module.wide
+    if is_separate and not target.es and target.version >= 150:
         _redeclare_block(target)
 
 
@@ -71,7 +72,7 @@ def _source(target: Target, variable: ir.Variable) -> ir.Expr:
     is_mask = io.builtin == "sample_mask" and not isinstance(store, ir.Array)
     type = ir.array(element, 1) if is_mask else with_element(store, element)
     made = target.built_in(name, variable.space, type)
-    made.io = io
+    made.io, made.marks = io, variable.marks
     if io.invariant and variable.space == "output":
         target.require("invariant", pos)
         made.notes["invariant"] = True

@@ -1,4 +1,4 @@
-"""Refuse a compute shader, or a source's unsigned integers, in the versions that have none.
+"""Refuse a compute shader, or a source's unsigned integers or shifts, in versions that have none.
 
 A constant index does not count. Later transforms make unsigned indices of their own, which
 are small, and which the printer writes as `int`.
@@ -20,16 +20,24 @@ def run(module: ir.Module, context: Context) -> None:
     if entry.stage == "compute":
         target.require("compute", entry.function.pos)
     if target.legacy:
+        for variable in module.variables:
+            if variable.space == "private" and variable.store.scalar is ir.U32:
+                target.require("unsigned", variable.pos)
         _Search(target, ir.traits.ALL).run()
 
 
 @final
 class _Search(Pass):
     def enter(self, node: ir.Expr) -> ir.Expr | None:
-        if node.type.scalar is ir.U32 and not isinstance(node, ir.Symbol):
-            self.require("unsigned", node)
-        elif node.type.scalar is ir.U32:
-            self.target.require("unsigned", self.out.pos)
+        if node.type.scalar is ir.U32:
+            self.target.require(
+                "unsigned",
+                self.out.pos if isinstance(node, ir.Symbol) else self.place_of(node),
+                self.function,
+            )
+        is_shift = isinstance(node, ir.Binary) and (node.op == "<<" or node.op == ">>")
+        if is_shift or (isinstance(node, ir.Builtin) and node.overload.traits & ir.traits.BITS):
+            self.require("bit_operators", node)
         if isinstance(node, ir.Index) and isinstance(node.index, ir.Constant):
             self.expression(node.base)
             return node

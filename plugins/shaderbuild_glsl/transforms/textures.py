@@ -55,6 +55,8 @@ class _Textures(Pass):
         if texture is None or not isinstance(texture.type, ir.Texture):
             return node
         name, type = node.name, texture.type
+        if type.kind == "storage":
+            self.require("images", node)
         if name.startswith("textureSample"):
             return self._sample(node, texture, type)
         if name.startswith("textureGather"):
@@ -98,7 +100,9 @@ class _Textures(Pass):
                 elif is_zero and target.stage != "fragment":
                     name, extra = "texture", []
                 else:
-                    self.require("shadow_lod", node)
+                    self.require(
+                        "shadow_cube_lod" if is_cube and type.arrayed else "shadow_lod", node
+                    )
             elif bias is not None and type.arrayed and width > 1:
                 self.require("shadow_lod", node)
             elif offset is not None and type.arrayed and name == "texture" and width > 1:
@@ -124,7 +128,7 @@ class _Textures(Pass):
         result = ir.vector(type.texel, 4)
         if target.legacy:
             name = self._legacy_name(node, name, type, depth is not None)
-        elif depth is not None:
+        if depth is not None and (target.es or not target.legacy):
             return _function(node, name, ir.F32, arguments + extra)
         return resized(_function(node, name, result, arguments + extra), node.type.width)
 
@@ -140,6 +144,8 @@ class _Textures(Pass):
             return name + "EXT"
         if form == "Grad" or (form and target.stage != "vertex"):
             self.require("texture_lod", node)
+            if shape == "3D":
+                self.require("texture_lod_3d", node)
             return name + form + ("EXT" if target.es else "ARB" if form == "Grad" else "")
         return name + form
 
