@@ -99,6 +99,12 @@ class Expressions:
             return self._operation(type, depth - 1)
         return self._built(type, depth - 1)
 
+    def data(self, type):
+        """A value whose every scalar comes from an input buffer."""
+        if type in INTEGERS:
+            return self._built(type, 0)
+        return _constructed(type, [self.data(part) for part in parts_of(type)])
+
     def operand(self, type, depth, allowed=None):
         """A value, a literal or an override. A literal is one of `allowed`, if that is given."""
         scalar, roll = VECTORS.get(type, [type])[0], self.random.random()
@@ -200,7 +206,7 @@ class Expressions:
         if type not in INTEGERS:
             first, *rest = parts_of(type)
             parts = [self.value(first, depth), *[self.operand(each, depth) for each in rest]]
-            return combine(f"{type}({', '.join(['{}'] * len(parts))})", lambda *p: [*p], *parts)
+            return _constructed(type, parts)
         roll = random.random()
         if depth > 0 and roll < 0.4:
             source = self.value(random.choice([*INTEGERS, "bool"]), depth)
@@ -243,6 +249,10 @@ class Expressions:
             return [self.operand(type, depth)]
         field = [self.operand("u32", depth, range(17)) for _ in range(2)]
         return field if name == "extractBits" else [self.operand(type, depth), *field]
+
+
+def _constructed(type, parts):
+    return combine(f"{type}({', '.join(['{}'] * len(parts))})", lambda *values: [*values], *parts)
 
 
 def _element(place, index):

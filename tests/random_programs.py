@@ -91,7 +91,8 @@ class _Generator(Expressions):
     def program(self):
         texts = [self.function(f"f{number}") for number in range(self.random.randint(1, 3))]
         self.names, self.jumps = [_SHARED, *_LENT], []
-        body = self.sequence([self.block(3, 7), *[self.noted(name) for name in self.names]])
+        start = [self.filled(name) for name in self.names]
+        body = self.sequence([*start, self.block(3, 6), *[self.noted(n) for n in self.names]])
         main = f"_ = &inputs; _ = &floats;\n{body.text}\nresult = trace;"
         body.run(dict(self.globals))
         source = "\n".join([_HEADER, *texts, "@compute @workgroup_size(1) fn main() "])
@@ -115,6 +116,14 @@ class _Generator(Expressions):
 
         self.functions.append(Function(name, parameters, self.result, run))
         return f"fn {name}({', '.join(spelled)}) -> {self.result} {_indent(body.text)}\n"
+
+    def filled(self, name):
+        """Zeros would hide most faults. The second half of `tile` is left to show its own."""
+        if name.space != "workgroup":
+            place = Code(name.text, lambda env: env[name.text])
+            return self.assign(place, "", name.type, self.data(name.type))
+        place = Code(name.text + "[0]", lambda env: (env[name.text][0][0], 0))
+        return self.assign(place, "", "Item", self.data("Item"))
 
     def fresh(self):
         self.count += 1
@@ -143,7 +152,7 @@ class _Generator(Expressions):
         with self.scope(jumps):
             known = len(self.names)
             statements = [self.statement(depth) for _ in range(size)]
-            statements += [self.noted(name) for name in self.names[known:][-2:]]
+            statements += [self.noted(name) for name in self.names[known:][-3:]]
             if may_jump and self.jumps and self.random.random() < 0.4:
                 statements.append(self.jump(self.random.choice(self.jumps)))
         return self.sequence(statements)

@@ -11,7 +11,8 @@ from gpu import run_wgsl
 from random_expressions import FLOATS, INPUTS, ITEM
 from random_programs import random_program
 
-SEEDS = range(*map(int, os.environ.get("SHADERBUILD_SEEDS", "0:24").split(":")))
+BUFFERS = {"inputs": INPUTS, "floats": FLOATS}
+SEEDS = range(*map(int, os.environ.get("SHADERBUILD_SEEDS", "0:16").split(":")))
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -19,7 +20,7 @@ def test_random_program_gives_the_specified_result(seed):
     program = random_program(seed)
     buffers = run_wgsl(
         program.source,
-        {"inputs": INPUTS, "floats": FLOATS},
+        BUFFERS,
         options={"keep_overrides": seed % 4 == 3},
     )
     items = [[item[name] for name in ITEM] for item in buffers["items"]]
