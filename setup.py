@@ -65,6 +65,9 @@ def extensions(scratch):
         [
             # Other packages are absent from a build environment, and no compiled module uses them.
             *("--config-file=", "--follow-imports=silent", "--ignore-missing-imports"),
+            # mypyc checks the modules as one cycle, in any order. So a module's top level may meet
+            # a constant whose type is not inferred yet, and must then take it as any object.
+            "--disable-error-code=has-type",
             f"--cache-dir={Path(scratch, 'mypy')}",
             *sorted(str(path) for path in files if path.name not in INTERPRETED),
         ],
