@@ -24,6 +24,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_config_flag(parser)
     parser.add_argument("--target", action="append", metavar="NAME", help="test only this target")
     parser.add_argument("--update", action="store_true", help="write the golden files")
+    parser.add_argument(
+        "--auto", action="store_true", help="test each entry point on made-up inputs instead"
+    )
+    parser.add_argument("--seed", type=int, help="with --auto, chooses the inputs; by default 0")
+    parser.add_argument(
+        "--save", type=Path, metavar="FOLDER", help="with --auto, where differences are saved"
+    )
     testing.add_run_flags(parser)
 
 
@@ -40,10 +47,18 @@ def run(arguments: argparse.Namespace) -> int:
         if name not in config.targets:
             raise UsageError(f"unknown target '{name}'{suggest(name, config.targets)}")
     testing.require_packages()
+    targets = [config.targets[name] for name in dict.fromkeys(arguments.target or ())]
+    if arguments.auto:
+        if arguments.update:
+            raise UsageError("--auto has no golden files for --update to write")
+        from shaderbuild.cli import auto
+
+        return auto.run(arguments, config, targets)
+    if arguments.seed is not None or arguments.save:
+        raise UsageError("--seed and --save go with --auto")
     from shaderbuild.testing.session import Session
 
     specs = testing.select(_find(config, arguments.paths), arguments.select)
-    targets = [config.targets[name] for name in dict.fromkeys(arguments.target or ())]
     with Session(config, testing.settings_from(arguments, arguments.update), targets) as session:
         return testing.run_and_print(session, specs, arguments)
 

@@ -36,7 +36,7 @@ def add_run_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def require_packages() -> None:
-    for module, package in (("numpy", "numpy"), ("PIL", "pillow")):
+    for module, package in (("numpy", "numpy"), ("PIL", "pillow"), ("tomlkit", "tomlkit")):
         if find_spec(module) is None:
             raise ToolError(
                 f"the package '{package}' is missing; run: pip install 'shaderbuild[gpu]'"
@@ -87,6 +87,8 @@ def run_and_print(session: Session, specs: Sequence[Spec], arguments: argparse.N
     for warning in session.warnings:
         print(f"warning: {warning}", file=sys.stderr)
     print(f"device: {session.device}", file=stream, flush=True)
+    for name, device in session.other_devices.items():
+        print(f"device for {name}: {device}", file=stream, flush=True)
     outcomes = []
     for spec in specs:
         outcome = session.run(spec)

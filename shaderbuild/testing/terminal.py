@@ -22,8 +22,9 @@ _ENDINGS = {"refused": "was refused", "unsupported": "cannot run here", "crashed
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-def show_outcome(outcome: Outcome, colour: bool = False) -> str:
-    word = f"{_WORDS[outcome.status]:6}"
+def show_outcome(outcome: Outcome, colour: bool = False, word: str = "") -> str:
+    """`word` stands in for the status."""
+    word = word or f"{_WORDS[outcome.status]:6}"
     if colour:
         word = f"\x1b[{_COLOURS[outcome.status]}m{word}\x1b[0m"
     details = "".join(f"\n{indent(line, ' ' * 6)}" for line in describe(outcome))

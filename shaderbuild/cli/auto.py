@@ -1,0 +1,85 @@
+"""`shaderbuild test --auto`: test each entry point on inputs that are made from its reflection."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import sys
+import tempfile
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from shaderbuild.builder.config import Config, Target
+from shaderbuild.builder.observed import Observed
+from shaderbuild.builder.sources import SourceFile, find_sources
+from shaderbuild.cli import testing
+from shaderbuild.errors import UsageError
+from shaderbuild.testing.auto.saving import save_test
+from shaderbuild.testing.auto.subjects import find_subjects
+from shaderbuild.testing.auto.trials import Examiner
+from shaderbuild.testing.auto.verdicts import Entry, count_verdicts, verdicts_to_json
+from shaderbuild.testing.session import Session
+from shaderbuild.testing.terminal import show_outcome
+
+
+def run(arguments: argparse.Namespace, config: Config, targets: Sequence[Target]) -> int:
+    sources, seed = _sources(config, arguments.paths), arguments.seed or 0
+    under = arguments.save.absolute() if arguments.save else config.output / "differences"
+    wanted = (arguments.select or "").casefold()
+    stream = sys.stderr if arguments.json else sys.stdout
+    colour = stream.isatty() and not os.environ.get("NO_COLOR")
+    entries = []
+    with (
+        Session(config, testing.settings_from(arguments), targets) as session,
+        tempfile.TemporaryDirectory() as scratch,
+    ):
+        for warning in session.warnings:
+            print(f"warning: {warning}", file=sys.stderr)
+        print(f"device: {session.device}", file=stream, flush=True)
+        examiner = Examiner(session, config.folder, Path(scratch), seed)
+        subjects = (each for s in sources for each in find_subjects(s, config, session.workshop))
+        for subject in (each for each in subjects if wanted in each.title.casefold()):
+            finding = examiner.examine(subject)
+            draft = finding.draft
+            saved = _shown(save_test(subject, draft, config.folder, under)) if draft else ""
+            entries.append(Entry(subject, replace(finding, draft=None), saved))
+            plain = finding.verdict == "agrees" and not finding.notes
+            if not (plain and (arguments.quiet or arguments.json)):
+                outcome = replace(entries[-1].outcome, message=finding.reason)
+                print(
+                    show_outcome(outcome, colour, f"{finding.verdict:13}"), file=stream, flush=True
+                )
+        if not entries:
+            chosen = f" with '{arguments.select}' in its file or its name" if wanted else ""
+            raise UsageError(f"there is no entry point{chosen}")
+        report = session.report([entry.outcome for entry in entries])
+    counts = ", ".join(f"{count} {word}" for word, count in count_verdicts(entries).items())
+    print(f"{counts}, with seed {seed}, on {report.device}", file=stream)
+    if arguments.json:
+        print(json.dumps(verdicts_to_json(entries, report, seed)), flush=True)
+    testing.write_reports(report, arguments)
+    return 1 if report.counts["failed"] else 0
+
+
+def _sources(config: Config, paths: Sequence[str]) -> list[SourceFile]:
+    """Those of the project that are, or are under, one of `paths`; with none, all."""
+    sources, warnings = find_sources(config, Observed())
+    for warning in warnings:
+        print(warning, file=sys.stderr)
+    chosen = {} if paths else sources
+    for path in paths:
+        found = {
+            name: source
+            for name, source in sources.items()
+            if Path(os.path.realpath(source.path)).is_relative_to(os.path.realpath(path))
+        }
+        if not found:
+            raise UsageError(f"{path} is not a source of the project, and holds none")
+        chosen |= found
+    return list(chosen.values())
+
+
+def _shown(path: Path) -> str:
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)

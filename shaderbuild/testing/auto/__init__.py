@@ -1,0 +1,1 @@
+"""`test --auto`: tests made from reflection alone. `docs/auto.md` describes them."""

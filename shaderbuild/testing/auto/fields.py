@@ -1,0 +1,62 @@
+"""A buffer as NumPy sees it: each member of each struct is one array, over all its copies."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shaderbuild.testing.values import SCALARS, Layout, Type
+
+Numbers = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Field:
+    """`type` is a scalar, a vector or a matrix. `offsets` has an axis for each array around it.
+
+    A vector adds one more axis, and a matrix two.
+    """
+
+    name: str
+    type: Type
+    offsets: Numbers
+
+    def read(self, data: bytes) -> Numbers:
+        dtype, index = self._place
+        values: Numbers = np.frombuffer(data, dtype, len(data) // dtype.itemsize)[index]
+        return values
+
+    def write(self, data: bytearray, values: Numbers) -> None:
+        dtype, index = self._place
+        np.frombuffer(data, dtype, len(data) // dtype.itemsize)[index] = values
+
+    @property
+    def _place(self) -> tuple[np.dtype[Any], Numbers]:
+        dtype = np.dtype(SCALARS[self.type["scalar"]].format)
+        return dtype, self.offsets // dtype.itemsize
+
+
+def fields_of(layout: Layout, name: str) -> list[Field]:
+    def repeated(offsets: Numbers, count: int, stride: int) -> Numbers:
+        return offsets[..., None] + np.arange(count) * stride
+
+    def walk(name: str, type: Type, offsets: Numbers) -> Iterator[Field]:
+        kind = type["kind"]
+        if kind == "struct":
+            for member in layout.members(type):
+                yield from walk(member["name"], member["type"], offsets + member["offset"])
+        elif kind == "array":
+            offsets = repeated(offsets, type["count"] or layout.length, type["stride"])
+            yield from walk(name, type["element"], offsets)
+        else:
+            if kind == "matrix":
+                offsets = repeated(offsets, type["columns"], type["stride"])
+            if count := type.get("rows") or type.get("count"):
+                offsets = repeated(offsets, count, SCALARS[type["scalar"]].size)
+            yield Field(name, type, offsets)
+
+    return list(walk(name, layout.type, np.zeros(1, np.int64)))

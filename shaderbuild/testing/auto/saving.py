@@ -1,0 +1,51 @@
+"""Save a draft as an ordinary test file, in a folder with all that it needs but the shader."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+from pathlib import Path, PurePosixPath
+
+import tomlkit
+
+from shaderbuild.errors import UsageError
+from shaderbuild.testing.auto.drafts import Draft
+from shaderbuild.testing.auto.subjects import Subject
+from shaderbuild.testing.reading.files import SUFFIX
+from shaderbuild.testing.reading.tables import write_whole
+
+_PARTNER = "partner.wgsl"
+_WRITTEN_OUT = 256
+"""A buffer with more scalars goes to a file of its own."""
+
+
+def save_test(subject: Subject, draft: Draft, home: Path, under: Path) -> Path:
+    """Gives the test file's path. The subject's source is a path from `home`."""
+    words = re.sub(r"[^\w-]", "_", f"{PurePosixPath(subject.source).stem}-{subject.entry_point}")
+    digest = hashlib.sha256(subject.title.encode(errors="replace")).hexdigest()
+    folder = under / f"{words[:48]}-{digest[:8]}"
+    files = {_PARTNER: draft.partner.encode()} if draft.partner else {}
+    inputs = dict(draft.keys["inputs"])
+    for number, (name, layout) in enumerate(draft.layouts.items()):
+        if layout.scalar_count <= _WRITTEN_OUT:
+            inputs[name] = layout.unpack(inputs[name])
+        else:
+            # Two names may differ only in case, which some file systems ignore.
+            file = f"{number}-{name[:48]}.bin"
+            files[file], inputs[name] = inputs[name], file
+    try:
+        shader = os.path.relpath(home / subject.source, folder)
+    except ValueError:  # On Windows, no relative path leads to another drive.
+        shader = str(home / subject.source)
+    test = {"name": subject.name, **draft.with_partner_at(_PARTNER)}
+    test |= {"shader": Path(shader).as_posix(), "inputs": inputs}
+    test = {key: value for key, value in test.items() if value != {}}
+    path = folder / f"difference{SUFFIX}"
+    files[path.name] = tomlkit.dumps({"test": [test]}).encode(errors="replace")
+    try:
+        for file, data in files.items():
+            write_whole(folder / file, data)
+    except OSError as error:
+        raise UsageError(f"cannot save the difference in {folder}: {error.strerror}") from None
+    return path

@@ -1,0 +1,129 @@
+"""Switch off each transform on the way to HLSL, and a shipped case shows it.
+
+Each table gives, for a transform, a part of that case's name. `docs/conformance.md` lists them.
+"""
+
+import pytest
+
+from dxc import compile_translation
+from gpu import CASES, SPECS, case_outcome, session
+from shaderbuild.errors import PluginError
+from shaderbuild.testing.session import Preparation
+
+WRONG_ANSWER = {
+    "bounds_checks": "a store outside a workgroup array",
+    "first_index": "vertex_index includes the first vertex",
+    "immediate_data": "immediate_matrices",
+    "integer_division": "int_divide_by_zero_and_overflow",
+    "numeric_builtins": "float_round_sign_and_fract",
+    "position_w": "position has the pixel's centre",
+    "saturating_conversions": "float_to_int_saturates",
+    "uniform_buffers": "kernel_ray_sphere",
+    "zero_workgroup_memory": "workgroup_memory_starts_at_zero",
+}
+DOES_NOT_BUILD = {
+    "array_length": "array_length_after_header",
+    "assign_registers": "bindings_in_several_groups",
+    "bit_builtins": "bits_extract_and_insert",
+    "drop_unused_values": "a phony assignment",
+    "entry_point_io": "both stages use one struct",
+    "external_textures": "two planes are converted",
+    "inline_pointer_lets": "kernel_tiled_matmul",
+    "interlocked_atomics": "atomic_compare_exchange",
+    "linear_indices": "global_invocation_index",
+    "lower_continuing": "a loop's continuing block",
+    "num_workgroups": "compute_builtins_in_struct",
+    "pack_builtins": "pack_normalized_floats",
+    "pixel_local": "each type of member",
+    "promote_initializers": "array_constant_indexed_at_run_time",
+    "resizing_bitcasts": "f16_bitcast",
+    "shader_requirements": "f16_arithmetic",
+    "specialize_pointer_parameters": "pointer_parameter_storage",
+    "storage_buffers": "array_copy_between_address_spaces",
+    "subgroup_inputs": "subgroup_size and subgroup_invocation_id agree",
+    "substitute_overrides": "given values replace the defaults",
+    "texture_methods": "textures/2d.test.toml: textureLoad",
+    "wave_operations": "subgroupShuffleUp",
+    "workgroup_uniform_load": "workgroup_uniform_load",
+    "wrap_entry_point": "compute_builtins_in_struct",
+}
+ONLY_DXIL_REFUSES = {
+    "endless_loops": "a loop that would never end",
+}
+RIGHT_BY_LUCK = {
+    "continue_in_switch": "switch_continue_inside_loop",
+    "falling_smoothstep": "smoothstep falls",
+    "final_return": "functions that end in a loop",
+    "float_remainder": "float_remainder_truncates",
+    "integer_clamp": "an integer clamp with crossed limits",
+    "shift_counts": "int_shift_count_wraps",
+    "signed_overflow": "int_signed_overflow_wraps",
+}
+"""HLSL or SPIR-V leaves the result open, or other compilers refuse. DXC and Mesa get it right."""
+FOR_READERS = ("fold_lets", "loops_to_for")
+
+
+def case(part):
+    return next(name for name in CASES if part in name)
+
+
+def translations(name, without=()):
+    workshop = session(references=()).workshop
+    scenario = SPECS[name].prepare(Preparation(workshop))
+    (way,) = workshop.ways({**scenario.options, "disable_transforms": list(without)})
+    return [workshop.translate(s, way) for step in scenario.steps for s in step.stages.values()]
+
+
+def result_without(transform, part):
+    assert case_outcome(case(part)).status == "passed"
+    try:
+        (run,) = case_outcome(case(part), options={"disable_transforms": [transform]}).runs
+    except PluginError:  # A later transform, or the printer, meets what it counts on being gone.
+        return "refused"
+    return run.result
+
+
+def need_llvmpipe():
+    if "llvmpipe" not in session(references=()).device.name:
+        pytest.skip("what another driver does with undefined behaviour is its own affair")
+
+
+@pytest.mark.parametrize(("transform", "part"), WRONG_ANSWER.items())
+def test_a_case_gives_a_wrong_answer_without(transform, part):
+    need_llvmpipe()
+    assert result_without(transform, part) == "differs"
+
+
+@pytest.mark.parametrize(("transform", "part"), DOES_NOT_BUILD.items())
+def test_a_case_does_not_build_without(transform, part):
+    assert result_without(transform, part) == "refused"
+
+
+@pytest.mark.parametrize(("transform", "part"), ONLY_DXIL_REFUSES.items())
+def test_a_case_does_not_compile_for_d3d12_without(transform, part):
+    compile_translation(*translations(case(part)))
+    with pytest.raises(AssertionError, match="DXC refused"):
+        compile_translation(*translations(case(part), [transform]))
+
+
+@pytest.mark.parametrize(("transform", "part"), RIGHT_BY_LUCK.items())
+def test_mesa_gives_the_right_answer_to_other_code_without(transform, part):
+    need_llvmpipe()
+    (usual,), (bare,) = translations(case(part)), translations(case(part), [transform])
+    assert usual.code != bare.code
+    assert result_without(transform, part) == "agrees"
+
+
+def test_no_other_transform_changes_any_case():
+    """The rest are for libraries, for other languages, or for options that are off."""
+    listed = {*WRONG_ANSWER, *DOES_NOT_BUILD, *ONLY_DXIL_REFUSES, *RIGHT_BY_LUCK, *FOR_READERS}
+    (way,) = session(references=()).workshop.ways({})
+    others = [each.name for each in way.route.transforms if each.name not in listed]
+
+    def code(name, without=()):
+        return [each.code for each in translations(name, without)]
+
+    for name in CASES:
+        if (usual := code(name)) != code(name, others):
+            culprits = [each for each in others if code(name, [each]) != usual]
+            pytest.fail(f"list {culprits} in a table above, with the case '{name}'")
