@@ -12,11 +12,7 @@ import re
 from textwrap import dedent
 
 from shaderbuild import ir
-from shaderbuild.pipeline.host import default_host
-from shaderbuild.pipeline.overrides import bind_overrides
-from shaderbuild.pipeline.reflection import reflect
-from shaderbuild.plugin import Context, ReadRequest, Source
-from shaderbuild.plugin.options import resolve_options
+from shaderbuild.plugin.kit import Kit
 
 
 def transformed(names, source, *, options=None, overrides=None, entry_point=None):
@@ -28,23 +24,9 @@ def transformed(names, source, *, options=None, overrides=None, entry_point=None
 
 def run_transforms(names, source, *, options=None, overrides=None, entry_point=None):
     """As `transformed`, but gives the Context too. `options` may be those of any plugin."""
-    host = default_host()
-    parts = [*host.front_ends.values(), *host.transforms.values(), *host.back_ends.values()]
-    options = resolve_options([each for part in parts for each in part.options], options or {})
-    request = ReadRequest(source=Source("test.wgsl", dedent(source)), options=options)
-    whole = host.front_ends["wgsl"].read(request)
-    values = bind_overrides(whole, overrides or {})
-    if entry_point is None and whole.entry_points:
-        (entry_point,) = [entry.name for entry in whole.entry_points]
-    module = ir.extract(whole, entry_point)
-    context = Context(
-        target="hlsl", options=options, overrides=values, reflection=reflect(module, values)
+    return Kit().transform(
+        names, source, options=options, overrides=overrides, entry_point=entry_point
     )
-    ir.validate(module)
-    for name in [names] if isinstance(names, str) else names:
-        host.transforms[name].run(module, context)
-        ir.validate(module)
-    return module, context
 
 
 def assert_transforms(names, source, expected, *, function=None, **settings):
