@@ -6,8 +6,9 @@ import argparse
 import json
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from shaderbuild import ir
@@ -22,7 +23,7 @@ from shaderbuild.pipeline.host import Host
 from shaderbuild.pipeline.route import Route, known_formats, plan_route
 from shaderbuild.pipeline.shader import Observer
 from shaderbuild.pipeline.translation import Translation, compile_job, trace_messages
-from shaderbuild.plugin import Compiler
+from shaderbuild.plugin import Compiled, Compiler
 from shaderbuild.workers import Worker, WorkerError
 
 
@@ -54,8 +55,10 @@ def run(arguments: argparse.Namespace) -> int:
     options = read_assignments("--option", arguments.option)
     overrides = read_assignments("--override", arguments.override)
     variant = given_variant(arguments)
-    file = NamedFile(optional_config(arguments.config), arguments.file)
-    plugins = tuple(Path(path).absolute() for path in dict.fromkeys(arguments.plugin))
+    config = optional_config(arguments.config)
+    file = NamedFile(config, arguments.file)
+    local = [*(config.plugins if config else ()), *map(Path, arguments.plugin)]
+    plugins = tuple(dict.fromkeys(path.resolve() for path in local))
     host = Host(plugins)
     route = plan_route(host, arguments.format or _implied_format(host, arguments), options)
     compiler = None if arguments.reflection else route.compiler
@@ -63,6 +66,8 @@ def run(arguments: argparse.Namespace) -> int:
     with Worker() as worker:
         if compiler:
             worker.start()
+            tool = config.tools.get(compiler.tool or "") if config else None
+            remote = partial(worker.call, run_compiler, plugins, compiler.name, tool)
         try:
             shader = file.read(host, route.options, variant)
         except ShaderError as error:
@@ -75,9 +80,7 @@ def run(arguments: argparse.Namespace) -> int:
                 translation = shader.translate(route, name, overrides, observer=observer)
                 diagnostics += translation.warnings
                 if compiler:
-                    content, said = _compile(
-                        worker, plugins, route, compiler, translation, arguments
-                    )
+                    content, said = _compile(remote, route, compiler, translation, arguments)
                     diagnostics += said
                 elif arguments.reflection:
                     content = (json.dumps(translation.reflection, indent=2) + "\n").encode()
@@ -135,8 +138,7 @@ def _dumper(entry_point: str | None) -> Observer:
 
 
 def _compile(
-    worker: Worker,
-    plugins: tuple[Path, ...],
+    remote: Callable[..., Compiled],
     route: Route,
     compiler: Compiler,
     translation: Translation,
@@ -144,9 +146,7 @@ def _compile(
 ) -> tuple[bytes, list[Diagnostic]]:
     job = compile_job(translation, route.compiler_options)
     try:
-        compiled = worker.call(
-            run_compiler, plugins, compiler.name, None, job, timeout=arguments.timeout
-        )
+        compiled = remote(job, timeout=arguments.timeout)
     except ToolError as error:
         if not compiler.is_validator:
             raise

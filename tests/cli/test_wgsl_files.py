@@ -8,6 +8,7 @@ import pytest
 
 from command_line import command
 from dxc import compile_translation
+from plugin_files import TOY_LANGUAGE
 from shaderbuild import translate
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
@@ -62,6 +63,14 @@ def test_without_dxc_the_fix_is_given(monkeypatch):
     run = command("compile", "a.wgsl", "-f", "dxil")
     assert run.code == 2
     assert "SHADERBUILD_DXC names" in run.err
+
+
+def test_a_projects_dxc_and_plugins_are_used():
+    config = f"[project]\nsources = ['*.wgsl']\nplugins = ['{TOY_LANGUAGE}']\n[tools]\ndxc = 'gone'"
+    Path("shaderbuild.toml").write_text(config)
+    assert "[tools] dxc in the config names" in command("compile", "a.wgsl", "-f", "dxil").err
+    assert command("compile", "a.wgsl", "-f", "listing", "--plugin", TOY_LANGUAGE).code == 0
+    assert command("compile", "a.wgsl", "-f", "listing").out == "listing\ntoy_main\n"
 
 
 def test_the_dump_has_each_transform_that_plugins_lists():
