@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, Final, final
 
-from shaderbuild import UsageError, ir
+from shaderbuild import ir
 from shaderbuild.plugin import Context
 from shaderbuild_glsl.features import FEATURES, Feature, Way
-from shaderbuild_glsl.options import DESKTOP_VERSIONS, ES_VERSIONS
+from shaderbuild_glsl.options import checked_version
 from shaderbuild_glsl.words import MEMBER_WORDS, PREFIXES, RESERVED, wish_for
 
 _DESKTOP_OF_ES: Final = {100: 110, 300: 330, 310: 450, 320: 450}
@@ -32,12 +32,12 @@ class Target:
 
     def __init__(self, module: ir.Module, context: Context) -> None:
         options = context.options
-        version, es = options["version"], options["es"]
+        version, es = checked_version(options)
         self.module: Final = module
         self.options: Final[Mapping[str, Any]] = options
         self.reflection: Final[dict[str, Any]] = context.reflection
-        self.es: Final[bool] = version in ES_VERSIONS if es is None else es
-        self.version: Final[int] = version or (310 if self.es else 450)
+        self.es: Final[bool] = es
+        self.version: Final[int] = version
         self.vulkan: Final[bool] = options["vulkan"]
         self.legacy: Final = self.version < 130
         self.stage: Final[str] = context.reflection["stage"]
@@ -49,27 +49,11 @@ class Target:
         self.waiting: list[ir.Function] = []
         """The module's functions while a rewriter runs, which takes them out of the module."""
         self.printing: ir.Function | None = None
+        self.fragment_only: Final[set[ir.Function]] = set()
         self.namer: Final = ir.Namer(RESERVED, PREFIXES)
         self.names: Final[dict[object, str]] = {}
         self._members: Final[dict[ir.Struct, list[str]]] = {}
         self._granted: Final[set[str]] = set()
-        self._check_options()
-
-    def _check_options(self) -> None:
-        versions = ES_VERSIONS if self.es else DESKTOP_VERSIONS
-        if self.version not in versions:
-            listed = ", ".join([str(each) for each in versions])
-            raise UsageError(
-                f"option 'version': there is no {self.title()}; with es = {str(self.es).lower()} "
-                f"the versions are {listed}"
-            )
-        if not self.vulkan:
-            return
-        if self.version < (310 if self.es else 150):
-            raise UsageError("option 'vulkan' needs GLSL 150 or GLSL ES 310, or a later version")
-        for name in ["plain_uniforms", "flatten_blocks", "multiview"]:
-            if self.options[name]:
-                raise UsageError(f"option '{name}' is for OpenGL, and cannot go with 'vulkan'")
 
     def title(self) -> str:
         family = ("Vulkan " if self.vulkan else "") + ("GLSL ES" if self.es else "GLSL")
@@ -174,7 +158,7 @@ class Target:
     def built_in(self, name: str, space: str, store: ir.Type) -> ir.Variable:
         """The variable that GLSL itself declares under `name`."""
         for variable in self.module.variables:
-            if self.names.get(variable) == name:
+            if self.names.get(variable) == name and variable.space == space:
                 return variable
         made = ir.Variable(name, space, store, "read" if space == "input" else "read_write")
         made.notes["built_in"] = True

@@ -1,0 +1,1 @@
+"""Transforms for what only a wide module holds: SPIR-V's stages and operations."""
