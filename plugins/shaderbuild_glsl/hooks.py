@@ -28,6 +28,7 @@ _PIPELINE: dict[str, dict[str, str]] = {
     "loops_to_for": {},
     "glsl_check_version": {"empty_entry_point": "a library's entry point is a compute shader"},
     "glsl_zero_variables": {},
+    "glsl_wide_stages": {"empty_entry_point": "it declares the entry point's modes"},
     "bounds_checks": {},
     "inline_pointer_lets": {},
     "specialize_pointer_parameters": {},
@@ -40,14 +41,22 @@ _PIPELINE: dict[str, dict[str, str]] = {
     "bit_builtins": {},
     "pack_builtins": {},
     "zero_workgroup_memory": {},
+    "glsl_wide_operations": {
+        **_ROOTS,
+        "glsl_wide_stages": "that gives payloads their locations",
+        "integer_division": "the remainders that it writes are GLSL's own",
+    },
     "demote_to_helper": {},
     "glsl_specialize_handles": {**_NO_LETS, "external_textures": "that adds such parameters"},
     "glsl_entry_point": {
         "zero_workgroup_memory": "that may add a built-in parameter",
         "demote_to_helper": "that discards where the entry point returns",
     },
+    "glsl_library": {"glsl_specialize_handles": "it marks the functions that will be printed"},
     "glsl_initializers": _MAIN,
+    "glsl_wide_interlock": _MAIN,
     "glsl_flatten_io_blocks": _ROOTS,
+    "glsl_wide_whole_blocks": {"glsl_flatten_io_blocks": "that leaves fewer blocks"},
     "glsl_mask_outputs": {**_MAIN, "glsl_flatten_io_blocks": "a member is masked as a variable"},
     "glsl_pixel_local": {**_MAIN, "glsl_mask_outputs": "a masked colour is not written"},
     "glsl_framebuffer_fetch": {**_MAIN, "glsl_specialize_handles": "a load must name its input"},
@@ -56,6 +65,8 @@ _PIPELINE: dict[str, dict[str, str]] = {
     "glsl_varyings": {
         "glsl_builtin_variables": "all inputs and outputs that are left are varyings"
     },
+    "glsl_wide_interface": {"glsl_varyings": "it adds to those declarations"},
+    "glsl_wide_images": {"glsl_framebuffer_fetch": "that takes the loads of subpass inputs"},
     "glsl_textures": {"bounds_checks": "that adds size queries"},
     "glsl_storage_textures": {"glsl_textures": "it looks for the loads and stores that that makes"},
     "glsl_combine_samplers": {
@@ -67,7 +78,9 @@ _PIPELINE: dict[str, dict[str, str]] = {
     "glsl_flatten_arrays": _ROOTS,
     "glsl_builtins": {"glsl_flatten_arrays": "that divides an array's length"},
     "glsl_row_major_wrapper": _ROOTS,
+    "glsl_wide_references": _ROOTS,
     "glsl_buffer_layouts": {
+        "glsl_wide_references": "that makes them look like arrays of buffers",
         "glsl_atomics": "it moves the places of GLSL's own atomics",
         "glsl_builtins": "it moves the places whose `length()` is taken",
         "glsl_row_major_wrapper": "that finds the source's own members",
@@ -93,6 +106,8 @@ _PIPELINE: dict[str, dict[str, str]] = {
 """In order. For each of this plugin's own, what it must follow, and why."""
 
 _BEFORE = {
+    "glsl_wide_operations": {"demote_to_helper": "that takes the demotions that are left"},
+    "glsl_wide_images": {"glsl_storage_textures": "that looks for the loads and stores"},
     "glsl_plan_slots": {"substitute_overrides": "it reads the source as it was written"},
     "glsl_check_version": {"bounds_checks": "the unsigned indices that that adds are allowed"},
     "glsl_zero_variables": {"zero_workgroup_memory": "that zeroes what this asks to be zero"},
@@ -131,6 +146,7 @@ def _print(module: ir.Module, context: Context) -> Printed:
 
 def _lazy(name: str) -> Callable[[ir.Module, Context], None]:
     path = "transforms." + name.removeprefix("glsl_")
+    path = path.replace("transforms.wide_", "wide.")
 
     def run(module: ir.Module, context: Context) -> None:
         _load(path, "run")(module, context)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
+from shaderbuild import UsageError
 from shaderbuild.plugin import Option, suggest
 
 DESKTOP_VERSIONS = (110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460)
@@ -30,6 +31,26 @@ PIXEL_LOCAL_FORMATS = {
 
 _PRECISIONS = ("highp", "mediump", "lowp")
 _HIGHEST = 0x7FFFFFFF
+
+
+def checked_version(options: Mapping[str, Any]) -> tuple[int, bool]:
+    """The version, and whether it is ES. Raises UsageError for options that do not go together."""
+    es = options["version"] in ES_VERSIONS if options["es"] is None else options["es"]
+    version = options["version"] or (310 if es else 450)
+    versions = ES_VERSIONS if es else DESKTOP_VERSIONS
+    if version not in versions:
+        raise UsageError(
+            f"option 'version': there is no GLSL {'ES ' if es else ''}{version}; with es = "
+            f"{str(es).lower()} the versions are {', '.join([str(each) for each in versions])}"
+        )
+    if options["vulkan"] and version < (310 if es else 150):
+        raise UsageError("option 'vulkan' needs GLSL 150 or GLSL ES 310, or a later version")
+    for name in ["plain_uniforms", "flatten_blocks", "multiview"]:
+        if options["vulkan"] and options[name]:
+            raise UsageError(f"option '{name}' is for OpenGL, and cannot go with 'vulkan'")
+    if options["vulkan"] and options["immediates"] == "plain_uniforms":
+        raise UsageError("option 'immediates': Vulkan GLSL has no plain uniforms")
+    return version, es
 
 
 def _number(value: Any) -> Any:

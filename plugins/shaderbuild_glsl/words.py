@@ -16,6 +16,7 @@ volatile while writeonly devicecoherent queuefamilycoherent workgroupcoherent su
 shadercallcoherent nonprivate nontemporal terminateInvocation sampler samplerShadow coopmat
 spirv_instruction spirv_execution_mode spirv_execution_mode_id spirv_decorate spirv_decorate_id
 spirv_decorate_string spirv_type spirv_storage_class spirv_by_reference spirv_literal VULKAN
+FRAGMENT_STAGE
 """
 
 _FUNCTIONS: Final = """

@@ -46,6 +46,8 @@ class Functions:
         namer.open_scope()
         parameters = ", ".join([self._parameter(each) for each in function.parameters])
         self._line("", -1)
+        if function in self.target.fragment_only:
+            self._line("#ifdef FRAGMENT_STAGE", -1)
         self._line(f"{result} {self.target.names[function]}({parameters}) {{", function.pos)
         self._returned = False
         for statement in function.body:
@@ -54,6 +56,8 @@ class Functions:
             # GLSL wants a `return` even in a function that never ends.
             self._line(f"{_INDENT}return {speller.zero(function.result)};", -1)
         self._line("}", -1)
+        if function in self.target.fragment_only:
+            self._line("#endif", -1)
         namer.close_scope()
 
     def _line(self, text: str, pos: int) -> None:

@@ -26,7 +26,9 @@ _FENCES: Final = {
 
 
 def run(module: ir.Module, context: Context) -> None:
-    _Atomics(target_of(module, context), ir.traits.EFFECT).run()
+    target = target_of(module, context)
+    has_barriers = target.stage not in ("vertex", "fragment")
+    _Atomics(target, ir.traits.EFFECT if has_barriers else ir.traits.ATOMIC).run()
 
 
 def _barrier() -> ir.Expr:

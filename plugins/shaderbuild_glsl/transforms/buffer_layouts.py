@@ -48,8 +48,6 @@ def _arrange(target: Target, rules: dict[str, Rule], variable: ir.Variable) -> V
     options, space = target.options, variable.space
     if space == "immediate":
         form = options["immediates"] or ("" if target.vulkan else "plain_uniforms")
-        if form == "plain_uniforms" and target.vulkan:
-            raise target.module.error("Vulkan GLSL has no plain uniforms", variable.pos)
         space = "uniform" if form else space
         is_plain = form == "plain_uniforms"
     else:

@@ -24,6 +24,18 @@ def run(module: ir.Module, context: Context) -> None:
         _Flattener(module).flatten()
 
 
+def _types_in(module: ir.Module) -> set[ir.Type]:
+    """Every type that may be an aggregate, or point at one."""
+    types = {variable.store for variable in module.variables}
+    for function in module.functions:
+        types.update([each.type for each in function.parameters])
+        types.update([each.type for each in ir.nodes_in(function.body, ir.traits.AGGREGATE)])
+        for statement in ir.statements_in(function.body):
+            if isinstance(statement, ir.Declare):
+                types.add(statement.variable.store)
+    return types
+
+
 def _span(type: ir.Type) -> int:
     """How many elements of the flat array a value of `type` fills."""
     return type.count * _span(type.element) if isinstance(type, ir.Array) else 1
@@ -53,6 +65,8 @@ class _Flattener(ir.Rewriter):
     def flatten(self) -> None:
         module = self.module
         module.structs = [each for each in module.structs if self._type(each) is each]
+        if all(self._type(type) is type for type in _types_in(module)):
+            return
         module.variables = [self._variable(each) for each in module.variables]
         self.run()
 

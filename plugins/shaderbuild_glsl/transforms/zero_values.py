@@ -35,6 +35,10 @@ class _Zeros(Pass):
         self.limit = _MAX_LISTED if target.has("array_values") else 0
         self.counts: dict[ir.Type, int] = {}
 
+    def begin_function(self, function: ir.Function) -> bool:
+        wanted = ir.traits.ZERO | ir.traits.AGGREGATE
+        return ir.traits_in(function.body) & wanted == wanted
+
     def _elements(self, type: ir.Type) -> int:
         """How many array elements a constructor would list."""
         if not type.traits & ir.traits.AGGREGATE:

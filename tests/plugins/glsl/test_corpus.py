@@ -1,0 +1,54 @@
+"""glslang accepts the corpus at version 460, and in older versions all that is not refused."""
+
+import runpy
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.corpus
+
+_BENCHMARK = Path(__file__).parents[3] / "benchmarks" / "glsl_corpus.py"
+
+KNOWN_FAILURES = {}
+"""At version 460: the start of the cause, by path. A listed file that passes fails the test too."""
+
+LEAST_VALID = {"330": 0.0, "310es": 0.0, "300es": 0.0, "100es": 0.0, "120": 0.0, "vulkan": 1.0}
+"""The share of the sample that each version takes, so that refusing more is a failure."""
+
+
+@pytest.fixture(scope="module")
+def script():
+    return runpy.run_path(str(_BENCHMARK))
+
+
+def causes(verdicts, *kinds):
+    return {path: cause for path, (verdict, cause) in verdicts.items() if verdict in kinds}
+
+
+def test_version_460(corpus, script):
+    paths = script["corpus_paths"](corpus)
+    assert len(paths) > 2500
+    assert len(KNOWN_FAILURES) <= len(paths) // 100
+    (verdicts,) = script["sweep"](corpus, paths, {"460": script["route_of"]("460")}).values()
+    failures = causes(verdicts, "invalid", "refused", "unvalidated")
+    cut = {path: cause[: len(KNOWN_FAILURES.get(path, cause))] for path, cause in failures.items()}
+    assert cut == KNOWN_FAILURES
+
+
+def test_a_fifth_in_other_versions(corpus, script):
+    paths = script["corpus_paths"](corpus)[::5]
+    routes = {version: script["route_of"](version) for version in LEAST_VALID}
+    for version, verdicts in script["sweep"](corpus, paths, routes).items():
+        assert causes(verdicts, "invalid") == {}, version
+        assert all("the first version" in each for each in causes(verdicts, "refused").values())
+        assert len(causes(verdicts, "valid")) >= LEAST_VALID[version] * len(paths), version
+
+
+def test_a_tenth_with_the_options_that_change_the_code_most(corpus, script):
+    switches = "flatten_arrays temporaries line_directives plain_uniforms separate_shader_objects"
+    options = dict.fromkeys([*switches.split(), "keep_overrides", "remap_depth"], True)
+    route = script["route_of"]("450", {**options, "subgroup_extensions": ["ARB"]})
+    (verdicts,) = script["sweep"](
+        corpus, script["corpus_paths"](corpus)[3::10], {"": route}
+    ).values()
+    assert causes(verdicts, "invalid", "refused") == {}

@@ -1,0 +1,22 @@
+"""A source with no entry point gives a valid compute shader with all its declarations."""
+
+import pytest
+
+from glslang import assert_holds, glsl
+
+
+@pytest.mark.parametrize("options", [{}, {"vulkan": True}, {"es": True}])
+def test_what_only_a_fragment_shader_can_do(options):
+    source = """enable chromium_experimental_pixel_local;
+        struct Tile { a: u32 }
+        var<pixel_local> tile: Tile;
+        var<immediate> first: f32;
+        var<immediate> second: f32;
+        fn slope(x: f32) -> f32 { return dpdx(x); }
+        fn cut(x: f32) { if slope(x) > 1 { discard; } }
+        fn plain() -> f32 { tile.a++; return first + second; }"""
+    made = glsl(source, **options)
+    assert_holds(
+        made, "#ifdef FRAGMENT_STAGE float slope(", "#endif #ifdef FRAGMENT_STAGE void cut("
+    )
+    assert_holds(made, "#endif float plain()", "local_size_x = 1")
