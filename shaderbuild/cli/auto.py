@@ -69,12 +69,10 @@ def _sources(config: Config, paths: Sequence[str]) -> list[SourceFile]:
     for warning in warnings:
         print(warning, file=sys.stderr)
     chosen = {} if paths else sources
+    places = {name: Path(os.path.realpath(source.path)) for name, source in sources.items()}
     for path in paths:
-        found = {
-            name: source
-            for name, source in sources.items()
-            if Path(os.path.realpath(source.path)).is_relative_to(os.path.realpath(path))
-        }
+        top = Path(os.path.realpath(path))
+        found = {name: sources[name] for name, at in places.items() if at.is_relative_to(top)}
         if not found:
             raise UsageError(f"{path} is not a source of the project, and holds none")
         chosen |= found

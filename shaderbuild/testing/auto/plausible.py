@@ -18,10 +18,11 @@ from shaderbuild.testing.values import Layout, Type
 
 @dataclass(frozen=True)
 class Style:
-    """Floats lie from `low` to 1, and a count is one of `counts`. Indices are below them all."""
+    """Floats lie from `low` to `high`, a count is one of `counts`, and indices are below those."""
 
     low: float
     counts: tuple[int, ...]
+    high: float = 1
     points: bool = False
 
 
@@ -30,7 +31,7 @@ STYLES = (
     Style(-1, (4,)),
     Style(0.05, (16,)),
     Style(-1, (1,)),
-    Style(0.05, (2,)),
+    Style(2, (2,), high=16),
     Style(0.05, (0, 1, 4, 8)),
     Style(0.05, (4,), points=True),
     Style(0.5, (8,), points=True),
@@ -81,9 +82,9 @@ class Chooser:
         random = np.random.RandomState(self.seed_for(key))
         scalar, counts = type["scalar"], self.style.counts
         if scalar in _NUDGES:
-            floats = random.uniform(self.style.low, 1, shape)
+            floats = random.uniform(self.style.low, self.style.high, shape)
             if type["kind"] == "matrix":
-                floats = floats / 8 + np.eye(type["columns"], type["rows"])
+                floats = floats / (8 * self.style.high) + np.eye(type["columns"], type["rows"])
             signs = random.choice([-1, 1], shape) * self._nudge
             nudged: Numbers = floats.round(3) * (1 + signs * _NUDGES[scalar])
             return nudged

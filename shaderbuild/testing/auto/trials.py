@@ -115,8 +115,12 @@ class Examiner:
         for run, again in zip(runs, self._session.execute(scenario), strict=True):
             if run.status != "done":
                 continue
-            if again.status == "done" and agree(scenario.outputs, run, again):
+            if again.status != "done":
+                reason = f"{run.title}, when repeated: {again.message}"
+                return _Trial(Finding("inconclusive", reason), final=True)
+            if agree(scenario.outputs, run, again):
                 continue
+            # A reference that is known to leave memory unset may be unsteady by its own fault.
             if run.caveats and any(each.reference and not each.caveats for each in done):
                 runs = [each for each in runs if each is not run]
                 continue

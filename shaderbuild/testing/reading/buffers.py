@@ -51,6 +51,16 @@ class BufferValue:
 
     def pack(self, layout: Layout) -> Packed:
         """Pack it for a buffer that may be longer than it."""
+        if not isinstance(self._value, bytes):
+            return self._pack(layout)
+        own = layout.with_length(self.length)
+        return Packed(self.data(layout), frozenset(offset for offset, _ in own.scalars(own.type)))
+
+    def data(self, layout: Layout) -> bytes:
+        """As `pack`, but without listing each scalar of a buffer that is given as bytes."""
+        return self._pack(layout).data
+
+    def _pack(self, layout: Layout) -> Packed:
         key, value = self._table.key(self._name), self._value
         if not isinstance(value, bytes | np.ndarray):
             return layout.pack(value, key)
@@ -66,8 +76,7 @@ class BufferValue:
         if len(value) + -len(value) % 4 != own.size:
             wanted = f"{own.type['name']} ({own.size} bytes)"
             raise self._table.error(self._name, f"expected {wanted}, but got {len(value)} bytes")
-        given = frozenset(offset for offset, _ in own.scalars(own.type))
-        return Packed(value.ljust(whole, b"\0"), given)
+        return Packed(value.ljust(whole, b"\0"), frozenset())
 
 
 def buffer_file(table: Table, name: str, folder: Folder, layout: Layout) -> Path:

@@ -125,7 +125,7 @@ class Resources:
                 length = BufferValue(self.expect, name, self.folder, layout).length
                 length = max(length, invocations)
             layout = layout.with_length(self._lengths.integer(name, length or invocations, 1))
-        return layout, given.pack(layout).data if given else layout.zeros(name)
+        return layout, given.data(layout) if given else layout.zeros(name)
 
 
 def _need(kind: str, type: Mapping[str, Any], grid: Size) -> Need:

@@ -33,7 +33,7 @@ def test_floats_are_finite_counts_small_and_indices_below_the_counts(style):
     assert value["total"] == 0
     assert max(item["slot"] for item in items) < max(1, min(style.counts))
     halves = np.array([item["half"] for item in items])
-    assert style.low - 0.001 <= halves.min() < halves.max() <= 1
+    assert style.low - 0.001 <= halves.min() < halves.max() <= style.high
     assert np.abs(np.array(value["view"]) - np.eye(4)).max() <= 0.125
     bits = np.array([item["packedColor"] for item in items], "<u4")
     assert bits.min() > 1 << 24

@@ -8,6 +8,7 @@ import pytest
 
 from gpu import session
 from shaderbuild.builder.variants import Variant
+from shaderbuild.errors import UsageError
 from shaderbuild.testing.auto.saving import save_test
 from shaderbuild.testing.auto.subjects import Subject
 from shaderbuild.testing.auto.trials import Examiner
@@ -217,6 +218,12 @@ def test_what_the_language_leaves_open_is_inconclusive(examine, body, mistransla
 def test_a_real_difference_is_not_excused_by_a_sensitive_value_beside_it(examine):
     source = kernel("dst[i] = fract(sin(src[i] * 1e4) * 1e5); dst[i + 99] = src[i] * 2;")
     assert examine(source, ("* 2", "* 3")).verdict == "differs"
+
+
+def test_a_difference_that_cannot_be_saved_is_a_clear_error(examine, tmp_path):
+    finding = examine(kernel("dst[i] = src[i] * 2;"), ("* 2", "* 3"))
+    with pytest.raises(UsageError, match="cannot save the difference in"):
+        save_test(examine.subject, finding.draft, tmp_path, tmp_path / "a.wgsl")
 
 
 def test_what_no_reference_runs_is_unsupported(examine):
