@@ -12,9 +12,9 @@ from shaderbuild.plugin import BackEnd, Transform
 from shaderbuild_hlsl import options
 
 _PIPELINE = (
-    "hlsl_unsupported",
     # Settle the program, and tidy it while it is as the author wrote it.
     "substitute_overrides",
+    "hlsl_unsupported",
     # Bring a wide module down to what WGSL can say, or HLSL itself.
     "narrow_interface",
     "split_combined_samplers",
@@ -64,7 +64,8 @@ _PIPELINE = (
     "constant_sizes",
     "numeric_builtins",
     "resizing_bitcasts",
-    # What HLSL's grammar asks for.
+    # What HLSL's grammar and DXC ask for.
+    "copy_arguments",
     "short_circuits",
     "endless_loops",
     "promote_initializers",
@@ -111,6 +112,7 @@ def _entry_point_transforms() -> list[Transform]:
     return [
         _transform(
             "hlsl_unsupported",
+            after={"substitute_overrides": "it checks sizes that overrides may give"},
             before={"wrap_entry_point": "its errors point at what the author wrote"},
         ),
         _transform(
@@ -225,6 +227,14 @@ def _other_transforms() -> list[Transform]:
             before=_COMPOSITES,
         ),
         _transform("resizing_bitcasts", after=_QUERIES),
+        _transform(
+            "copy_arguments",
+            after={
+                "specialize_pointer_parameters": "that may pass a value in place of a pointer",
+                "fold_lets": "the lets that it adds must stay",
+            },
+            before=_STATEMENTS,
+        ),
         _transform("short_circuits", before=_STATEMENTS),
         _transform(
             "endless_loops",

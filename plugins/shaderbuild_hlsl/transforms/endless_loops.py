@@ -23,8 +23,6 @@ def _visit(body: list[ir.Stmt]) -> None:
         statement = body[index]
         if isinstance(statement, ir.Bind) or isinstance(statement, ir.Store):
             continue
-        for block in statement.blocks():
-            _visit(block)
         if isinstance(statement, ir.Loop) and _may_be_endless(statement):
             before, inside = ir.Writer([], statement.pos), ir.Writer([], statement.pos)
             rounds = before.var("rounds", ir.U32, 0)
@@ -32,6 +30,8 @@ def _visit(body: list[ir.Stmt]) -> None:
             inside.break_unless(ir.binary("!=", ir.Load(rounds), 0))
             statement.body[:0] = inside.body
             body[index:index] = before.body
+        for block in statement.blocks():
+            _visit(block)
 
 
 def _may_be_endless(loop: ir.Loop) -> bool:
@@ -60,14 +60,15 @@ def _varies(tests: list[ir.Expr], statements: list[ir.Stmt]) -> bool:
             changed.add(ir.root_of(statement.place))
         elif isinstance(statement, ir.Declare):
             changed.add(statement.variable)
-        elif isinstance(statement, ir.Bind):
-            changed.add(statement.let)
         if isinstance(statement, ir.Bind | ir.Evaluate) and isinstance(statement.value, ir.Call):
             changed.update([ir.root_of(argument) for argument in statement.value.arguments])
-    for test in tests:
-        if test.traits & (ir.traits.GLOBAL | ir.traits.CALL):
-            return True
-        for node in ir.nodes_of(test, ir.traits.SYMBOLS):
-            if node in changed:
-                return True
-    return False
+    for statement in statements:
+        if isinstance(statement, ir.Bind) and _depends(statement.value, changed):
+            changed.add(statement.let)
+    return any(_depends(test, changed) for test in tests)
+
+
+def _depends(value: ir.Expr, changed: set[ir.Expr]) -> bool:
+    if value.traits & (ir.traits.GLOBAL | ir.traits.CALL | ir.traits.EFFECT):
+        return True
+    return not changed.isdisjoint(ir.nodes_of(value, ir.traits.SYMBOLS))

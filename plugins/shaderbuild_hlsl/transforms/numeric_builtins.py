@@ -4,6 +4,7 @@
 - `asinh`, `acosh`, `atanh`, the fine and coarse `fwidth` and `quantizeToF16` do not exist.
 - `frexp` loses the sign, `ldexp` overflows in its `exp2`, and `modf` returns through an argument.
 - `pack2x16float` and `unpack2x16float` are built from `f32tof16` and `f16tof32`.
+- `lerp` of f16 values gives invalid SPIR-V if DXC finds them to be constant.
 
 DXC computes most functions of an f64 in 32 bits, with at most a warning. Those are refused.
 """
@@ -46,6 +47,8 @@ class _Builtins(Lowering):
             return ir.convert(signs, ir.scalar_of(node.type))
         if name == "abs" and ir.scalar_of(node.type).kind == "uint":
             return first
+        if name == "mix" and first.type.scalar is ir.F16:
+            return self._call(node, _mix)
         if name == "quantizeToF16":
             return _from_halves(_to_halves(first))
         return node
@@ -84,6 +87,11 @@ def _dot(out: ir.Writer, given: list[ir.Expr]) -> ir.Expr:
     for index in range(1, products.type.width):
         total = ir.binary("+", total, components(products, index, 1))
     return total
+
+
+def _mix(out: ir.Writer, given: list[ir.Expr]) -> ir.Expr:
+    a, b, share = given
+    return ir.binary("+", a, ir.binary("*", share, ir.binary("-", b, a)))
 
 
 def _log_of_root(x: ir.Expr, op: str) -> ir.Expr:

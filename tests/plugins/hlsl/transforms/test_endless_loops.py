@@ -42,5 +42,5 @@ def test_dxc_accepts_a_loop_that_an_override_makes_endless():
         @group(0) @binding(0) var<storage, read_write> n: u32;
         @compute @workgroup_size(1) fn main() {
             if n == 0 { return; }
-            loop { n++; if stop { break; } }
+            loop { n++; let done = stop; if done { break; } }
         }""")

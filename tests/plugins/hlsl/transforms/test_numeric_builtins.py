@@ -104,3 +104,19 @@ def test_an_f64_is_never_computed_in_32_bits():
     hlsl(source, extra_scalars=True)
     made = run_wgsl(source, {"v": [2**20, 1]}, options={"extra_scalars": True})
     assert made["v"][0] == 2**40 + 1
+
+
+def test_f16_vectors_take_scalars():
+    expression = "clamp(mix(vec2(x), vec2(8h), 0.25h) * vec2(2h), vec2(0h), vec2(9h)).y"
+    assert mapped(expression, [2, 4, -8], "f16") == [7, 9, 0]
+
+
+def test_an_f16_mix_that_dxc_folds():
+    source = """
+        enable f16;
+        @group(0) @binding(0) var<storage, read_write> seen: vec2h;
+        @compute @workgroup_size(1) fn main() {
+            var a = vec2(1h);
+            seen = mix(a, vec2(3h), a / 2);
+        }"""
+    assert run_wgsl(source)["seen"] == [2, 2]
