@@ -121,7 +121,7 @@ class Expressions:
 
     def _unary(self, node: ir.Unary) -> str:
         operand = self._tight(node.operand)
-        return f"-({operand})" if operand.startswith("-") else node.op + operand
+        return f"{node.op}({operand})" if operand.startswith("-") else node.op + operand
 
     def _binary(self, node: ir.Binary) -> str:
         left, right, op = node.left, node.right, node.op
