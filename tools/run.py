@@ -22,6 +22,11 @@ ROOT = Path(__file__).resolve().parent.parent
 LOCK = ROOT / "requirements-lock.txt"
 # The first could shadow the build under test. Without bytecode, each worker process starts slowly.
 _UNWANTED = ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE")
+# Tests of code that is interpreted in a wheel too, so that one run of them is enough.
+_WHEEL_ONLY = [
+    *(f"tests/{name}" for name in ("builder", "cli", "testing", "workers")),
+    *(f"tests/plugins/{name}" for name in ("compilers", "export", "gpu")),
+]
 
 
 class Environment:
@@ -87,7 +92,8 @@ def test(arguments: list[str]) -> None:
     source = development()
     source.run("shaderbuild", "setup", "--all")
     pytest = ["--quiet", "--numprocesses=auto", *arguments]
-    source.run("pytest", "-m", "not corpus and not install", *pytest, EXPECTED_BUILD="interpreted")
+    choice = ["-m", "not corpus and not install", *(f"--ignore={path}" for path in _WHEEL_ONLY)]
+    source.run("pytest", *choice, *pytest, EXPECTED_BUILD="interpreted")
     with tempfile.TemporaryDirectory(prefix="shaderbuild-") as scratch:
         # CI insists on a compiled wheel. Elsewhere there may be no C compiler.
         installed, wheel = install_wheel(source, Path(scratch), insist=bool(os.environ.get("CI")))
