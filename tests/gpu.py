@@ -11,8 +11,9 @@ For `run_wgsl`, a buffer is given by its WGSL name, as a test file's value (list
 structs) or as bytes, and comes back in the same form. One that is left out is zeros, with
 `lengths[name]` elements in its runtime-sized array, or else one for each invocation.
 
-`check` and `draw` take all that `docs/testing.md` describes, as TOML or as a dict: draws, textures,
-passes and options. `check` also compares what is not stated with the references.
+`check` and `draw` take all that `docs/test-files.md` describes, as TOML or as a dict: draws,
+textures, passes and options. `check` also compares what is not stated with the references.
+For OpenGL, give `format="glsl"`, and the version among the test's `options`.
 """
 
 import atexit
@@ -103,11 +104,15 @@ def check_everywhere(source, keys="", *, unable=(), **how):
     return outcome
 
 
+def scenario_of(source, keys, warm):
+    with tempfile.TemporaryDirectory() as folder:
+        return _spec(source, keys, Path(folder)).prepare(Preparation(warm.workshop))
+
+
 def draw(source, keys="", format="hlsl"):
     """Each output from the target alone. A buffer is unpacked, and a flat texture has no layers."""
     warm = session(format, ())
-    with tempfile.TemporaryDirectory() as folder:
-        scenario = _spec(source, keys, Path(folder)).prepare(Preparation(warm.workshop))
+    scenario = scenario_of(source, keys, warm)
     (run,) = warm.execute(scenario)
     if run.status == "unsupported":
         missing(run.message)

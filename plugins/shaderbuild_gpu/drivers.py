@@ -33,7 +33,7 @@ def inspect_package(name: str, fix: str = _INSTALL_EXTRA) -> ToolStatus:
     if find_spec(name) is None:
         detail = f"the Python package '{name}' is not installed"
         return ToolStatus(found=False, detail=detail, fix=fix)
-    return ToolStatus(found=True, detail=f"{name} {version(name)}")
+    return ToolStatus(found=True, detail=f"{name} {version(name)}", version=version(name))
 
 
 def require_package(name: str) -> None:
@@ -46,7 +46,7 @@ def choose(wanted: Device | None = None) -> str:
     """Either "system" or "private": the set that has the `wanted` device, or else the best one."""
     if _users_choice() or driver_manifest() is None:
         return "system"
-    if _open_library(_LOADER):
+    if open_library(_LOADER):
         with suppress(ToolError):
             offered = probe("system")
             if wanted in offered if wanted else any(each.kind != "software" for each in offered):
@@ -63,7 +63,7 @@ def load(drivers: str) -> None:
         if sys.platform == "win32":
             os.environ["PATH"] = f"{MESA.libraries}{os.pathsep}{os.environ.get('PATH', '')}"
         # The system's older C++ runtime would serve in its place, if a module loaded that first.
-        _open_library(str(MESA.libraries / "libstdc++.so.6"))
+        open_library(str(MESA.libraries / "libstdc++.so.6"))
     if not _open_loader():
         raise no_device(f"there is no Vulkan loader ({_LOADER})")
 
@@ -84,6 +84,16 @@ def inspect_validation_layer() -> ToolStatus:
             if version := _ask(choose(), "layer"):
                 return ToolStatus(found=True, detail=f"VK_LAYER_KHRONOS_validation {version}")
     return ToolStatus(found=False, detail="the Vulkan loader does not list it", fix=fix)
+
+
+def inspect_opengl() -> ToolStatus:
+    if find_spec("OpenGL") is None or find_spec("platformdirs") is None:
+        return ToolStatus(found=False, detail="PyOpenGL is not installed", fix=_INSTALL_EXTRA)
+    try:
+        return ToolStatus(found=True, detail=_ask(choose(), "opengl"))
+    except ToolError as error:
+        cause = str(error).partition("; to mend it")[0].replace("Vulkan", "OpenGL")
+        return ToolStatus(found=False, detail=cause, fix="shaderbuild setup opengl")
 
 
 def same_device(one: Device, other: Device) -> bool:
@@ -160,12 +170,12 @@ def _fix() -> str:
 
 def _open_loader() -> bool:
     """The system's loader serves either set of drivers. The private one is for want of it."""
-    return _open_library(_LOADER) or (
-        driver_manifest() is not None and _open_library(str(MESA.libraries / _LOADER))
+    return open_library(_LOADER) or (
+        driver_manifest() is not None and open_library(str(MESA.libraries / _LOADER))
     )
 
 
-def _open_library(name: str) -> bool:
+def open_library(name: str) -> bool:
     try:
         ctypes.CDLL(name, winmode=0)
     except OSError:

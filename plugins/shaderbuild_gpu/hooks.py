@@ -20,6 +20,14 @@ def shaderbuild_runners() -> list[Runner]:
             format="spirv",
             label="{language} via Vulkan",
             devices=lambda: _drivers().list_devices(),
+            accepts=lambda language, options: language != "glsl" or options["vulkan"],
+        ),
+        Runner(
+            "opengl",
+            _open_opengl,
+            format="glsl",
+            label="{language} on OpenGL",
+            accepts=lambda language, options: not options["vulkan"],
         ),
         Runner(
             "wgpu",
@@ -52,6 +60,13 @@ def shaderbuild_tools() -> list[Tool]:
             "wgpu",
             lambda path: _drivers().inspect_package("wgpu"),
             purpose="runs WGSL as the tests' reference",
+        ),
+        Tool(
+            "opengl",
+            lambda path: _drivers().inspect_opengl(),
+            purpose="runs GLSL targets' tests",
+            install=lambda show: _private().MESA.install(show),
+            optional=True,
         ),
         Tool(
             "dawn",
@@ -87,6 +102,15 @@ def _load_drivers(package: str, request: RunnerRequest) -> None:
 def _open_vulkan(request: RunnerRequest) -> OpenRunner:
     _load_drivers("vulkan", request)
     from shaderbuild_gpu.vulkan.runner import open_runner
+
+    return open_runner(request)
+
+
+def _open_opengl(request: RunnerRequest) -> OpenRunner:
+    from shaderbuild_gpu.opengl.loading import load
+
+    load(request.device)
+    from shaderbuild_gpu.opengl.runner import open_runner
 
     return open_runner(request)
 

@@ -1,20 +1,27 @@
-"""Private copies of Mesa's software driver and of Khronos's validation layer."""
+"""Private copies of Mesa's software drivers and of Khronos's validation layer."""
 
 from __future__ import annotations
 
 import json
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
 from shaderbuild.plugin import PrivateCopy
 
-MESA = PrivateCopy("mesa", "Mesa", ("mesa-lavapipe >=25", "libvulkan-loader"))
+_OPENGL = ("mesa-llvmpipe", "libegl", "libopengl") if sys.platform == "linux" else ()
+MESA = PrivateCopy("mesa", "Mesa", ("mesa-lavapipe >=25", "libvulkan-loader", *_OPENGL))
 VALIDATION = PrivateCopy("validation", "Khronos's validation layer", ("vulkan-validation-layers",))
 
 
 def driver_manifest() -> Path | None:
     """The file that the Vulkan loader reads, or None without a whole install."""
     return _manifest(MESA, "icd.d", "lvp_icd*.json")
+
+
+def egl_manifest() -> Path | None:
+    path = MESA.folder / "share/glvnd/egl_vendor.d/50_mesa.json"
+    return path if MESA.complete and path.is_file() else None
 
 
 def layer_manifest() -> Path | None:

@@ -1,6 +1,7 @@
 """A program that answers, as JSON, a question about the "system" or the "private" drivers.
 
-"devices" lists the usable ones, and "layer" gives the validation layer's version, or nothing.
+"devices" lists the usable Vulkan ones, "layer" gives the validation layer's version or nothing, and
+"opengl" describes the OpenGL device.
 """
 
 from __future__ import annotations
@@ -11,11 +12,20 @@ from dataclasses import asdict
 from typing import Any
 
 from shaderbuild import ToolError
+from shaderbuild.plugin import Device
 from shaderbuild_gpu import drivers
 
 
 def _answer(chosen: str, question: str) -> dict[str, Any]:
     try:
+        if question == "opengl":
+            from shaderbuild_gpu.opengl.loading import load
+
+            hardware = Device(name="", driver="", kind="other") if chosen == "system" else None
+            load(hardware)
+            from shaderbuild_gpu.opengl.context import open_display
+
+            return {question: str(open_display(hardware).device)}
         drivers.load(chosen)
         from shaderbuild_gpu.vulkan.instance import Instance, validation_layer_version
 

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import argparse
 import json
+from dataclasses import replace
 from pathlib import Path
 
 from shaderbuild.cli import testing
+from shaderbuild.cli.assignments import read_assignments
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -22,6 +24,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="append",
         help="test this target format; by default, hlsl",
     )
+    parser.add_argument(
+        "--option",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="an option of each format, with a TOML value",
+    )
     testing.add_run_flags(parser)
 
 
@@ -36,8 +45,13 @@ def run(arguments: argparse.Namespace) -> int:
     from shaderbuild.testing.session import Session
 
     specs = testing.select(find_cases(), arguments.select)
-    targets = [Target(format, format, {}) for format in dict.fromkeys(arguments.format or ())]
-    with Session(None, testing.settings_from(arguments), targets) as session:
+    options = read_assignments("--option", arguments.option)
+    names = dict.fromkeys(arguments.format or [""])
+    targets = [Target(name, name or "hlsl", options) for name in names]
+    # The default HLSL can express every case, so there a refusal is a failure.
+    is_chosen = bool(arguments.format or options)
+    settings = replace(testing.settings_from(arguments), skip_refusals=is_chosen)
+    with Session(None, settings, targets) as session:
         return testing.run_and_print(session, specs, arguments)
 
 

@@ -17,7 +17,8 @@ class Program:
     """One entry point in the runner's format: text, or a compiler's binary.
 
     `function` is its name in `code`. A reference runner is given the source's reflection, and the
-    `overrides` still to be applied, by name or id. Any other is given its target's reflection.
+    `overrides` still to be applied, by name or id. Any other is given its target's reflection,
+    and the `options` that its code was generated with.
 
     `stands_for` names the language of code that is meant for another API, and was compiled to this
     format only to be run. The runner then keeps that API's conventions: for "hlsl", D3D12's.
@@ -28,6 +29,7 @@ class Program:
     reflection: Mapping[str, Any] = field(repr=False)
     overrides: Mapping[str, bool | int | float] = field(default_factory=dict)
     stands_for: str = ""
+    options: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
 
 
 @dataclass(frozen=True)

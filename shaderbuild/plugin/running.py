@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
     from shaderbuild.plugin.jobs import RunJob
@@ -74,7 +74,8 @@ class Runner:
 
     `open` is called once in the runner's own process, and raises ToolError with no usable device.
     `devices` lists those that it could open, best first. A runner with an `available` function is
-    optional, and is left out when that gives False.
+    optional, and is left out when that gives False. `accepts` is given a back end's name and a
+    target's options, and says whether that code is for this runner.
     """
 
     name: str
@@ -85,3 +86,4 @@ class Runner:
     reference: bool = False
     devices: Callable[[], Sequence[Device]] | None = None
     available: Callable[[], bool] | None = None
+    accepts: Callable[[str, Mapping[str, Any]], bool] = lambda language, options: True

@@ -22,6 +22,8 @@ class ToolStatus:
     fingerprint: str = ""
     files: Sequence[str] = ()
     variables: Sequence[str] = ()
+    version: str = ""
+    """For test reports, where it is known."""
 
 
 @dataclass(frozen=True)

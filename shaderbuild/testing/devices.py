@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shaderbuild.errors import ToolError
 from shaderbuild.pipeline.host import Host
-from shaderbuild.plugin import Device, Runner
+from shaderbuild.plugin import Device
 
 
 def list_devices(host: Host) -> list[Device]:
@@ -20,9 +20,8 @@ def show_devices(devices: list[Device]) -> str:
     return "\n".join(f"{number}: {device}" for number, device in enumerate(devices))
 
 
-def choose_device(runner: Runner, choice: str) -> Device:
+def choose_device(devices: list[Device], choice: str) -> Device:
     """`choice` is a number from the list, or a part of one device's description."""
-    devices = list(runner.devices()) if runner.devices else []
     numbered = {str(number): device for number, device in enumerate(devices)}
     if choice in numbered:
         return numbered[choice]

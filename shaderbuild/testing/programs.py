@@ -14,7 +14,7 @@ from shaderbuild.builder.observed import UNREADABLE, Observed, digest_of
 from shaderbuild.diagnostics import Diagnostic, Source
 from shaderbuild.errors import ShaderError, ToolError, UsageError, suggest
 from shaderbuild.pipeline.host import Host
-from shaderbuild.pipeline.route import Route, plan_route
+from shaderbuild.pipeline.route import Route, known_formats, plan_route
 from shaderbuild.pipeline.shader import Shader, front_end_options
 from shaderbuild.pipeline.translation import Translation, compile_job, trace_messages
 from shaderbuild.plugin import Compiler, CompilerMessage, Files, Program, Runner
@@ -58,31 +58,36 @@ class Workshop:
         self.imported: dict[Path, str] = {}
         self._observed = Observed()
         self._shaders: dict[tuple[SourceFile, str], tuple[Shader, dict[Path, str]]] = {}
-        self._targets: list[tuple[Target, Way]] = []
-        self.untested: list[str] = []
+        self._targets: list[tuple[Target, Route]] = []
         for target in targets:
             try:
-                ways = self._plan(target)
+                self._targets.append((target, plan_route(host, target.format, target.options)))
             except UsageError as error:
                 raise UsageError(f"targets.{target.name}: {error}") from None
-            self._targets += [(target, way) for way in ways]
-            self.untested += [] if ways else [target.name]
-        if not self._targets:
+        self._ways = [way for target, route in self._targets for way in self._plan(target, route)]
+        tested = {way.target for way in self._ways}
+        self.untested = [target.name for target in targets if target.name not in tested]
+        if not tested:
             raise ToolError(f"no runner can run any of the targets: {', '.join(self.untested)}")
 
     def ways(self, options: Mapping[str, Any]) -> list[Way]:
         """Every target's ways, each with those of `options` that it knows."""
         if not options:
-            return [way for _, way in self._targets]
+            return self._ways
         ways, known = [], set[str]()
-        for target, way in self._targets:
-            own = {*way.route.options, *way.route.compiler_options}
+        for target, route in self._targets:
+            own = {*route.options, *route.compiler_options}
             known |= own
             added = {name: value for name, value in options.items() if name in own}
-            route = plan_route(self.host, target.format, target.options | added)
-            ways.append(replace(way, route=route))
+            ways += self._plan(target, plan_route(self.host, target.format, target.options | added))
         for name in options.keys() - known:
-            raise UsageError(f"unknown option '{name}'{suggest(name, known)}")
+            # A test may have an option for a format that this run leaves out.
+            routes = (plan_route(self.host, format) for format in known_formats(self.host))
+            known.update(*({*each.options, *each.compiler_options} for each in routes))
+            if name not in known:
+                raise UsageError(f"unknown option '{name}'{suggest(name, known)}")
+        if not ways:
+            raise UsageError("with these, no runner can run any target")
         return ways
 
     def shader(self, source: SourceFile, route: Route) -> Shader:
@@ -154,17 +159,21 @@ class Workshop:
             function=translation.function,
             reflection=translation.reflection,
             stands_for=way.stands_for,
+            options=way.route.options,
         )
 
-    def _plan(self, target: Target) -> list[Way]:
-        route = plan_route(self.host, target.format, target.options)
+    def _plan(self, target: Target, route: Route) -> list[Way]:
         runners = [
             runner
             for runner in self.host.runners.values()
-            if not runner.reference and (runner.available is None or runner.available())
+            if not runner.reference
+            and (runner.available is None or runner.available())
+            and runner.accepts(route.back_end.name, route.options)
         ]
         if direct := [runner for runner in runners if runner.format == route.format]:
-            return [Way(target.name, route, runner, route.compiler) for runner in direct]
+            # A compiler that leaves the language as it is only validates.
+            own = None if route.format == route.back_end.name else route.compiler
+            return [Way(target.name, route, runner, own) for runner in direct]
         language = route.back_end.name
         compilers = sorted(self.host.compilers.values(), key=lambda compiler: -compiler.priority)
         for runner in runners:

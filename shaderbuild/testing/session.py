@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,10 +12,10 @@ from typing import Any, Self
 
 from shaderbuild import __version__
 from shaderbuild.builder.config import Config, Target
-from shaderbuild.errors import ShaderError, ToolError, UsageError, suggest
+from shaderbuild.errors import ShaderbuildError, ShaderError, ToolError, UsageError, suggest
 from shaderbuild.pipeline.host import Host
 from shaderbuild.plugin import Buffer, Device, Pass, RunJob, Runner, RunnerRequest, Texture
-from shaderbuild.testing.devices import choose_device
+from shaderbuild.testing.devices import choose_device, list_devices
 from shaderbuild.testing.processes import CompilerProcess, RunnerProcess
 from shaderbuild.testing.programs import Way, Workshop
 from shaderbuild.testing.results import Outcome, Report, Run
@@ -32,6 +32,7 @@ class Settings:
 
     `references` names those to use, or with None stands for all that are installed. With `update`,
     golden files are written. `timeout` is in seconds, for one run of a test that sets none.
+    With `skip_refusals`, a shader that a target cannot express is skipped there, and does not fail.
     """
 
     device: str = ""
@@ -40,6 +41,7 @@ class Settings:
     references: Sequence[str] | None = None
     update: bool = False
     timeout: float = DEFAULT_TIMEOUT
+    skip_refusals: bool = False
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,7 @@ class Session:
         self._tools = config.tools if config else {}
         self._host = Host(self._plugins)
         self._processes: dict[str, RunnerProcess] = {}
+        self._problems: dict[str, str] = {}
         self._references: list[Runner] = []
         self.warnings: list[str] = []
         with ExitStack() as stack:
@@ -94,7 +97,7 @@ class Session:
             chosen = chosen or [Target("", "hlsl", {})]
             self.workshop = Workshop(self._host, chosen, compilers, config)
             self.warnings += [f"no runner can run the target '{n}'" for n in self.workshop.untested]
-            self.device = self._open_runners()
+            self._open_runners()
             self._stack = stack.pop_all()
 
     def __enter__(self) -> Self:
@@ -138,19 +141,31 @@ class Session:
             for runner in self._references
             if languages == {runner.format}
         ]
-        runs = self._run_targets(scenario, handwritten=True)
+        try:
+            runs = self._run_targets(scenario, handwritten=True)
+        except ShaderbuildError:
+            wait(waiting)  # A runner takes one job at a time.
+            raise
         return [*(each.result() for each in waiting), *runs]
+
+    @property
+    def other_devices(self) -> dict[str, Device]:
+        """By runner, a device that has another name than the session's."""
+        devices = {name: process.device for name, process in self._processes.items()}
+        return {name: each for name, each in devices.items() if each.name != self.device.name}
 
     def report(self, outcomes: Sequence[Outcome]) -> Report:
         versions = {"shaderbuild": __version__}
         tools = {way.compiler.tool or "" for way in self.workshop.ways({}) if way.compiler}
         for name in sorted(tools.union(self._processes).intersection(self._host.tools)):
             if name in tools or self._host.runners[name].reference:
-                versions[name] = self._host.tools[name].inspect(self._tools.get(name)).detail
+                status = self._host.tools[name].inspect(self._tools.get(name))
+                digest = status.fingerprint and f"the build {status.fingerprint[:16]}"
+                versions[name] = status.version or digest or status.detail
         runners = {name: str(process.device) for name, process in self._processes.items()}
         return Report(device=self.device, runners=runners, versions=versions, outcomes=outcomes)
 
-    def _open_runners(self) -> Device:
+    def _open_runners(self) -> None:
         settings = self._settings
         references = {name: each for name, each in self._host.runners.items() if each.reference}
         for name in settings.references or ():
@@ -163,28 +178,46 @@ class Session:
         else:
             wanted = [references[name] for name in dict.fromkeys(settings.references)]
 
-        first, *others = {way.runner.name: way.runner for way in self.workshop.ways({})}.values()
-        device = choose_device(first, settings.device) if settings.device else None
-        device = self._start(first, device).device
-        if settings.require_hardware and device.kind == "software":
-            raise ToolError(f"hardware is required, but the device is {device}")
-        for runner in (*others, *wanted):
-            self._start(runner, device)
-        for runner in (*others, *wanted):
-            try:
-                self._processes[runner.name].device  # noqa: B018 - this waits for it to open
-            except ToolError as error:
-                if runner not in wanted or not runner.available or settings.references:
-                    raise
-                self._processes.pop(runner.name).close()
-                self.warnings.append(f"the reference '{runner.name}' is left out: {error}")
+        used = list({way.runner.name: way.runner for way in self.workshop.ways({})}.values())
+        # A runner that lists its devices knows them best, and the others follow its choice.
+        listing = [each for each in self._host.runners.values() if each.devices]
+        first = (*(each for each in listing if each in used), *wanted, *listing, *used)[0]
+        device = (
+            choose_device(list_devices(self._host), settings.device) if settings.device else None
+        )
+        self.device = self._start(first, device).device
+        self._check_hardware(self.device)
+        others = [each for each in (*used, *wanted) if each is not first]
+        for runner in others:
+            self._start(runner, self.device)
+        for runner in others:
+            problem = self._problem_with(runner)
+            optional = runner in used or (runner.available and not settings.references)
+            if problem and (not optional or all(each.name in self._problems for each in used)):
+                raise ToolError(problem)
+            if problem:
+                self.warnings.append(f"the runner '{runner.name}' is left out: {problem}")
         self._references = [runner for runner in wanted if runner.name in self._processes]
-        return device
 
     def _start(self, runner: Runner, device: Device | None) -> RunnerProcess:
         request = RunnerRequest(device=device, validate=self._settings.validate)
         self._processes[runner.name] = RunnerProcess(runner.name, self._plugins, request)
         return self._processes[runner.name]
+
+    def _problem_with(self, runner: Runner) -> str:
+        """Wait for a runner to open. Gives the reason if it cannot, or else nothing."""
+        if runner.name not in self._problems:
+            process = self._processes.get(runner.name) or self._start(runner, self.device)
+            try:
+                self._check_hardware(process.device)
+            except ToolError as error:
+                self._processes.pop(runner.name).close()
+                self._problems[runner.name] = str(error)
+        return self._problems.get(runner.name, "")
+
+    def _check_hardware(self, device: Device) -> None:
+        if self._settings.require_hardware and device.kind == "software":
+            raise ToolError(f"hardware is required, but the device is {device}")
 
     def _close_runners(self) -> None:
         for process in self._processes.values():
@@ -242,20 +275,27 @@ class Session:
             targets=[way.target] if way.target else [],
             status="done",
         )
+        if problem := self._problem_with(way.runner):
+            return replace(run, status="unsupported", message=problem), []
         programs: dict[int, Any] = {}
+        translating = False
         try:
             for step in scenario.steps:
                 for stage in step.stages.values():
                     if id(stage) in programs:
                         continue
                     written = stage.handwritten.get(language) if handwritten else None
+                    translating = True
                     translation = self.workshop.translate(stage, way)
+                    translating = False
                     title = written.path if written else f"{stage.source.path}: {stage.entry_point}"
                     code[title] = written.code if written else translation.code
                     programs[id(stage)] = self.workshop.program(translation, way, written)
                 changes = {name: programs[id(stage)] for name, stage in step.stages.items()}
                 passes.append(replace(step.reference, **changes))
         except ShaderError as error:
+            if translating and self._settings.skip_refusals:
+                return replace(run, status="unsupported", message=error.diagnostics[0].message), []
             return replace(run, status="refused", message=str(error), code=code), []
         return replace(run, code=code), passes
 

@@ -39,7 +39,7 @@ def report():
 def test_the_report_counts_cases_and_records_what_ran(report):
     assert [report[key] for key in ("passed", "failed", "known", "skipped")] == [1, 0, 0, 0]
     assert report["device"]["name"] and report["device"]["driver"]
-    assert "DXC" in report["versions"]["dxc"] or "dxc" in report["versions"]["dxc"]
+    assert report["versions"]["dxc"].startswith(("1.", "the build "))
     assert report["versions"]["shaderbuild"]
     results = {run["runner"]: run["result"] for run in report["tests"][0]["runs"]}
     assert results.keys() == report["runners"].keys() >= {"vulkan", "wgpu"}

@@ -12,7 +12,7 @@ import platform
 import re
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import NamedTuple
@@ -151,7 +151,8 @@ class _Search:
                 return self._missing(detail, f"run `{fix}`, or {_OWN_COPY}")
         path = folder / next(iter(wheel.files))
         detail = f"the library {path}, DXC {wheel.version} from the wheel {wheel.requirement}"
-        return self._found(path, detail, list(wheel.files.values()))
+        status = self._found(path, detail, list(wheel.files.values())).status
+        return Found(path, replace(status, version=wheel.version))
 
     def _variable(self, name: str) -> str:
         self._variables.append(name)

@@ -8,7 +8,7 @@ from typing import Any
 import vulkan as vk
 
 from shaderbuild.plugin import VERTEX_FORMATS, RenderPass
-from shaderbuild_gpu.failures import Refused, check_limit
+from shaderbuild_gpu.failures import Refused, Unsupported, check_limit
 from shaderbuild_gpu.vulkan import d3d12
 from shaderbuild_gpu.vulkan.recording import Recording
 from shaderbuild_gpu.vulkan.scope import Scope
@@ -31,6 +31,8 @@ def record_render(recording: Recording, step: RenderPass) -> None:
             raise Refused(f"the code reads the vertex input {place}, which the source lacks")
     limit = recording.gpu.limits.maxVertexInputBindings
     check_limit("the number of vertex inputs", len(step.attributes), limit)
+    if step.vertex.options.get("remap_depth"):
+        raise Unsupported("the option 'remap_depth' gives a range of depth that Vulkan lacks")
     if step.topology == "point-list":
         recording.gpu.require("maintenance5")
     targets = Targets(recording, step)
@@ -100,10 +102,13 @@ def _vertex_state(scope: Scope, step: RenderPass) -> Any:
 
 
 def _rasterizer_states(scope: Scope, step: RenderPass, targets: Targets) -> dict[str, Any]:
-    # A negative height turns y up, as it is in WebGPU and D3D12.
-    viewport = scope.new(
-        "Viewport", y=targets.height, width=targets.width, height=-targets.height, maxDepth=1.0
+    # A negative height turns y up, as it is in WebGPU and D3D12, unless the code does that.
+    y, height = (
+        (0, targets.height)
+        if step.vertex.options.get("flip_y")
+        else (targets.height, -targets.height)
     )
+    viewport = scope.new("Viewport", y=y, width=targets.width, height=height, maxDepth=1.0)
     return {
         "pInputAssemblyState": scope.new(
             "PipelineInputAssemblyStateCreateInfo",

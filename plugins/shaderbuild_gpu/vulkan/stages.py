@@ -97,6 +97,8 @@ class Stages:
             vk.vkCmdPushConstants(commands, layout, pushing, 0, len(pushed), data)
 
     def _read(self, program: Program) -> Module:
+        if "framebuffer_fetch" in program.reflection.get("features", ()):
+            raise Unsupported("the Vulkan runner has no framebuffer fetch")
         module = Module(program.code if isinstance(program.code, bytes) else b"")
         if program.function not in module.entry_points:
             raise Refused(f"the SPIR-V has no entry point '{program.function}'")

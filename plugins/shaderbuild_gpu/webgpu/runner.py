@@ -29,7 +29,8 @@ _IMPLEMENTATIONS = {"wgpu": ("wgpu", "wgpu_native"), "wgpudawn": ("Dawn", "dawn"
 _BOILERPLATE = re.compile(r"Validation Error|Caused by:|In wgpu\w+|- While .*")
 
 _SHORTCOMING = re.compile(
-    r"requires feature|are required but not enabled|exceeds the max|the limit"
+    "requires feature|are required but not enabled|exceeds the max|the limit"
+    "|not allowed in the current environment"
 )
 """Their words for what the device lacks."""
 

@@ -1,1 +1,1 @@
-"""Read `*.test.toml` files into scenarios. `docs/testing.md` has the format."""
+"""Read `*.test.toml` files into scenarios. `docs/test-files.md` has the format."""

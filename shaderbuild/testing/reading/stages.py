@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -21,13 +22,15 @@ STAGE_KEYS = ("shader", "entry_point", "vertex", "fragment", "overrides", "featu
 _FIELDS = {"compute": "program", "vertex": "vertex", "fragment": "fragment"}
 """For each stage, the field of a pass that holds its program."""
 _RAMPS = ("uv.x", "uv.y", "1 - uv.x", "1")
+_FULL_SCREEN_NAME = "full-screen triangle.wgsl"
+_FULL_SCREEN_CORNERS = {"uv": [[0, 0], [0, 2], [2, 0]]}
+"""Vertex data, since the oldest GLSL has no vertex index."""
 _FULL_SCREEN = """{enable}struct Varyings {{
     @builtin(position) position: vec4f,{members}
 }}
 
 @vertex
-fn full_screen(@builtin(vertex_index) index: u32) -> Varyings {{
-    let uv = vec2f(f32(index & 2), f32((index & 1) * 2));
+fn full_screen(@location(0) uv: vec2f) -> Varyings {{
     return Varyings(vec4f(uv.x * 2 - 1, 1 - uv.y * 2, 0.5, 1){values});
 }}
 """
@@ -132,9 +135,17 @@ class StageReader:
                 code = decode_text(data)
             except UnicodeDecodeError:
                 raise given.error("", f"{path.name} is not valid text; save it as UTF-8") from None
-            function = given.text("function", stage.entry_point)
+            named = re.search(rf"\b{re.escape(stage.entry_point)}\s*\(", code)
+            function = given.text("function", stage.entry_point if named else "main")
             written[language] = Handwritten(self._folder.show(path), code, function)
         return replace(stage, handwritten=written)
+
+
+def with_corners(table: Table, vertex: Stage) -> Table:
+    """A pass's table, with the full-screen triangle's vertices if that is its vertex shader."""
+    if vertex.source.folder or vertex.source.path != _FULL_SCREEN_NAME:
+        return table
+    return table.over({"vertices": _FULL_SCREEN_CORNERS})
 
 
 def _full_screen(inputs: list[Mapping[str, Any]], given: Table) -> Stage:
@@ -160,4 +171,4 @@ def _full_screen(inputs: list[Mapping[str, Any]], given: Table) -> Stage:
         values += f", {type['name']}({components})"
     enable = "enable f16;\n\n" * any(each["type"]["scalar"] == "f16" for each in varyings)
     code = _FULL_SCREEN.format(enable=enable, members=members, values=values)
-    return Stage(SourceFile("full-screen triangle.wgsl", code.encode()), "full_screen")
+    return Stage(SourceFile(_FULL_SCREEN_NAME, code.encode()), "full_screen")

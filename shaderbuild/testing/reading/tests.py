@@ -9,7 +9,7 @@ from shaderbuild.plugin import ComputePass
 from shaderbuild.testing.reading.drawing import DRAW_KEYS, read_draw
 from shaderbuild.testing.reading.outputs import read_outputs
 from shaderbuild.testing.reading.resources import Resources
-from shaderbuild.testing.reading.stages import STAGE_KEYS, StageReader
+from shaderbuild.testing.reading.stages import STAGE_KEYS, StageReader, with_corners
 from shaderbuild.testing.reading.tables import U32_MAX, Folder, Table
 from shaderbuild.testing.scenario import KnownFailure, Scenario, Step
 from shaderbuild.testing.session import Preparation
@@ -68,7 +68,7 @@ def _read_pass(table: Table, own: Table, reader: StageReader, resources: Resourc
             raise own.error(key, f"this key is for {kind}")
     programs = {name: reader.program(stage) for name, stage in stages.items()}
     if not computes:
-        return Step(read_draw(table, programs, resources), stages)
+        return Step(read_draw(with_corners(table, stages["vertex"]), programs, resources), stages)
     program = programs["program"]
     workgroups = table.extent("dispatch", 3, U32_MAX, low=0)
     sizes = program.reflection["workgroup_size"]

@@ -95,7 +95,7 @@ def shaped(table: Table, name: str, array: Texels, size: Size, format_name: str)
 
 
 def generate(kind: str, size: Size, format: Format, level: int, seed: int) -> Texels:
-    """`docs/testing.md` says what each generator gives."""
+    """`docs/test-files.md` says what each generator gives."""
     z, y, x = np.indices(size[::-1])
     _, high = range_of(format)
     count = len(format.channels)

@@ -1,11 +1,11 @@
 """Each runner holds the textures and samplers that a test describes."""
 
+from dataclasses import replace
+
 import pytest
 
-from gpu import check_everywhere
-from shaderbuild.plugin import TEXTURE_FORMATS
-
-EXTERNAL = "texture_external"
+from gpu import check_everywhere, scenario_of, session
+from shaderbuild.plugin import TEXTURE_FORMATS, Sampler
 
 
 def reads(type, expression, result="vec4f", sampler="sampler"):
@@ -141,6 +141,16 @@ def test_storage_textures_keep_their_formats(format):
     ],
 )
 def test_external_textures(image, seen):
-    source = reads(EXTERNAL, "textureLoad(image, vec2(1, 0))")
+    source = reads("texture_external", "textureLoad(image, vec2(1, 0))")
     keys = {"inputs": {"image": image}, "expect": {"seen": seen}, "tolerance": {"absolute": 0.005}}
     check_everywhere(source, keys, unable=["wgpu"])
+
+
+def test_what_the_validation_layer_objects_to_fails():
+    source = reads("texture_2d<f32>", "textureSampleLevel(image, how, vec2(0.5), 0)")
+    warm = session(validate=True)
+    scenario = scenario_of(source, "inputs.image.fill = 1", warm)
+    resources = {**scenario.resources, "how": Sampler(lod=(2, 1))}
+    run = warm.execute(replace(scenario, resources=resources))[-1]
+    assert run.status == "refused"
+    assert "the validation layer objects" in run.message and "maxLod" in run.message

@@ -1,7 +1,8 @@
 // Instanced meshes, lit by a sun that casts shadows and by a few lamps.
 
+import package::lib::shading::{falloff, reflected};
+
 override LAMP_COUNT: u32 = 4;
-override SOFT_SHADOWS: bool = true;
 
 const MAX_LAMPS = 4u;
 const SHADOW_BIAS = 0.004;
@@ -65,9 +66,16 @@ fn sunlight_at(position: vec3f, normal: vec3f) -> f32 {
     let seen = sun_from_world * vec4f(position + normal * NORMAL_BIAS, 1);
     let uv = seen.xy * vec2f(0.5, -0.5) + 0.5;
     let depth = seen.z - SHADOW_BIAS;
-    if !SOFT_SHADOWS {
-        return textureSampleCompareLevel(shadow_map, shadow_sampler, uv, depth);
-    }
+    return shadow_at(uv, depth);
+}
+
+@if(!SOFT_SHADOWS)
+fn shadow_at(uv: vec2f, depth: f32) -> f32 {
+    return textureSampleCompareLevel(shadow_map, shadow_sampler, uv, depth);
+}
+
+@if(SOFT_SHADOWS)
+fn shadow_at(uv: vec2f, depth: f32) -> f32 {
     let texel = 1 / vec2f(textureDimensions(shadow_map));
     var sum = 0.0;
     for (var y = -1; y <= 1; y++) {
@@ -77,13 +85,6 @@ fn sunlight_at(position: vec3f, normal: vec3f) -> f32 {
         }
     }
     return sum / 9;
-}
-
-// Blinn-Phong.
-fn reflected(albedo: vec3f, normal: vec3f, to_eye: vec3f, to_light: vec3f) -> vec3f {
-    let facing = saturate(dot(normal, to_light));
-    let alignment = max(dot(normal, normalize(to_eye + to_light)), 1e-4);
-    return (albedo + 0.25 * pow(alignment, lighting.shininess)) * facing;
 }
 
 // The texture is projected along the axis that the surface faces most.
@@ -102,7 +103,7 @@ fn light_mesh(surface: Surface) -> @location(0) vec4f {
 
     var color = albedo * lighting.ambient;
     let sun = lighting.sun_color * sunlight_at(surface.position, normal);
-    color += sun * reflected(albedo, normal, to_eye, lighting.to_sun);
+    color += sun * reflected(albedo, lighting.shininess, normal, to_eye, lighting.to_sun);
     for (var i = 0u; i < min(LAMP_COUNT, MAX_LAMPS); i++) {
         let lamp = lighting.lamps[i];
         let to_lamp = lamp.position - surface.position;
@@ -110,8 +111,8 @@ fn light_mesh(surface: Surface) -> @location(0) vec4f {
         if gap >= lamp.radius {
             continue;
         }
-        let falloff = 1 - gap / lamp.radius;
-        color += lamp.color * falloff * falloff * reflected(albedo, normal, to_eye, to_lamp / gap);
+        let light = lamp.color * falloff(gap, lamp.radius);
+        color += light * reflected(albedo, lighting.shininess, normal, to_eye, to_lamp / gap);
     }
     return vec4f(color, texel.a * surface.tint.a);
 }

@@ -1,0 +1,171 @@
+"""Give a linked program its resources, where the GLSL back end's reflection places them."""
+
+from __future__ import annotations
+
+import ctypes
+import struct
+from collections.abc import Mapping
+from typing import Any
+
+from OpenGL import GL
+
+from shaderbuild.plugin import (
+    TEXTURE_FORMATS,
+    Buffer,
+    ExternalTexture,
+    Pass,
+    Program,
+    RenderPass,
+    Sampler,
+)
+from shaderbuild_gpu import external
+from shaderbuild_gpu.failures import Unsupported, check_limit
+from shaderbuild_gpu.opengl.resources import REGISTER, Resources
+from shaderbuild_gpu.opengl.words import internal_format
+
+Entry = Mapping[str, Any]
+
+_SCALARS: dict[str, tuple[str, str, Any]] = {
+    "f32": ("f", "f", ctypes.c_float),
+    "f64": ("d", "d", ctypes.c_double),
+    "i32": ("i", "i", ctypes.c_int),
+    "u32": ("I", "ui", ctypes.c_uint),
+}
+"""A plain uniform's `struct` code, its letters in `glUniform`'s name, and its C type."""
+
+
+class Binder:
+    def __init__(self, resources: Resources, handle: int, step: Pass) -> None:
+        self._resources, self._handle, self._step = resources, handle, step
+        self._holders: dict[tuple[str, int], object] = {}
+        self._textures = dict(step.bindings)
+        self._hidden = {"immediates": step.immediates}
+        for name, resource in step.bindings.items():
+            if isinstance(frame := resources.job.resources[resource], ExternalTexture):
+                self._textures |= {
+                    name: frame.planes[0],
+                    name + external.SECOND_PLANE: frame.planes[-1],
+                }
+                self._hidden[name + external.PARAMETERS] = external.pack_parameters(frame)
+
+    def bind(self, program: Program) -> None:
+        reflection, step = program.reflection, self._step
+        for entry in reflection["bindings"]:
+            if entry["kind"].endswith("buffer"):
+                self._buffer(entry, step.bindings[entry["name"]])
+            elif entry["kind"] == "storage_texture" and "slot" in entry["target"]:
+                self._storage_image(entry, step.bindings[entry["name"]], entry["type"]["format"])
+        for entry in reflection["hidden"]:
+            self._bind_hidden(entry)
+        for combined in reflection["combined_samplers"]:
+            self._combined_sampler(combined)
+
+    def _bind_hidden(self, entry: Entry) -> None:
+        step, role = self._step, entry.get("role")
+        if entry["kind"] == "uniform_buffer" and entry["name"] in self._hidden:
+            self._buffer(entry, "", self._hidden[entry["name"]])
+        elif role in ("levels", "samples"):
+            texture = self._resources.image(self._textures[entry["of"]]).texture
+            self._integer(entry, len(texture.levels) if role == "levels" else texture.samples)
+        elif role == "first_instance" and isinstance(step, RenderPass):
+            self._integer(entry, step.first_instance)
+        elif role == "pixel_local" and isinstance(step, RenderPass):
+            self._storage_image(entry, step.pixel_local[entry["member"]], "r32uint")
+        elif role != "plane1":
+            raise Unsupported(
+                f"the OpenGL runner cannot fill the hidden resource '{entry['name']}'"
+            )
+
+    def _buffer(self, entry: Entry, name: str, data: bytes = b"") -> None:
+        """A job's buffer, or with no `name` a hidden one of `data`."""
+        resources, target = self._resources, entry["target"]
+        if "uniforms" in target:
+            data = resources.content(name) if name else data
+            for uniform in target["uniforms"]:
+                self._uniform(uniform, data + bytes(REGISTER))
+            return
+        if name:
+            resource = resources.job.resources[name]
+            assert isinstance(resource, Buffer)
+            data = resource.data
+        handle = resources.buffer(name) if name else resources.new_buffer(data)
+        slot, size, block = target["slot"], len(data), target["name"].encode()
+        if entry["kind"] == "uniform_buffer":
+            self._claim(
+                "uniform buffer", slot, name or entry["name"], GL.GL_MAX_UNIFORM_BUFFER_BINDINGS
+            )
+            GL.glBindBufferRange(GL.GL_UNIFORM_BUFFER, slot, handle, 0, size + -size % REGISTER)
+            index = GL.glGetUniformBlockIndex(self._handle, block)
+            if index != GL.GL_INVALID_INDEX and not self._states_slots:
+                GL.glUniformBlockBinding(self._handle, index, slot)
+        else:
+            self._claim("storage buffer", slot, name, GL.GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS)
+            GL.glBindBufferRange(GL.GL_SHADER_STORAGE_BUFFER, slot, handle, 0, size)
+            index = GL.glGetProgramResourceIndex(self._handle, GL.GL_SHADER_STORAGE_BLOCK, block)
+            if index != GL.GL_INVALID_INDEX and not self._states_slots:
+                GL.glShaderStorageBlockBinding(self._handle, index, slot)
+
+    @property
+    def _states_slots(self) -> bool:
+        """Where the code does, they are left as it has them, so that a wrong one shows."""
+        requirements = self._step.programs[0].reflection["requirements"]
+        return bool(requirements["version"] >= (310 if requirements["es"] else 420))
+
+    def _combined_sampler(self, combined: Entry) -> None:
+        resources, slot = self._resources, combined["slot"]
+        texture = self._textures[combined["texture"]]
+        sampler = (
+            combined["sampler"]
+            and resources.job.resources[self._step.bindings[combined["sampler"]]]
+        )
+        self._claim(
+            "texture unit", slot, (texture, sampler), GL.GL_MAX_COMBINED_TEXTURE_IMAGE_UNITS
+        )
+        image = resources.image(texture)
+        GL.glActiveTexture(GL.GL_TEXTURE0 + slot)
+        GL.glBindTexture(image.target, image.handle)
+        GL.glBindSampler(
+            slot, resources.sampler(sampler if isinstance(sampler, Sampler) else Sampler())
+        )
+        self._point_at(combined["name"], slot)
+
+    def _storage_image(self, entry: Entry, name: str, format: str) -> None:
+        slot, stored = entry["target"]["slot"], internal_format(TEXTURE_FORMATS[format])
+        self._claim("image unit", slot, name, GL.GL_MAX_IMAGE_UNITS)
+        handle = self._resources.image(name).handle
+        GL.glBindImageTexture(slot, handle, 0, True, 0, GL.GL_READ_WRITE, stored)
+        self._point_at(entry["target"]["name"], slot)
+
+    def _point_at(self, name: str, slot: int) -> None:
+        if not self._states_slots:
+            GL.glUniform1i(GL.glGetUniformLocation(self._handle, name), slot)
+
+    def _claim(self, kind: str, slot: int, holder: object, limit: int) -> None:
+        check_limit(f"the number of {kind}s", slot + 1, int(GL.glGetIntegerv(limit)))
+        if self._holders.setdefault((kind, slot), holder) != holder:
+            raise Unsupported(f"the stages' files give {kind} {slot} to different resources")
+
+    def _integer(self, entry: Entry, value: int) -> None:
+        for uniform in entry["target"]["uniforms"]:
+            self._uniform(uniform, struct.pack("<i", value))
+
+    def _uniform(self, uniform: Entry, data: bytes) -> None:
+        if uniform["scalar"] not in _SCALARS:
+            raise Unsupported(f"the OpenGL runner has no plain uniforms of {uniform['scalar']}")
+        code, letters, c_type = _SCALARS[uniform["scalar"]]
+        columns, rows, count = uniform["columns"], uniform["rows"], uniform.get("count", 1)
+        steps = [uniform.get("matrix_stride", 0), struct.calcsize(code)]
+        by_column, by_row = reversed(steps) if uniform.get("row_major") else steps
+        values = [
+            struct.unpack_from(code, data, start + column * by_column + row * by_row)[0]
+            for start in (uniform["offset"] + n * uniform.get("stride", 0) for n in range(count))
+            for column in range(columns)
+            for row in range(rows)
+        ]
+        array = (c_type * len(values))(*values)
+        location = GL.glGetUniformLocation(self._handle, uniform["name"])
+        if columns == 1:
+            getattr(GL, f"glUniform{rows}{letters}v")(location, count, array)
+        else:
+            shape = f"{columns}x{rows}" if columns != rows else str(rows)
+            getattr(GL, f"glUniformMatrix{shape}{letters}v")(location, count, False, array)
