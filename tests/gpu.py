@@ -50,6 +50,8 @@ from shaderbuild.testing.values import Layout
 SPECS = {": ".join(filter(None, (spec.file, spec.name))): spec for spec in find_cases()}
 CASES = list(SPECS)
 TIMEOUT = 120
+_OPTIONS = {"spirv": {"compiler": "dxc_spirv"}}
+"""SPIR-V from glslang is the format "glsl", with the option `vulkan`."""
 
 
 @cache
@@ -78,7 +80,7 @@ def session(format="hlsl", references=None, validate=False):
 def _session(format, references, validate):
     settings = Settings(references=references, validate=validate, timeout=TIMEOUT)
     try:
-        opened = Session(None, settings, [Target("", format, {})])
+        opened = Session(None, settings, [Target("", format, _OPTIONS.get(format, {}))])
     except ToolError as error:
         missing(str(error))
     atexit.register(opened.close)

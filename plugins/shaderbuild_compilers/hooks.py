@@ -40,7 +40,7 @@ def shaderbuild_compilers() -> list[Compiler]:
             tool="glslang",
             options=GLSLANG_OPTIONS,
             language_options={"vulkan": True},
-            priority=-1,
+            priority=1,
         ),
         Compiler(
             "glslang_validator",

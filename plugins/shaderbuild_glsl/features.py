@@ -80,6 +80,7 @@ FEATURES: Final = {
     "storage8": _vulkan_only("8-bit values in buffers", "EXT_shader_8bit_storage", 310),
     "non_square": Feature("matrices that are not square", "120", "300"),
     "array_values": Feature("arrays as values", "120", "300"),
+    "array_outputs": Feature("arrays that a function returns or writes", "120", "100"),
     "nested_arrays": Feature("arrays of arrays", "430", "310"),
     "precise": Feature("`precise`", "400 ARB_gpu_shader5@150", "320 EXT_gpu_shader5@310"),
     # Operations.

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from shaderbuild import hookimpl
 from shaderbuild.plugin import BackEnd, Context, Printed, Transform
-from shaderbuild_glsl.options import OPTIONS
+from shaderbuild_glsl.options import OPTIONS, checked_version
 
 if TYPE_CHECKING:
     from shaderbuild import ir
@@ -61,7 +61,11 @@ _PIPELINE: dict[str, dict[str, str]] = {
     "glsl_pixel_local": {**_MAIN, "glsl_mask_outputs": "a masked colour is not written"},
     "glsl_framebuffer_fetch": {**_MAIN, "glsl_specialize_handles": "a load must name its input"},
     "glsl_clip_space": _MAIN,
-    "glsl_builtin_variables": {"glsl_clip_space": "that finds the position by its interface"},
+    "glsl_discards": _MAIN,
+    "glsl_builtin_variables": {
+        "glsl_clip_space": "that finds the position by its interface",
+        "glsl_discards": "that finds the sample mask by its interface",
+    },
     "glsl_varyings": {
         "glsl_builtin_variables": "all inputs and outputs that are left are varyings"
     },
@@ -135,6 +139,7 @@ def shaderbuild_back_ends() -> list[BackEnd]:
             transforms=list(_PIPELINE),
             options=OPTIONS,
             sees_whole=True,
+            check_options=checked_version,
         )
     ]
 

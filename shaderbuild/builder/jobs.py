@@ -76,7 +76,7 @@ class _Process:
         self.config = config
         self.host = Host(config.plugins)
         self.routes = {
-            name: plan_route(self.host, target.format, target.options)
+            name: plan_route(self.host, target.format, target.options, config.tools)
             for name, target in config.targets.items()
         }
         self._compilers: dict[str, Callable[[CompileJob], Compiled]] = {}

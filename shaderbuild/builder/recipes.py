@@ -15,7 +15,7 @@ from shaderbuild.builder.store import digest_in_name, key_of, object_name
 from shaderbuild.diagnostics import Diagnostic
 from shaderbuild.errors import PluginError, ToolError, UsageError, suggest
 from shaderbuild.pipeline.host import Host
-from shaderbuild.pipeline.route import Route, plan_route
+from shaderbuild.pipeline.route import Route, plan_route, ranked_compilers
 from shaderbuild.plugin import Compiler, ToolStatus
 
 _HOST_CODE = ("*.py", "builder/*.py", "ir/**/*.py", "pipeline/*.py", "plugin/*.py")
@@ -77,9 +77,10 @@ class Toolchain:
 
     def _recipe(self, target: Target) -> Recipe:
         try:
-            route = plan_route(self.host, target.format, target.options)
+            route = plan_route(self.host, target.format, target.options, self._config.tools)
         except UsageError as error:
             raise self._config.error(f"targets.{target.name}", str(error)) from None
+        self._note_passed_over(route, target)
         maker = route.compiler or route.back_end
         if digest_in_name(object_name("0" * 64, route.suffix)) is None:
             raise PluginError(
@@ -107,6 +108,17 @@ class Toolchain:
         except TypeError as error:
             message = f"an option of the format '{target.format}' is not JSON-ready: {error}"
             raise PluginError(message) from None
+
+    def _note_passed_over(self, route: Route, target: Target) -> None:
+        """Warn of each better compiler that is missing. Installing one then starts a rebuild."""
+        for better in ranked_compilers(self.host, target.format):
+            if better is route.compiler or target.options.get("compiler"):
+                return
+            assert route.compiler and better.tool
+            status = self._tool(better.tool, target)
+            cause = "; ".join(filter(None, (status.detail, status.fix)))
+            message = f"target '{target.name}' is made by {route.compiler.name}, since {cause}"
+            self.warnings.append(Diagnostic("warning", message))
 
     def _usable_compiler(self, route: Route, target: Target) -> Compiler | None:
         compiler = route.compiler

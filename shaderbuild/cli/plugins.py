@@ -51,7 +51,7 @@ def _routes(host: Host, config: Config | None) -> Iterator[tuple[str, Route]]:
         return
     for name, target in config.targets.items():
         try:
-            yield name, plan_route(host, target.format, target.options)
+            yield name, plan_route(host, target.format, target.options, config.tools)
         except UsageError as error:
             raise config.error(f"targets.{name}", str(error)) from None
 

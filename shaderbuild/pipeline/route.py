@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -44,13 +44,21 @@ def known_formats(host: Host) -> list[str]:
     return sorted({*host.back_ends, *(compiler.format for compiler in host.compilers.values())})
 
 
-def plan_route(host: Host, format: str, options: Mapping[str, Any] | None = None) -> Route:
-    """Raises UsageError for an unknown format, an unknown option or a wrong value."""
+def plan_route(
+    host: Host,
+    format: str,
+    options: Mapping[str, Any] | None = None,
+    tools: Collection[str] = (),
+) -> Route:
+    """Raises UsageError for an unknown format, an unknown option or a wrong value.
+
+    `tools` names those that a config gives a path for.
+    """
     given = dict(options or {})
     own = resolve_options(
         _HOST_OPTIONS, {o.name: given[o.name] for o in _HOST_OPTIONS if o.name in given}
     )
-    compiler = _choose_compiler(host, format, own["compiler"])
+    compiler = _choose_compiler(host, format, own["compiler"], tools)
     language = compiler.language if compiler else format
     if language not in host.back_ends:
         if compiler:
@@ -66,6 +74,10 @@ def plan_route(host: Host, format: str, options: Mapping[str, Any] | None = None
     binary_parts = [compiler] if compiler else []
     defaults = {**back_end.defaults, **(compiler.language_options if compiler else {})}
     values = _resolve(host, [*code_parts, *binary_parts], {**defaults, **given})
+
+    if back_end.check_options:
+        with host.owner(back_end).blamed(f"checking the options of '{back_end.name}'"):
+            back_end.check_options(values)
 
     def values_of(parts: Iterable[_Part]) -> dict[str, Any]:
         return {option.name: values[option.name] for option in declared_options(parts)}
@@ -120,10 +132,28 @@ def _resolve(host: Host, parts: Iterable[_Part], given: Mapping[str, Any]) -> di
     return values
 
 
-def _choose_compiler(host: Host, format: str, name: str | None) -> Compiler | None:
-    candidates = {n: c for n, c in host.compilers.items() if c.format == format}
+def ranked_compilers(host: Host, format: str) -> list[Compiler]:
+    """Those that make a format, best first."""
+    makers = [compiler for compiler in host.compilers.values() if compiler.format == format]
+    return sorted(makers, key=lambda compiler: -compiler.priority)
+
+
+def _is_at_hand(host: Host, compiler: Compiler, configured: Collection[str]) -> bool:
+    tool = host.tools.get(compiler.tool or "")
+    if tool is None or tool.name in configured:
+        return True
+    with host.owner(tool).blamed(f"looking for the tool '{tool.name}'"):
+        return tool.inspect(None).found
+
+
+def _choose_compiler(
+    host: Host, format: str, name: str | None, tools: Collection[str]
+) -> Compiler | None:
+    ranked = ranked_compilers(host, format)
+    candidates = {compiler.name: compiler for compiler in ranked}
     if name is None:
-        return max(candidates.values(), key=lambda compiler: compiler.priority, default=None)
+        better = (compiler for compiler in ranked[:-1] if _is_at_hand(host, compiler, tools))
+        return next(better, ranked[-1] if ranked else None)
     if name not in candidates:
         hint = suggest(name, candidates)
         raise UsageError(f"option 'compiler': no compiler '{name}' makes {format}{hint}")

@@ -53,7 +53,8 @@ class Compiler:
     `open` is called once in each worker process, with the configured path of `tool` or None. It
     returns the function that compiles, or raises ToolError. That function may crash or hang: only
     its job fails. `language_options` are defaults for the back end's options on this route. Of
-    several compilers for a format, the option `compiler` picks one, else the highest `priority`.
+    several compilers for a format, the option `compiler` picks one, else the highest `priority`
+    whose tool is found.
 
     One whose `format` is its `language` is a validator. Without its tool, the code goes out
     unvalidated, with a warning.

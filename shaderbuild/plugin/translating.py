@@ -108,7 +108,8 @@ class BackEnd:
 
     Transforms keep the order of the list wherever their own rules leave it open. One that
     `sees_whole` gets `Context.whole`, which costs a copy of the IR. `defaults` replace those of
-    its transforms' options.
+    its transforms' options. `check_options` raises UsageError for options that are each valid,
+    but do not go together.
     """
 
     name: str
@@ -118,4 +119,5 @@ class BackEnd:
     transforms: Sequence[str] = ()
     options: Sequence[Option] = ()
     sees_whole: bool = False
+    check_options: Callable[[Mapping[str, Any]], object] | None = None
     defaults: Mapping[str, Any] = field(default_factory=dict)

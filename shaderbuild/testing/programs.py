@@ -57,11 +57,13 @@ class Workshop:
         self.host, self._compilers, self._config = host, compilers, config
         self.imported: dict[Path, str] = {}
         self._observed = Observed()
+        self._tools = config.tools if config else {}
         self._shaders: dict[tuple[SourceFile, str], tuple[Shader, dict[Path, str]]] = {}
         self._targets: list[tuple[Target, Route]] = []
         for target in targets:
             try:
-                self._targets.append((target, plan_route(host, target.format, target.options)))
+                route = plan_route(host, target.format, target.options, self._tools)
+                self._targets.append((target, route))
             except UsageError as error:
                 raise UsageError(f"targets.{target.name}: {error}") from None
         self._ways = [way for target, route in self._targets for way in self._plan(target, route)]
@@ -79,7 +81,10 @@ class Workshop:
             own = {*route.options, *route.compiler_options}
             known |= own
             added = {name: value for name, value in options.items() if name in own}
-            ways += self._plan(target, plan_route(self.host, target.format, target.options | added))
+            options_here = target.options | added
+            ways += self._plan(
+                target, plan_route(self.host, target.format, options_here, self._tools)
+            )
         for name in options.keys() - known:
             # A test may have an option for a format that this run leaves out.
             routes = (plan_route(self.host, format) for format in known_formats(self.host))

@@ -67,6 +67,8 @@ class Functions:
     def _parameter(self, parameter: ir.Parameter) -> str:
         type = parameter.type
         if isinstance(type, ir.Pointer):
+            if isinstance(type.store, ir.Array):
+                self.target.require("array_outputs", self.speller.pos)
             inout = "" if isinstance(type.store, ir.Opaque) else "inout "
             return inout + self._declarator(parameter, type.store)
         precision = "highp " if self.target.es and type.traits & ir.traits.HANDLE else ""

@@ -188,13 +188,17 @@ def _function(speller: Speller, name: str, type: ir.Type) -> str:
 
 
 def _shuffle(name: str) -> str:
-    """ARB's read takes only an index that is the same in every invocation."""
+    """ARB's read takes only an index that is the same in every invocation.
+
+    No ballot picks the ones to visit: it leaves out helpers, which a quad's operations must read.
+    """
     parameter, source = _SHUFFLES[name]
-    visit = _VISIT.replace("STEP", "if (i == source) result = other;")
     return (
         f"T ${name}(T x{parameter}) {{\n    uint source = {source};\n"
         "#ifdef $reads_any\n    return T($read(W(x), source));\n#else\n"
-        f"    W result = W(x);{visit}#endif\n}}"
+        "    W result = W(x);\n    for (uint i = 0u; i < $size; i++) {\n"
+        "        W other = $read(W(x), i);\n        if (i == source) result = other;\n"
+        "    }\n    return T(result);\n#endif\n}"
     )
 
 

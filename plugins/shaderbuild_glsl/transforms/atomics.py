@@ -31,10 +31,6 @@ def run(module: ir.Module, context: Context) -> None:
     _Atomics(target, ir.traits.EFFECT if has_barriers else ir.traits.ATOMIC).run()
 
 
-def _barrier() -> ir.Expr:
-    return call("barrier", ir.VOID, [], _EFFECT)
-
-
 @final
 class _Atomics(Pass):
     def enter(self, node: ir.Expr) -> ir.Expr | None:
@@ -52,9 +48,9 @@ class _Atomics(Pass):
                 if kind_of(variable) == kind and access == "read_write":
                     if "coherent" not in words_of(variable, "qualifiers"):
                         words_of(variable, "qualifiers").append("coherent")
-            return _barrier()
+            return call("barrier", ir.VOID, [], _EFFECT)
         if node.name == "workgroupUniformLoad":
-            self.out.evaluate(_barrier())
+            self.out.evaluate(self._workgroup_barrier())
             place = node.arguments[0]
             is_atomic = isinstance(ir.store_of(place.type), ir.Atomic)
             value = (
@@ -63,9 +59,15 @@ class _Atomics(Pass):
                 else ir.Load(place)
             )
             loaded = self.out.let("loaded", value)
-            self.out.evaluate(_barrier())
+            self.out.evaluate(self._workgroup_barrier())
             return loaded
-        return _barrier() if node.name == "workgroupBarrier" else node
+        return self._workgroup_barrier() if node.name == "workgroupBarrier" else node
+
+    def _workgroup_barrier(self) -> ir.Expr:
+        """OpenGL's drivers differ on whether `barrier()` alone orders shared memory."""
+        if not self.target.vulkan:
+            self.out.evaluate(call("memoryBarrierShared", ir.VOID, [], _EFFECT))
+        return call("barrier", ir.VOID, [], _EFFECT)
 
     def _atomic(self, node: ir.Builtin) -> ir.Expr:
         name, arguments = node.name, node.arguments

@@ -50,6 +50,8 @@ def _plus(base: ir.Expr, index: ir.Expr) -> ir.Expr:
         return ir.u32(base.value + index.value)
     if isinstance(index, ir.Constant) and index.value == 0:
         return base
+    if isinstance(base, ir.Constant) and base.value == 0:
+        return index
     return ir.binary("+", base, recast(index, ir.U32))
 
 

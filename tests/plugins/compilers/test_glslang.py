@@ -124,6 +124,38 @@ def test_a_build_fails_on_invalid_glsl(monkeypatch, tmp_path):
     assert "glslang" in result.diagnostics[0].message
 
 
+def test_spirv_comes_from_glslang_or_else_from_dxc(monkeypatch, tmp_path):
+    def generators(project):
+        result = project.build()
+        assert result.ok, result.diagnostics
+        (artifact,) = project.artifacts()
+        number = (project.output / artifact["path"]).read_bytes()[10]
+        return {8: "glslang", 14: "dxc"}[number], [each.message for each in result.diagnostics]
+
+    program = tool_path("glslang")
+    run_jobs_inline(monkeypatch)
+    project, target = ToyProject(tmp_path), '[targets.vk]\nformat = "spirv"\n'
+    project.write("a.wgsl", "@compute @workgroup_size(1) fn main() {}")
+    project.configure(target, sources=["*.wgsl"])
+    with monkeypatch.context() as patch:
+        patch.setenv(VARIABLE, str(tmp_path / "nothing"))
+        generator, (warning,) = generators(project)
+        assert generator == "dxc"
+        assert warning.startswith("target 'vk' is made by dxc_spirv, since ")
+    assert generators(project) == ("glslang", [])
+    project.configure(target + 'options.compiler = "dxc_spirv"\n', sources=["*.wgsl"])
+    assert generators(project) == ("dxc", [])
+    monkeypatch.setenv(VARIABLE, str(tmp_path / "nothing"))
+    project.configure(target + f"[tools]\nglslang = '{program}'\n", sources=["*.wgsl"])
+    assert generators(project) == ("glslang", [])
+
+
+def test_options_that_do_not_go_together_are_a_config_error(tmp_path):
+    done = _project(tmp_path, "{ version = 450, es = true }").command("build")
+    assert done.code == 2
+    assert "targets.gl" in done.err and "there is no GLSL ES 450" in done.err
+
+
 def test_a_build_without_glslang(monkeypatch, tmp_path):
     run_jobs_inline(monkeypatch)
     monkeypatch.setenv(VARIABLE, str(tmp_path / "nothing"))

@@ -1,10 +1,46 @@
-"""Every known-answer case, through Vulkan GLSL and glslang."""
+"""The known-answer cases: all through Vulkan GLSL, and on OpenGL all that the driver can run."""
+
+import re
 
 import pytest
 
-from gpu import CASES, run_case
+from gpu import CASES, assert_passed, case_outcome, run_case
+from shaderbuild.testing.terminal import show_outcome
+
+COMPUTE = [name for name in CASES if "/" not in name]
+
+LEAST_PASSED = {460: 205, 320: 185, 330: 45, 300: 45, 120: 5, 100: 5}
+"""Of the other cases. The rest need what the version or the driver lacks."""
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_through_vulkan_glsl(name):
     run_case(name, format="glsl", options={"vulkan": True})
+
+
+def test_there_are_79_compute_cases():
+    assert len(COMPUTE) == 79
+
+
+@pytest.mark.parametrize("version", [460, 310])
+@pytest.mark.parametrize("name", COMPUTE)
+def test_compute_on_opengl(name, version):
+    outcome = case_outcome(name, format="glsl", options={"version": version})
+    # Mesa's OpenGL has no 16-bit floats.
+    if outcome.status != "skipped" or "float" not in outcome.message:
+        assert_passed(outcome)
+
+
+@pytest.mark.corpus
+@pytest.mark.parametrize("version", LEAST_PASSED)
+def test_the_rest_on_opengl(version):
+    passed = 0
+    for name in CASES:
+        if name not in COMPUTE:
+            outcome = case_outcome(name, format="glsl", options={"version": version})
+            is_refused = re.search(
+                "the first version that|both it and a colour", show_outcome(outcome)
+            )
+            if outcome.status not in ("known", "skipped") and not is_refused:
+                passed += bool(assert_passed(outcome))
+    assert passed >= LEAST_PASSED[version]

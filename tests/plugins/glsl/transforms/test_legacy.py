@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from glsl_sources import bound, fragment
-from glslang import assert_holds, glsl, tool_path
+from glslang import assert_holds, glsl, refusal, tool_path
 
 COUNT = bound("<uniform> n: i32")
 LOOPS = {
@@ -73,11 +73,12 @@ def test_a_bound_that_is_added_is_an_option_and_a_warning():
     assert_holds(glsl(looping(LOOPS["a while"][0]), version=120), "while (x.x < 4.0)")
 
 
-@pytest.mark.parametrize("version", [100, 110])
-def test_a_function_returns_an_array_through_a_parameter(version):
+def test_a_function_returns_an_array_through_a_parameter():
     more = "fn pair(v: vec4f) -> array<vec4f, 2> { return array(v, v); }"
     more += "fn second(v: vec4f) -> vec4f { return pair(v)[1]; }"
-    made = glsl(fragment("return second(v) + v;", more), version=version)
+    source = fragment("return second(v) + v;", more)
+    assert "GLSL 110 has no arrays that a function returns" in refusal(source, version=110).message
+    made = glsl(source, version=100)
     assert_holds(made, "void pair(vec4 v, inout vec4 result[2])", "pair(v, returned);")
 
 
