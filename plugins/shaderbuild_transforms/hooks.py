@@ -29,6 +29,7 @@ def shaderbuild_transforms() -> list[Transform]:
             ],
         ),
         _transform("narrow_interface", after=_VALUES),
+        _transform("narrow_pointers", after={"narrow_interface": "inputs become private there"}),
         _transform("split_combined_samplers"),
         _transform(
             "narrow_images", after={**_VALUES, "split_combined_samplers": "WGSL's take a sampler"}

@@ -136,7 +136,10 @@ def _is_always_one(module: ir.Module, variable: ir.Variable) -> bool:
     for function in module.functions:
         for statement in ir.statements_in(function.body):
             if isinstance(statement, ir.Store) and statement.place is variable:
-                if not isinstance(statement.value, ir.Constant) or statement.value.value != 1:
+                value = statement.value
+                # A size of 0, such as an initializer gives, draws nothing that is defined.
+                is_usual = isinstance(value, ir.Constant) and value.value in (0, 1)
+                if not is_usual and not isinstance(value, ir.Zero):
                     return False
     return True
 

@@ -2,13 +2,32 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 from shaderbuild import hookimpl
-from shaderbuild.plugin import BackEnd, Context, FrontEnd, Option, Printed, ReadRequest
+from shaderbuild.plugin import BackEnd, Context, FrontEnd, Option, Printed, ReadRequest, Transform
 
 if TYPE_CHECKING:
     from shaderbuild import ir
+
+_PIPELINE = (
+    "pinned_lengths",
+    "substitute_overrides",
+    "empty_entry_point",
+    # The rest change only a wide module.
+    "narrow_interface",
+    "narrow_pointers",
+    "split_combined_samplers",
+    "narrow_images",
+    "narrow_builtins",
+    "refuse_wide",
+    "uniform_inputs",
+    "buffer_types",
+    "distinct_bindings",
+    "deferred_constants",
+    "explicit_exits",
+)
 
 
 def _read(request: ReadRequest) -> ir.Module:
@@ -30,7 +49,28 @@ def shaderbuild_front_ends() -> list[FrontEnd]:
 
 
 @hookimpl
+def shaderbuild_transforms() -> list[Transform]:
+    places = {"narrow_pointers": "each place must show its variable"}
+    return [
+        _transform("pinned_lengths", before={"substitute_overrides": "that uses the values"}),
+        _transform(
+            "uniform_inputs", after={"narrow_interface": "that stores the inputs", **places}
+        ),
+        _transform("buffer_types", after={"narrow_builtins": "that writes atomics", **places}),
+        _transform("distinct_bindings", after={"split_combined_samplers": "that adds samplers"}),
+        _transform("deferred_constants", after={"narrow_builtins": "that may write constants"}),
+        _transform("explicit_exits", after={"narrow_builtins": "that adds returns and loops"}),
+    ]
+
+
+def _transform(name: str, **rules: Any) -> Transform:
+    def run(module: ir.Module, context: Context) -> None:
+        import_module(f"{__package__}.writing.transforms.{name}").run(module, context)
+
+    return Transform(name, run, **rules)
+
+
+@hookimpl
 def shaderbuild_back_ends() -> list[BackEnd]:
-    transforms = ["substitute_overrides", "empty_entry_point"]
     defaults = {"keep_overrides": True}
-    return [BackEnd("wgsl", _print, suffix=".wgsl", transforms=transforms, defaults=defaults)]
+    return [BackEnd("wgsl", _print, suffix=".wgsl", transforms=_PIPELINE, defaults=defaults)]

@@ -55,6 +55,8 @@ class ExpressionPrinter(Speller):
             return f"{self.type(node.type)}({self.value(node.operand)})"
         if isinstance(node, ir.Bitcast):
             return f"bitcast<{self.type(node.type)}>({self.value(node.operand)})"
+        if isinstance(node, ir.Intrinsic):
+            return f"{node.name}({self._arguments(node.arguments, False)})"
         if isinstance(node, ir.Zero):
             return f"{self.type(node.type)}()"
         return self.reference(node)

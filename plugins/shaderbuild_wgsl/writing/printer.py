@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from shaderbuild import ir
-from shaderbuild.plugin import Context, Printed
+from shaderbuild import ShaderError, ir
+from shaderbuild.plugin import Context, Printed, ReadRequest, Source
+from shaderbuild_wgsl.reader import read
 from shaderbuild_wgsl.rules.builtin_values import BUILTIN_VALUES
 from shaderbuild_wgsl.rules.properties import ADDRESS_SPACES
+from shaderbuild_wgsl.writing.layouts import is_natural
 from shaderbuild_wgsl.writing.statements import StatementPrinter
 
 _STAGES: Final = ("vertex", "fragment", "compute")
@@ -20,9 +22,25 @@ _RULES: Final = {
 def print_module(module: ir.Module, context: Context) -> Printed:
     printer = _Printer(module)
     function = printer.print()
+    numbers = {each.name: each.binding for each in module.variables if each.binding >= 0}
     for binding in context.reflection["bindings"]:
-        binding["target"] = {"group": binding["group"], "binding": binding["binding"]}
-    return Printed("\n".join(printer.lines).strip("\n") + "\n", function, printer.origins)
+        number = numbers.get(binding["name"], binding["binding"])
+        binding["target"] = {"group": binding["group"], "binding": number}
+    printed = Printed("\n".join(printer.lines).strip("\n") + "\n", function, printer.origins)
+    if module.wide:
+        _verify(module, printed)
+    return printed
+
+
+def _verify(module: ir.Module, printed: Printed) -> None:
+    """Other languages lack some of WGSL's rules, such as those on uniformity and on aliasing."""
+    try:
+        read(ReadRequest(source=Source("<WGSL>", printed.code), options={"extra_scalars": False}))
+    except ShaderError as error:
+        found = error.diagnostics[0]
+        line = printed.code.split("\n")[found.line - 1].strip()
+        message = f"WGSL does not allow this: {found.message}, in `{line}`"
+        raise module.error(message, printed.origins[found.line - 1]) from None
 
 
 @final
@@ -81,22 +99,28 @@ class _Printer(StatementPrinter):
     def _struct(self, struct: ir.Struct) -> None:
         self.pos = struct.pos
         self.open("struct " + self.type(struct))
-        names, end = self.members(struct), 0
+        # Any other layout is that of a value, where it means nothing: see `_check_layout`.
+        names, has_layout = self.members(struct), is_natural(struct)
+        function = self.module.entry_points[0].function
+        # The blocks of a wide module live on in private variables, with their members' locations.
+        has_io = not self.module.wide or struct is function.result
         for index, member in enumerate(struct.members):
-            type, size = member.type, member.size
-            if member.row_major or member.matrix_stride not in (0, _column_stride(type)):
-                raise self.refuse(f"matrix that is laid out as '{member.name}' is")
-            if ir.round_up(end, member.align) != member.offset or member.align < type.align:
-                raise self.refuse(f"way to put '{member.name}' at offset {member.offset}")
-            if index + 1 < len(struct.members):
-                following = struct.members[index + 1]
-                if ir.round_up(member.offset + size, following.align) < following.offset:
-                    size = following.offset - member.offset
-            end = member.offset + size
-            layout = f"@align({member.align}) " if member.align != type.align else ""
-            layout += f"@size({size}) " if size != type.size else ""
-            self.line(f"{layout}{self._interface(member.io)}{names[index]}: {self.type(type)},")
+            layout = _layout(struct, index) if has_layout else ""
+            io = self._interface(member.io) if has_io else ""
+            self.line(f"{layout}{io}{names[index]}: {self.type(member.type)},")
         self.close()
+
+    def _check_layout(self, type: ir.Type, seen: set[ir.Type]) -> None:
+        if type in seen:
+            return
+        seen.add(type)
+        if not is_natural(type):
+            raise self.refuse(f"layout like that of {type.name}")
+        if isinstance(type, ir.Array):
+            self._check_layout(type.element, seen)
+        elif isinstance(type, ir.Struct):
+            for member in type.members:
+                self._check_layout(member.type, seen)
 
     def _override(self, override: ir.Override) -> None:
         self.pos = override.pos
@@ -111,6 +135,8 @@ class _Printer(StatementPrinter):
         self.pos, space = variable.pos, variable.space
         if space != "handle" and space not in ADDRESS_SPACES:
             raise self.refuse(f"address space like '{space}'")
+        if space in ("uniform", "storage", "immediate") and not _is_empty(variable.store):
+            self._check_layout(variable.store, set())
         if space == "pixel_local":
             self.enabled.add("chromium_experimental_pixel_local")
         access = ", read_write" if space == "storage" and variable.access != "read" else ""
@@ -175,7 +201,16 @@ class _Printer(StatementPrinter):
         return text
 
 
-def _column_stride(type: ir.Type) -> int:
-    while isinstance(type, ir.Array):
-        type = type.element
-    return type.stride if isinstance(type, ir.Matrix) else 0
+def _layout(struct: ir.Struct, index: int) -> str:
+    member = struct.members[index]
+    type, size = member.type, member.size
+    if index + 1 < len(struct.members):
+        following = struct.members[index + 1]
+        if ir.round_up(member.offset + size, following.align) < following.offset:
+            size = following.offset - member.offset
+    layout = f"@align({member.align}) " if member.align != type.align else ""
+    return layout + (f"@size({size}) " if size != type.size else "")
+
+
+def _is_empty(type: ir.Type) -> bool:
+    return isinstance(type, ir.Struct) and all("filler" in each.marks for each in type.members)

@@ -57,8 +57,6 @@ class Speller:
             self.members(type)
             return self.namer.global_name(type, type.name)
         if isinstance(type, ir.Array):
-            if type.stride != ir.round_up(type.element.size, type.element.align):
-                raise self.refuse(f"array of {type.element.name} with a stride of {type.stride}")
             if type.traits & ir.traits.HANDLE:
                 raise self.refuse("arrays of textures or of samplers")
             length = str(type.count) if type.length is None else self.name(type.length)

@@ -1,0 +1,204 @@
+"""SPIR-V to WGSL. The result must give what the binary itself gives, and Tint must accept it."""
+
+import struct
+
+import pytest
+
+from gpu import run_wgsl
+from shaderbuild import translate
+from spirv import bits, compiled, error_of, kernel, run_route
+
+WORDS = bits(*[float(n) for n in range(1, 161)])
+SCALAR = "#extension GL_EXT_scalar_block_layout : require\n"
+
+
+def written(binary, **settings):
+    (translation,) = translate(binary, "wgsl", **settings)
+    return translation
+
+
+def same_results(binary, words=WORDS):
+    """Every buffer starts as `words`. Returns the WGSL."""
+    expected, _ = run_route(binary, "itself", words)
+    assert expected != words
+    translation, data = written(binary), struct.pack(f"<{len(words)}I", *words)
+    names = [binding["name"] for binding in translation.reflection["bindings"]]
+    for runner in ("vulkan", "dawn"):
+        output = run_wgsl(translation.code, dict.fromkeys(names, data), on=runner)[names[0]]
+        assert list(struct.unpack(f"<{len(words)}I", output)) == expected, translation.code
+    return translation.code
+
+
+@pytest.mark.parametrize("order", ["row_major", "column_major"])
+@pytest.mark.parametrize("layout", ["std140", "std430", "scalar"])
+@pytest.mark.parametrize("matrix", ["mat2", "mat3x2", "mat2x3"])
+def test_matrices_and_arrays_keep_their_bytes(matrix, layout, order):
+    source = f"""
+        struct Item {{ vec2 uv; {matrix} m; float weight; }};
+        layout(binding = 0, {layout}, {order}) buffer Data {{
+          float first; vec3 v; float list[5]; {matrix} pair[2]; Item items[2]; float last;
+        }} data;
+        void main() {{
+          int one = int(data.first);
+          {matrix} m = data.pair[one];
+          data.pair[0][one] += m[0] * data.v[one];
+          data.pair[one][0][one] = data.list[one + 2] + data.pair[0][one].x;
+          float list[5] = data.list;
+          list[one] = data.v.z;
+          data.list = list;
+          data.items[0] = data.items[one];
+          data.items[one].m = m * data.last;
+          data.v = data.v.zxy;
+        }}"""
+    same_results(compiled(SCALAR + source))
+
+
+def test_a_uniform_buffer_in_std140():
+    code = same_results(
+        compiled("""
+        layout(binding = 0) buffer Data { vec4 result[]; } data;
+        layout(binding = 1) uniform Given {
+          layout(offset = 16) float weights[3]; mat2 turn; layout(row_major) mat4x3 view;
+        } given;
+        void main() {
+          int last = data.result.length() - 38;
+          data.result[0] = vec4(given.view * data.result[1], given.weights[last]);
+          data.result[2].xy = given.turn * given.view[last].xy;
+        }""")
+    )
+    assert "transpose(given.view)" in code
+    assert "given.weights[last].value" in code
+
+
+def test_an_index_is_read_before_the_stores_that_change_it():
+    same_results(
+        compiled("""
+        layout(binding = 0, row_major) buffer Data { mat2 m[3]; } data;
+        void main() { data.m[0][int(data.m[0][1].x) - 1] = vec2(1, 7); }""")
+    )
+
+
+def test_only_the_parts_that_need_it_become_atomic():
+    source = """
+        layout(local_size_x = 4) in;
+        struct Bin { int low; uint plain; };
+        layout(binding = 0) buffer Data { uint total; uvec2 pair; Bin copy; Bin bins[]; } data;
+        shared Bin local[2];
+        void main() {
+          uint me = gl_LocalInvocationIndex;
+          if (me == 0) { local[0] = data.bins[0]; local[1] = Bin(0, 5); }
+          barrier();
+          atomicAdd(data.total, me);
+          atomicOr(data.pair.y, 1u << me);
+          atomicMin(data.bins[me + 1].low, -int(me));
+          atomicAdd(local[1].low, 2);
+          if (me == 1) { atomicCompSwap(local[0].low, 7, 70); }
+          barrier();
+          if (me == 0) { data.copy = Bin(local[0].low + local[1].low, data.pair.x); }
+        }"""
+    code = same_results(compiled(source), list(range(1, 21)))
+    assert "low: atomic<i32>" in code
+    assert "plain: u32" in code
+
+
+def test_a_barrier_may_depend_on_the_workgroup():
+    source = """
+        layout(local_size_x = 2) in;
+        layout(binding = 0) buffer Data { uint words[]; } data;
+        shared uint seen[2];
+        void swap() {
+          for (uint i = gl_WorkGroupID.x; i < gl_NumWorkGroups.x; i++) {
+            seen[gl_LocalInvocationIndex] = data.words[gl_LocalInvocationIndex];
+            barrier();
+            data.words[gl_LocalInvocationIndex] = seen[1 - gl_LocalInvocationIndex];
+          }
+        }
+        void outer() { swap(); }
+        void main() { outer(); }"""
+    same_results(compiled(source), [5, 6])
+
+
+def test_a_barrier_that_wgsl_cannot_prove_uniform_is_refused():
+    source = """
+        layout(binding = 0) buffer Data { uint count; } data;
+        void main() { if (data.count > 0) { barrier(); } }"""
+    message = error_of(compiled(source), "wgsl")
+    assert message.startswith("WGSL does not allow this: ")
+    assert "uniform" in message
+
+
+def test_constants_that_wgsl_would_reject():
+    binary = kernel(
+        """%word = OpLoad %uint %p0
+        %never = OpIEqual %bool %word %0u
+        OpSelectionMerge %end None
+        OpBranchConditional %never %then %end
+        %then = OpLabel
+        %quotient = OpUDiv %uint %word %0u
+        %shifted = OpShiftLeftLogical %uint %quotient %forty
+        OpStore %p2 %shifted
+        OpBranch %end
+        %end = OpLabel
+        %limit = OpLoad %float %far
+        %small = OpBitcast %float %word
+        %least = OpExtInst %float %std FMin %limit %small
+        %result = OpBitcast %uint %least
+        OpStore %p1 %result
+        OpReturn""",
+        """%forty = OpConstant %uint 40
+        %infinity = OpConstant %float 0x1p+128
+        %pFloat = OpTypePointer Private %float
+        %far = OpVariable %pFloat Private %infinity""",
+    )
+    same_results(binary, bits(2.5, 0, 0))
+
+
+def test_unreachable_ends_and_endless_loops():
+    source = """
+        layout(binding = 0) buffer Data { uint words[]; } data;
+        uint pick(uint n) { switch (n) { case 1: return 8; case 2: return 9; } }
+        void main() {
+          data.words[1] = pick(data.words[0]);
+          if (data.words[0] == 0) { for (;;) {} }
+        }"""
+    same_results(compiled(source), [1, 0])
+
+
+def test_an_override_that_sizes_a_local_array_is_fixed():
+    binary = compiled("""
+        layout(constant_id = 0) const int count = 3;
+        layout(constant_id = 1) const int slots = 2;
+        layout(binding = 0) buffer Data { int words[]; } data;
+        shared int tile[slots];
+        void main() {
+          int list[count + 1];
+          list[count] = 4;
+          tile[0] = list.length();
+          data.words[0] = list[count] + tile[0];
+        }""")
+    code = same_results(binary, [0])
+    assert "override slots" in code
+    assert "override count" not in code
+    (warning,) = written(binary).warnings
+    assert "'count' sizes an array" in warning.message
+    assert "array<i32, 8>" in written(binary, overrides={"count": 7}).code
+
+
+def test_a_sampler_moves_off_its_textures_binding():
+    translation = written(
+        compiled(
+            """
+        layout(binding = 0) uniform sampler how;
+        layout(binding = 0) uniform texture2D image;
+        layout(binding = 1) uniform Tint { vec4 tint; };
+        layout(location = 0) out vec4 colour;
+        void main() { colour = tint * texture(sampler2D(image, how), vec2(0)); }""",
+            "frag",
+        )
+    )
+    targets = {
+        each["name"]: each["target"]["binding"] for each in translation.reflection["bindings"]
+    }
+    assert targets == {"image": 0, "Tint": 1, "how": 2}
+    assert "@binding(2) var how" in translation.code
+    assert "moves to 2" in translation.warnings[0].message
