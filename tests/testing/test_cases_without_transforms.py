@@ -1,4 +1,4 @@
-"""Switch off each transform on the way to HLSL, and a shipped case shows it.
+"""Switch off each transform on the way to HLSL or Vulkan GLSL, and a shipped case shows it.
 
 Each table gives, for a transform, a part of that case's name. `docs/conformance.md` lists them.
 """
@@ -52,6 +52,7 @@ ONLY_DXIL_REFUSES = {
 }
 RIGHT_BY_LUCK = {
     "continue_in_switch": "switch_continue_inside_loop",
+    "copy_arguments": "passed by value keeps it",
     "falling_smoothstep": "smoothstep falls",
     "final_return": "functions that end in a loop",
     "float_remainder": "float_remainder_truncates",
@@ -59,8 +60,35 @@ RIGHT_BY_LUCK = {
     "shift_counts": "int_shift_count_wraps",
     "signed_overflow": "int_signed_overflow_wraps",
 }
-"""HLSL or SPIR-V leaves the result open, or other compilers refuse. DXC and Mesa get it right."""
+"""HLSL or SPIR-V leaves the result open, or another compiler errs. Here it comes out right."""
 FOR_READERS = ("fold_lets", "loops_to_for")
+
+GLSL = {
+    "differs": {
+        "bounds_checks": "a store outside a workgroup array",
+        "demote_to_helper": "helpers finish a loop",
+        "integer_division": "int_divide_by_zero_and_overflow",
+        "saturating_conversions": "float_to_int_saturates",
+    },
+    "refused": {
+        "float_remainder": "float_remainder_truncates",
+        "glsl_atomics": "atomic_compare_exchange",
+        "glsl_bind_resources": "bindings_in_several_groups",
+        "glsl_bitcasts": "f16_bitcast",
+        "glsl_buffer_layouts": "uniform_matcx2_members",
+        "glsl_builtin_variables": "position has the pixel's centre",
+        "glsl_builtins": "float_modf_frexp_ldexp",
+        "glsl_combine_samplers": "a texture and a sampler pass through two functions",
+        "glsl_entry_point": "both stages use one struct",
+        "glsl_pixel_local": "each type of member",
+        "glsl_specialize_handles": "a fragment shader stores through a parameter",
+        "glsl_storage_textures": "textureStore to 2d clamps",
+        "glsl_subgroups": "subgroupAdd, with its scans",
+        "glsl_textures": "textures/2d.test.toml: textureLoad",
+        "glsl_varyings": "both stages use one struct",
+    },
+}
+"""By the run's result: GLSL's own transforms, and shared ones that show more there."""
 
 
 def case(part):
@@ -74,10 +102,11 @@ def translations(name, without=()):
     return [workshop.translate(s, way) for step in scenario.steps for s in step.stages.values()]
 
 
-def result_without(transform, part):
-    assert case_outcome(case(part)).status == "passed"
+def result_without(transform, part, format="hlsl", **options):
+    assert case_outcome(case(part), format=format, options=options).status == "passed"
+    options["disable_transforms"] = [transform]
     try:
-        (run,) = case_outcome(case(part), options={"disable_transforms": [transform]}).runs
+        (run,) = case_outcome(case(part), format=format, options=options).runs
     except PluginError:  # A later transform, or the printer, meets what it counts on being gone.
         return "refused"
     return run.result
@@ -114,7 +143,16 @@ def test_mesa_gives_the_right_answer_to_other_code_without(transform, part):
     assert result_without(transform, part) == "agrees"
 
 
-def test_no_other_transform_changes_any_case():
+@pytest.mark.parametrize(
+    ("transform", "part", "result"),
+    [(*row, result) for result, rows in GLSL.items() for row in rows.items()],
+)
+def test_a_case_fails_through_glsl_without(transform, part, result):
+    need_llvmpipe()
+    assert result_without(transform, part, "glsl", vulkan=True) == result
+
+
+def test_no_other_transform_changes_any_case_in_hlsl():
     """The rest are for libraries, for other languages, or for options that are off."""
     listed = {*WRONG_ANSWER, *DOES_NOT_BUILD, *ONLY_DXIL_REFUSES, *RIGHT_BY_LUCK, *FOR_READERS}
     (way,) = session(references=()).workshop.ways({})

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
 from shaderbuild.plugin import TEXTURE_FORMATS, Buffer, Texture
 from shaderbuild.testing.auto.drafts import Draft
-from shaderbuild.testing.auto.fields import Numbers, fields_of
+from shaderbuild.testing.auto.fields import Field, Numbers, fields_of
 from shaderbuild.testing.scenario import Scenario
 from shaderbuild.testing.texels import decode, is_integer, steps_of
 
@@ -19,7 +18,7 @@ class Readings:
 
     def __init__(self, draft: Draft, scenario: Scenario) -> None:
         self._tolerance = draft.keys["tolerance"]
-        self._parts: list[tuple[str, Any]] = []
+        self._parts: list[tuple[str, Field | Texture]] = []
         self._first: dict[str, bytes] = {}
         for name in scenario.outputs:
             resource = scenario.resources[name]
@@ -39,15 +38,19 @@ class Readings:
     def values(self, outputs: Mapping[str, bytes]) -> Numbers:
         return np.concatenate([self._read(part, outputs[name]) for name, part in self._parts])
 
-    def apart(self, one: Mapping[str, bytes], other: Mapping[str, bytes]) -> Numbers:
+    def gaps(self, expected: Mapping[str, bytes], actual: Mapping[str, bytes]) -> Numbers:
+        """How far apart the values are: 0 where they agree, and infinite from a NaN."""
         found = []
         for name, part in self._parts:
             absolute, relative = self._allowance(part)
-            pair = self._read(part, other[name]), self._read(part, one[name])
-            found.append(~np.isclose(*pair, rtol=relative, atol=absolute, equal_nan=True))
+            one, other = self._read(part, expected[name]), self._read(part, actual[name])
+            close = np.isclose(other, one, rtol=relative, atol=absolute, equal_nan=True)
+            with np.errstate(all="ignore"):
+                distance = np.abs(other - one)
+            found.append(np.where(close, 0, np.where(np.isnan(distance), np.inf, distance)))
         return np.concatenate(found)
 
-    def _read(self, part: Any, data: bytes) -> Numbers:
+    def _read(self, part: Field | Texture, data: bytes) -> Numbers:
         with np.errstate(invalid="ignore"):
             if isinstance(part, Texture):
                 values = decode(TEXTURE_FORMATS[part.format], data, part.size)
@@ -55,7 +58,7 @@ class Readings:
                 values = part.read(data)
             return values.astype(np.float64).ravel()
 
-    def _allowance(self, part: Any) -> tuple[float, float]:
+    def _allowance(self, part: Field | Texture) -> tuple[float, float]:
         absolute, relative = self._tolerance["absolute"], self._tolerance["relative"]
         if not isinstance(part, Texture):
             return (absolute, relative) if part.type["scalar"].startswith("f") else (0, 0)

@@ -17,6 +17,7 @@ import numpy as np
 
 from shaderbuild.errors import ShaderError, UsageError
 from shaderbuild.testing.auto.drafts import Draft, draft_test
+from shaderbuild.testing.auto.fields import Numbers
 from shaderbuild.testing.auto.plausible import STYLES, Chooser, Style
 from shaderbuild.testing.auto.readings import Readings
 from shaderbuild.testing.auto.subjects import Subject
@@ -32,8 +33,11 @@ VERDICTS: tuple[Word, ...] = ("agrees", "differs", "inconclusive", "unsupported"
 
 _ENOUGH = 2
 """So many trials that agree, and that wrote more than zeros and ones, end the search."""
+_CHANCE = 1000
+"""A nudge explains a gap of up to so many times its own effect, which for a hash is random."""
 _GUARDS = "bounds_checks"
 _NOTHING = "it wrote nothing"
+_NO_NUMBERS = "most of what it wrote is infinite or NaN"
 
 
 @dataclass(frozen=True)
@@ -93,7 +97,8 @@ class Examiner:
         doubts = dict.fromkeys(each.reason for each in findings if each.verdict != "agrees")
         for finding in findings:
             if finding.verdict == "agrees":
-                notes = [f"with other inputs, {each}" for each in doubts if each != _NOTHING]
+                excused = [each for each in doubts if each not in (_NOTHING, _NO_NUMBERS)]
+                notes = [f"with other inputs, {each}" for each in excused]
                 if not any(trial.telling for trial in trials):
                     notes.append("it wrote only zeros and ones, so this shows little")
                 return replace(finding, notes=[*finding.notes, *notes])
@@ -135,7 +140,7 @@ class Examiner:
             return _Trial(Finding("differs", "", verdict.runs, notes, draft=draft), final=True)
         finite = written[np.isfinite(written)]
         if 2 * finite.size < written.size:
-            return _Trial(Finding("inconclusive", "most of what it wrote is infinite or NaN"))
+            return _Trial(Finding("inconclusive", _NO_NUMBERS))
         telling = bool(((finite != 0) & (finite != 1)).any())
         return _Trial(Finding("agrees", "", verdict.runs, notes), telling=telling)
 
@@ -157,34 +162,40 @@ class Examiner:
         done = {run.title: run for run in runs if run.status == "done"}
         references = [run for run in done.values() if run.reference]
         culprits = [run for run in done.values() if run.mismatches and not run.reference]
-        wrong = np.any(
+
+        def movement(other: Scenario, watched: Sequence[Run]) -> Numbers:
+            """How far each value of the `watched` runs moves in another scenario."""
+            titles = {run.title for run in watched}
+            again = [run for run in self._session.execute(other) if run.status == "done"]
+            moves = [
+                readings.gaps(done[run.title].outputs, run.outputs)
+                for run in again
+                if run.title in titles
+            ]
+            furthest: Numbers = np.max([np.zeros_like(gaps), *moves], axis=0)
+            return furthest
+
+        gaps = np.max(
             [
-                np.all([readings.apart(each.outputs, run.outputs) for each in references], axis=0)
+                np.min([readings.gaps(each.outputs, run.outputs) for each in references], axis=0)
                 for run in culprits
             ],
             axis=0,
         )
-
-        def moved(other: Scenario, watched: Sequence[Run]) -> None:
-            titles = {run.title for run in watched}
-            for run in self._session.execute(other):
-                if run.status == "done" and run.title in titles:
-                    wrong[readings.apart(done[run.title].outputs, run.outputs)] = False
-
-        if not wrong.any():
+        if not gaps.any():
             return "the references differ from each other" if len(references) > 1 else ""
         for run in references:
-            wrong &= np.isfinite(readings.values(run.outputs))
-        if not wrong.any():
+            gaps[~np.isfinite(readings.values(run.outputs))] = 0
+        if not gaps.any():
             return "it differs only where a reference gives an infinity or a NaN"
         for nudge in (1, -1):
-            nudged = draft_test(subject, Chooser(self._seed, style, nudge))
-            moved(self._prepare(nudged), references)
-            if not wrong.any():
+            nudged = self._prepare(draft_test(subject, Chooser(self._seed, style, nudge)))
+            gaps[gaps <= _CHANCE * movement(nudged, references)] = 0
+            if not gaps.any():
                 return "it differs only where a rounding error in the inputs changes the result too"
         if any(_GUARDS in way.route.options for way in self._session.workshop.ways({})):
-            moved(replace(scenario, options={_GUARDS: False}), culprits)
-        return "" if wrong.any() else "it differs only where the inputs lead out of bounds"
+            gaps[movement(replace(scenario, options={_GUARDS: False}), culprits) > 0] = 0
+        return "" if gaps.any() else "it differs only where the inputs lead out of bounds"
 
 
 def _obstacle(runs: Sequence[Run]) -> Finding | None:
@@ -195,10 +206,11 @@ def _obstacle(runs: Sequence[Run]) -> Finding | None:
         if run.status == "refused":
             return Finding("unsupported", f"{run.title} was refused: {run.message}", broken=True)
     for side in (targets, references):
-        crashed = [run for run in side if run.status == "crashed"]
+        crashed = any(run.status == "crashed" for run in side)
         finished = any(run.status == "done" for run in side)
         if crashed and (side is targets or not finished):
-            return Finding("inconclusive", f"{crashed[0].title}: {crashed[0].message}")
+            reasons = [f"{run.title}: {run.message}" for run in runs if run.status == "crashed"]
+            return Finding("inconclusive", "\n".join(reasons))
         if not finished:
             reasons = [f"{run.title}: {run.message}" for run in side]
             return Finding("unsupported", "\n".join(reasons) or "no reference runs its language")

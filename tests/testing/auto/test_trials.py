@@ -220,6 +220,13 @@ def test_a_real_difference_is_not_excused_by_a_sensitive_value_beside_it(examine
     assert examine(source, ("* 2", "* 3")).verdict == "differs"
 
 
+@pytest.mark.parametrize(("factor", "verdict"), [("3.000001", "inconclusive"), ("3.5", "differs")])
+def test_the_bits_of_a_float_may_differ_by_rounding_but_not_by_more(examine, factor, verdict):
+    declarations = "@group(0) @binding(2) var<storage, read_write> words: array<u32>;"
+    source = kernel("words[i] = bitcast<u32>(src[i] * 3);", declarations)
+    assert examine(source, ("* 3", f"* {factor}")).verdict == verdict
+
+
 def test_a_difference_that_cannot_be_saved_is_a_clear_error(examine, tmp_path):
     finding = examine(kernel("dst[i] = src[i] * 2;"), ("* 2", "* 3"))
     with pytest.raises(UsageError, match="cannot save the difference in"):
