@@ -15,7 +15,7 @@ from shaderbuild_gpu.vulkan import d3d12
 from shaderbuild_gpu.vulkan.buffers import MappedBuffer
 from shaderbuild_gpu.vulkan.images import GENERAL, Image
 from shaderbuild_gpu.vulkan.recording import Recording
-from shaderbuild_gpu.vulkan.spirv import Descriptor, Module
+from shaderbuild_gpu.vulkan.spirv import Descriptor, ImageType, Module
 from shaderbuild_gpu.vulkan.words import format_of
 
 Entry = Mapping[str, Any]
@@ -50,6 +50,7 @@ class DescriptorSet:
                 self._second_planes[name + external.SECOND_PLANE] = frame.planes[-1]
                 self._hidden[name + external.PARAMETERS] = external.pack_parameters(frame)
         self._slots: list[_Slot] = []
+        self._formats: dict[ImageType, set[str]] = {}
 
     def add(self, module: Module, program: Program, stage: int) -> None:
         """Give each descriptor of a module its resource, and move it to its place in the set."""
@@ -57,10 +58,11 @@ class DescriptorSet:
         for kind, (_, ending) in _TYPES.items():
             limit = getattr(self._recording.gpu.limits, f"maxPerStageDescriptor{ending}")
             check_limit(f"the number of {_words(kind)}s", kinds.count(kind), limit)
+        self._formats.clear()
         for descriptor in module.descriptors:
             entry = _find_entry(descriptor, program.reflection)
             if descriptor.image:
-                info = self._image_info(module, program, descriptor, entry)
+                info = self._image_info(program, descriptor, entry)
             elif descriptor.kind == "sampler":
                 sampler = self._recording.samplers[self._step.bindings[entry["name"]]]
                 info = {"pImageInfo": [self._new("DescriptorImageInfo", sampler=sampler)]}
@@ -68,6 +70,8 @@ class DescriptorSet:
                 info = self._buffer_info(program, descriptor, entry)
             module.rebind(descriptor, len(self._slots))
             self._slots.append(_Slot(descriptor.kind, stage, info))
+        if d3d12.follows_d3d12(program):
+            d3d12.state_formats(module, self._formats)
 
     def create(self) -> tuple[Any, Any]:
         """The set's layout, and the set."""
@@ -124,9 +128,7 @@ class DescriptorSet:
             "pBufferInfo": [self._new("DescriptorBufferInfo", buffer=buffer.handle, range=size)]
         }
 
-    def _image_info(
-        self, module: Module, program: Program, descriptor: Descriptor, entry: Entry
-    ) -> dict[str, Any]:
+    def _image_info(self, program: Program, descriptor: Descriptor, entry: Entry) -> dict[str, Any]:
         step, declared = self._step, descriptor.image
         assert declared
         if entry in program.reflection["bindings"]:
@@ -144,9 +146,8 @@ class DescriptorSet:
             )
         _check_fit(descriptor, image, format)
         storage = descriptor.kind == "storage_texture"
-        if storage and d3d12.follows_d3d12(program):
-            if not d3d12.keeps_format(declared.format, format):
-                module.forget_format(declared)
+        if storage:
+            self._formats.setdefault(declared, set()).add(format)
         view = image.view(declared.shape, int(storage), format_of(TEXTURE_FORMATS[format]))
         info = self._new("DescriptorImageInfo", imageView=view, imageLayout=GENERAL)
         return {"pImageInfo": [info]}

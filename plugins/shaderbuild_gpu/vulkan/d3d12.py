@@ -8,21 +8,33 @@ guesses each format from the HLSL type. It keeps the semantics in names such as 
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping, Set
 
 from shaderbuild.plugin import Program
 from shaderbuild_gpu.failures import Refused
-from shaderbuild_gpu.vulkan.spirv import Module, Varying
+from shaderbuild_gpu.vulkan.spirv import ImageType, Module, Varying
 
-_ATOMIC_FORMATS = {24: "r32sint", 33: "r32uint"}
-"""By SPIR-V's number. Atomics need a stated format, so it stays where it is the right one."""
+_IMAGE_FORMATS = (
+    *("", "rgba32float", "rgba16float", "r32float", "rgba8unorm", "rgba8snorm", "rg32float"),
+    *("rg16float", "rg11b10ufloat", "r16float", "rgba16unorm", "rgb10a2unorm", "rg16unorm"),
+    *("rg8unorm", "r16unorm", "r8unorm", "rgba16snorm", "rg16snorm", "rg8snorm", "r16snorm"),
+    *("r8snorm", "rgba32sint", "rgba16sint", "rgba8sint", "r32sint", "rg32sint", "rg16sint"),
+    *("rg8sint", "r16sint", "r8sint", "rgba32uint", "rgba16uint", "rgba8uint", "r32uint"),
+    *("rgb10a2uint", "rg32uint", "rg16uint", "rg8uint", "r16uint", "r8uint"),
+)
+"""In the order of SPIR-V's numbers, of which 0 is the unknown format."""
 
 
 def follows_d3d12(program: Program) -> bool:
     return program.stands_for == "hlsl"
 
 
-def keeps_format(number: int, format: str) -> bool:
-    return _ATOMIC_FORMATS.get(number) == format
+def state_formats(module: Module, bound: Mapping[ImageType, Set[str]]) -> None:
+    """Give each storage image type its textures' format, or none where that is not one format."""
+    for image, formats in bound.items():
+        format = min(formats)
+        is_plain = len(formats) == 1 and format in _IMAGE_FORMATS
+        module.set_format(image, _IMAGE_FORMATS.index(format) if is_plain else 0)
 
 
 def place_vertex_inputs(vertex: Module) -> None:

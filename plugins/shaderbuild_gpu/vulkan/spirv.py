@@ -20,6 +20,7 @@ _OP_DECORATE, _OP_MEMBER_DECORATE = 71, 72
 _BUFFER_BLOCK, _NON_WRITABLE, _LOCATION, _INDEX, _BINDING, _DESCRIPTOR_SET = 3, 24, 30, 32, 33, 34
 _INPUT, _UNIFORM, _OUTPUT, _PUSH_CONSTANT = 1, 2, 3, 9
 _LOCAL_SIZE = 17
+_EXTENDED_FORMATS = 49
 _WITHOUT_FORMAT = (55, 56)
 """The capabilities to read and to write a storage image of unknown format."""
 _DIMENSIONS = ("1d", "2d", "3d", "cube")
@@ -28,12 +29,11 @@ _HEADER = 5
 
 @dataclass(frozen=True)
 class ImageType:
-    """`shape` is a view dimension, and `format` SPIR-V's number. `at` is where it is declared."""
+    """`shape` is a view dimension. `at` is where it is declared."""
 
     shape: str
     scalar: str
     multisampled: bool
-    format: int
     at: int
 
 
@@ -107,19 +107,19 @@ class Module:
             instruction = [4 << 16 | _OP_DECORATE, varying.id, _INDEX, blend_source]
             self._insertions[decorations[_LOCATION] + 1] += instruction
 
-    def forget_format(self, image: ImageType) -> None:
-        """Let a storage image take its format from the view that is bound."""
+    def set_format(self, image: ImageType, format: int) -> None:
+        """With the format 0, a storage image takes that of the view that is bound."""
         words = self._words
-        if not words[image.at + 8]:
+        if words[image.at + 8] == format:
             return
-        words[image.at + 8] = 0
+        words[image.at + 8] = format
         # No two image types may be alike. Vulkan ignores the depth operand, so that can differ.
         others = [words[at + 2 : at + 9] for at in self._types.values() if at != image.at]
         for depth in (2, 0, 1):
             words[image.at + 4] = depth
             if words[image.at + 2 : image.at + 9] not in others:
                 break
-        for capability in _WITHOUT_FORMAT:
+        for capability in (_EXTENDED_FORMATS,) if format else _WITHOUT_FORMAT:
             if capability not in self.capabilities:
                 self.capabilities.append(capability)
                 self._insertions[_HEADER] += [2 << 16 | _OP_CAPABILITY, capability]
@@ -167,10 +167,10 @@ class Module:
         elif opcode == _OP_TYPE_SAMPLER:
             kind = "sampler"
         elif opcode == _OP_TYPE_IMAGE and words[at + 3] < len(_DIMENSIONS):
-            texel, dimension, _, arrayed, multisampled, sampled, format = words[at + 2 : at + 9]
+            texel, dimension, _, arrayed, multisampled, sampled = words[at + 2 : at + 8]
             kind = "storage_texture" if sampled == 2 else "texture"
             shape = _DIMENSIONS[dimension] + "-array" * arrayed
-            image = ImageType(shape, self._scalar(texel), bool(multisampled), format, at)
+            image = ImageType(shape, self._scalar(texel), bool(multisampled), at)
         read_only = type in self._read_only or _NON_WRITABLE in decorations
         place = words[decorations[_DESCRIPTOR_SET]], words[decorations[_BINDING]]
         writable = kind.startswith("storage") and not read_only

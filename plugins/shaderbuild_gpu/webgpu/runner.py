@@ -8,6 +8,7 @@ from functools import partial
 from importlib import import_module
 from typing import Any, Final
 
+from shaderbuild import ToolError
 from shaderbuild.plugin import ComputePass, Device, OpenRunner, RunJob, RunnerRequest, RunResult
 from shaderbuild_gpu.drivers import no_device, same_device
 from shaderbuild_gpu.failures import Refused, Unsupported
@@ -50,7 +51,9 @@ def open_runner(package: str, request: RunnerRequest) -> OpenRunner:
         if request.device is None or same_device(device, request.device):
             gpu = adapter.request_device_sync(required_features=WANTED_FEATURES & adapter.features)
             return OpenRunner(device, partial(_run, name, gpu, extras, api.GPUError))
-    raise no_device(f"{name} does not offer {request.device or 'any'}")
+    if request.device:
+        raise ToolError(f"{name} cannot use the device {request.device}")
+    raise no_device(f"{name} finds none")
 
 
 def _describe(adapter: Any) -> Device:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from gpu import check_everywhere, scenario_of, session
+from gpu import check, check_everywhere, scenario_of, session
 from shaderbuild.plugin import TEXTURE_FORMATS, Sampler
 
 
@@ -154,3 +154,29 @@ def test_what_the_validation_layer_objects_to_fails():
     run = warm.execute(replace(scenario, resources=resources))[-1]
     assert run.status == "refused"
     assert "the validation layer objects" in run.message and "maxLod" in run.message
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        *(
+            [name]
+            for name in TEXTURE_FORMATS
+            if not name.startswith("depth") and "srgb" not in name
+        ),
+        ["rgba8unorm", "rgba16unorm"],
+    ],
+    ids="+".join,
+)
+def test_d3d12s_hlsl_stores_to_each_format(names):
+    """Two formats that HLSL spells alike share one type in the SPIR-V."""
+    format = TEXTURE_FORMATS[names[0]]
+    declarations = "".join(
+        f"@group(0) @binding({n}) var out{n}: texture_storage_2d<{name}, write>;"
+        for n, name in enumerate(names)
+    )
+    texel = f"vec4<{format.scalar}>(1, 0, 1, 1)"
+    stores = "".join(f"textureStore(out{n}, vec2(0), {texel});" for n in range(len(names)))
+    expect = {f"out{n}": [1, 0, 1, 1][: len(format.channels)] for n in range(len(names))}
+    source = f"{declarations} @compute @workgroup_size(1) fn main() {{ {stores} }}"
+    check(source, {"expect": expect}, references=(), validate=True)
