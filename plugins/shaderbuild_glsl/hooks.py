@@ -54,6 +54,7 @@ _PIPELINE: dict[str, dict[str, str]] = {
     },
     "glsl_library": {"glsl_specialize_handles": "it marks the functions that will be printed"},
     "glsl_initializers": _MAIN,
+    "glsl_wide_open_arrays": {"substitute_overrides": "it is for the lengths that are left"},
     "glsl_wide_interlock": _MAIN,
     "glsl_flatten_io_blocks": _ROOTS,
     "glsl_wide_whole_blocks": {"glsl_flatten_io_blocks": "that leaves fewer blocks"},

@@ -57,6 +57,10 @@ def run(module: ir.Module, context: Context) -> None:
         )
     for mode, value in entry.modes.items():
         _declare_mode(target, entry, mode, value)
+    ids = [override.id for override in module.overrides if override.id >= 0]
+    if len(set(ids)) < len(ids):
+        message = "cannot give two different constants one id; give them their values"
+        raise module.error(f"{'Vulkan ' * target.vulkan}GLSL {message}")
     for family in ("ray_payload", "callable_data"):
         _locate([each for each in module.variables if each.space.endswith(family)])
     for variable in module.variables:

@@ -47,12 +47,14 @@ def declare_constant(unit: Unit, instruction: Instruction) -> None:
 
 
 def _shared(unit: Unit, override: ir.Override) -> ir.Expr:
-    """Constants with one SpecId are set together, so they are one override."""
+    """Constants with one SpecId are set together, so with one default they are one override."""
     first = unit.overrides.setdefault(override.id, override)
-    if first is override or first.type is not override.type:
-        unit.module.overrides.append(override)
-        return override
-    return first
+    one, other = first.initializer, override.initializer
+    if first is not override and isinstance(one, ir.Constant) and isinstance(other, ir.Constant):
+        if one.type is other.type and one.value == other.value:
+            return first
+    unit.module.overrides.append(override)
+    return override
 
 
 def _number(type: ir.Type, words: list[int], name: str) -> ir.Expr:

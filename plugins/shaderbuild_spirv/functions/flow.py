@@ -16,7 +16,13 @@ from shaderbuild_spirv.functions.blocks import Block, FunctionSource
 from shaderbuild_spirv.functions.code import Code
 from shaderbuild_spirv.functions.phis import Phis
 from shaderbuild_spirv.functions.placement import place_declarations
-from shaderbuild_spirv.functions.shapes import Arm, ends_in_return, write_if, write_switch
+from shaderbuild_spirv.functions.shapes import (
+    Arm,
+    ends_in_return,
+    split_update,
+    write_if,
+    write_switch,
+)
 from shaderbuild_spirv.instructions.dispatch import read_instruction
 from shaderbuild_spirv.unit import Unit, is_data, is_integer, zero
 
@@ -78,6 +84,8 @@ class _Construct:
         """For each outer target of a jump that must break out of this first, the flag it sets."""
         self.loop: ir.Loop | None = None
         self.header = 0
+        self.update_start = -1
+        """Where in a loop's body its continue construct starts, if it was read as more of that."""
         self.cases: Final[dict[int, Arm]] = {}
         self.arm: Arm | None = None
 
@@ -182,6 +190,7 @@ class _Flow:
         return True
 
     def aim_at_header(self, loop: _Construct) -> None:
+        loop.update_start = len(self.out.body)
         self.exits[loop.end] -= 1
         loop.end = loop.header
         self.count_exit(loop.end, 1)
@@ -329,6 +338,8 @@ class _Flow:
             else:
                 self.aim_at_header(construct)
                 self.run(target)
+        if construct.update_start >= 0 and not header.phis and not construct.has_continue:
+            split_update(loop, construct.update_start)
         self.close(outer)
         self.pop()
         self.code.begin(header.terminator)

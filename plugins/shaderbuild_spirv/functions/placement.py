@@ -174,4 +174,6 @@ def _declare(variable: ir.Variable, scope: _Scope, index: int, is_temporary: boo
     loop = scope.outermost_loop
     if loop is not None and not is_temporary:
         scope, index = loop.parent, loop.index
+    if 0 < index < len(scope.body) and isinstance(scope.body[index], ir.Loop):
+        index -= 1  # The statement just ahead of a loop may be its counter's.
     scope.add(index, ir.Declare(variable, None, variable.pos))

@@ -10,6 +10,7 @@ from shaderbuild_spirv.functions.casts import recast
 from shaderbuild_spirv.functions.code import Code
 
 _MAX_TESTS: Final = 4
+_MAX_UPDATES: Final = 3
 
 
 @final
@@ -50,6 +51,15 @@ def ends_in_return(body: list[ir.Stmt]) -> bool:
     if isinstance(last, ir.If):
         return all(ends_in_return(block) for block in last.blocks())
     return isinstance(last, ir.Return)
+
+
+def split_update(loop: ir.Loop, start: int) -> None:
+    """Make the end of a body the loop's `continuing`, if it fits in a `for` statement."""
+    update = loop.body[start:]
+    if len(update) <= _MAX_UPDATES and all(isinstance(each, ir.Store) for each in update):
+        if not ir.traits_in(update) & ir.traits.LET:
+            loop.continuing = update
+            del loop.body[start:]
 
 
 def write_switch(code: Code, selector: ir.Expr, arms: list[Arm], breaks: int) -> None:
