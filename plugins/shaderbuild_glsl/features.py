@@ -93,7 +93,7 @@ FEATURES: Final = {
     "bit_functions": Feature("functions on the bits of numbers", "400", "310"),
     "fma": Feature("`fma`", "400", "320"),
     "transpose": Feature("`transpose`", "120", "300"),
-    "inverse": Feature("`inverse`", "140", "300"),
+    "inverse": Feature("`inverse`", "150", "300"),
     "determinant": Feature("`determinant`", "150", "300"),
     "derivatives": Feature("derivatives", "110", "300 OES_standard_derivatives@100"),
     "derivative_control": Feature("fine derivatives", "450 ARB_derivative_control@400", "-"),

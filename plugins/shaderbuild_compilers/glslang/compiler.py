@@ -14,6 +14,8 @@ from shaderbuild_compilers.glslang.request import Request
 from shaderbuild_compilers.glslang.search import is_library, search
 
 _LINE_DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*line\b[^\r\n]*", re.MULTILINE)
+_UNSET_MACRO = re.compile(r"^#error (WGSL_SPEC_CONSTANT_\d+) has no default$", re.MULTILINE)
+"""An override that is kept for the engine to define. Any value serves for validation."""
 _MESSAGE = re.compile(r"^(ERROR|WARNING|error): (?:[\w.]+:(\d+): )?(.*?)\s*$", re.MULTILINE)
 _NOISE = re.compile(r"\d+ compilation errors|'' : compilation terminated")
 _UNKNOWN_EXTENSION = re.compile(r"extension not supported: GL_\w+")
@@ -49,7 +51,8 @@ def _compile(glslang: Library | Executable, format: str, job: CompileJob) -> Com
         return glslang.run(request)
 
     # Messages must name the code's own lines, not those that its directives give.
-    binary, log = run(_LINE_DIRECTIVE.sub("", job.code))
+    plain = _LINE_DIRECTIVE.sub("", job.code)
+    binary, log = run(plain if generate else _UNSET_MACRO.sub(r"#define \1 1", plain))
     if binary and debug and _LINE_DIRECTIVE.search(job.code):
         binary = run(job.code)[0]
     if not generate and _UNKNOWN_EXTENSION.search(log):

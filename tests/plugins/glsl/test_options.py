@@ -264,6 +264,36 @@ def test_multiview():
     assert "needs the option 'multiview'" in refusal(source, edit=edit).message
 
 
+KEPT = compute(
+    "tile[i] = start; out = tile[0] * scale;",
+    """override size = 4u; @id(7) override scale: f32;
+    var<workgroup> tile: array<f32, size + 1>; var<private> start = scale * 2;"""
+    + bound("<storage, read_write> out: f32"),
+    "@builtin(local_invocation_index) i: u32",
+    "size",
+)
+
+
+@pytest.mark.parametrize("version", [310, 450])
+def test_kept_overrides_are_macros_on_opengl(version):
+    assert_holds(
+        glsl(KEPT, version=version, keep_overrides=True),
+        "#ifndef WGSL_SPEC_CONSTANT_0 #define WGSL_SPEC_CONSTANT_0 4u #endif",
+        "#error WGSL_SPEC_CONSTANT_7 has no default",
+        "local_size_x = WGSL_SPEC_CONSTANT_0,",
+        "void main() { start = scale * 2.0;",
+    )
+
+
+def test_kept_overrides_are_specialisation_constants_on_vulkan():
+    made = glsl(KEPT, vulkan=True, keep_overrides=True)
+    assert_holds(made, "layout(constant_id = 0) const uint size = 4u;", "local_size_x_id = 0,")
+    assert run_glsl(KEPT, keep_overrides=True, overrides={"scale": 3}) == {"out": 18}
+    derived = KEPT.replace("scale: f32", "scale = f32(size)")
+    error = refusal(derived, vulkan=True, keep_overrides=True)
+    assert "the default of 'scale' depends on another override" in error.message
+
+
 def test_precisions():
     assert_holds(glsl(PLAIN, es=True), "precision highp float; precision highp int;")
     made = glsl(PLAIN, es=True, float_precision="mediump", int_precision="lowp")
