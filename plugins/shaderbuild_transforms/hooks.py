@@ -30,6 +30,9 @@ def shaderbuild_transforms() -> list[Transform]:
         ),
         _transform("narrow_interface", after=_VALUES),
         _transform("narrow_pointers", after={"narrow_interface": "inputs become private there"}),
+        _transform(
+            "widen_integers", after={**_VALUES, "narrow_builtins": "its formulas use the width"}
+        ),
         _transform("split_combined_samplers"),
         _transform(
             "narrow_images", after={**_VALUES, "split_combined_samplers": "WGSL's take a sampler"}

@@ -22,6 +22,7 @@ _PIPELINE = (
     "narrow_images",
     "narrow_builtins",
     "refuse_wide",
+    "widen_integers",
     "uniform_inputs",
     "buffer_types",
     "distinct_bindings",

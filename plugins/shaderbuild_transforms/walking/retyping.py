@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import final
 
 from shaderbuild import ir
 
 
-@final
 class Retyping(ir.Rewriter):
     """`remake` is given each array and its new element type, and returns the new array type."""
 

@@ -1,7 +1,8 @@
 """Give a value to each override that WGSL cannot keep open.
 
 An override may size only the outermost array of a workgroup variable. One that sizes any other
-array takes its default, with a warning, and so does each that its value comes from.
+array takes its default, with a warning, and so does each that its value comes from. The same holds
+for one that involves an 8- or 16-bit integer.
 """
 
 from __future__ import annotations
@@ -11,9 +12,13 @@ from shaderbuild.plugin import Context
 
 
 def run(module: ir.Module, context: Context) -> None:
-    if not module.wide or not any(each.is_length() for each in module.overrides):
+    if not module.wide or not module.overrides:
         return
-    needed: set[ir.Expr] = set()
+    needed: set[ir.Expr] = {
+        each
+        for each in module.overrides
+        if (each.initializer or each).traits & (ir.traits.INT8 | ir.traits.INT16)
+    }
     for type in _fixed_types(module):
         if isinstance(type, ir.Array) and type.length is not None:
             needed.add(type.length)
@@ -30,7 +35,7 @@ def run(module: ir.Module, context: Context) -> None:
         except ir.EvaluationError as error:
             raise module.error(error.message, error.pos) from None
         if context.options["keep_overrides"]:
-            message = f"'{override.name}' sizes an array, so in WGSL it is fixed at its default"
+            message = f"WGSL cannot leave '{override.name}' open here, so it takes its default"
             context.warnings.append(ir.diagnostic_at(module.sources, "warning", message, -1))
     context.overrides = values
 

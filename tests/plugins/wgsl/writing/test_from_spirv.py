@@ -180,7 +180,7 @@ def test_an_override_that_sizes_a_local_array_is_fixed():
     assert "override slots" in code
     assert "override count" not in code
     (warning,) = written(binary).warnings
-    assert "'count' sizes an array" in warning.message
+    assert "cannot leave 'count' open" in warning.message
     assert "array<i32, 8>" in written(binary, overrides={"count": 7}).code
 
 
@@ -202,3 +202,43 @@ def test_a_sampler_moves_off_its_textures_binding():
     assert targets == {"image": 0, "Tint": 1, "how": 2}
     assert "@binding(2) var how" in translation.code
     assert "moves to 2" in translation.warnings[0].message
+
+
+SMALL = "#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
+
+
+@pytest.mark.parametrize("type", ["int8_t", "uint8_t", "int16_t", "uint16_t"])
+def test_small_integers_wrap_as_they_did(type):
+    values = ["a + b", "a - b", "a * b", f"a / {type}(7)", "-a", "~a", "a << 3", "a >> 3"]
+    values += ["min(a, b)", "a < b", "pair.items[1]", "twice(a)", f"{type}(float(b & {type}(63)))"]
+    stores = " ".join(f"data.words[{n}] = int({text});" for n, text in enumerate(values))
+    source = f"""
+        layout(binding = 0) buffer Data {{ int words[]; }} data;
+        struct Pair {{ {type} items[2]; }};
+        {type} twice({type} x) {{ return x + x; }}
+        void main() {{
+          {type} a = {type}(data.words[0]), b = {type}(data.words[1]);
+          Pair pair = Pair({type}[2](a, a * a));
+          {stores}
+        }}"""
+    same_results(compiled(SMALL + source), [0x1234_80F1, 0x7FFF_7F7F, *[0] * len(values)])
+
+
+def test_small_integers_are_packed_and_unpacked():
+    source = """
+        layout(constant_id = 0) const int16_t bias = -2s;
+        layout(binding = 0) buffer Data { uint words[]; } data;
+        void main() {
+          i16vec2 halves = unpack16(int(data.words[0]));
+          u8vec4 bytes = unpack8(data.words[0]);
+          data.words[1] = uint(pack32(halves.yx + bias));
+          data.words[2] = pack32(bytes.wxzy);
+          data.words[3] = pack16(bytes.yz);
+          data.words[4] = float16BitsToUint16(-int16BitsToFloat16(halves.x));
+        }"""
+    same_results(compiled(SMALL + source), [0x80F1_C234, 0, 0, 0, 0])
+
+
+def test_a_small_integer_in_a_buffer_is_refused():
+    source = "layout(binding = 0) buffer Data { int16_t n; } data; void main() { data.n = 1s; }"
+    assert "16-bit integers in a buffer, which 'data'" in error_of(compiled(SMALL + source), "wgsl")
