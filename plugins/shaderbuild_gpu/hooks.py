@@ -27,7 +27,7 @@ def shaderbuild_runners() -> list[Runner]:
             _open_opengl,
             format="glsl",
             label="{language} on OpenGL",
-            accepts=lambda language, options: not options["vulkan"],
+            accepts=lambda language, options: language == "glsl" and not options["vulkan"],
         ),
         Runner(
             "wgpu",

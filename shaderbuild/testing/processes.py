@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import cache, cached_property, partial
 from pathlib import Path
+from threading import Lock
 
 from shaderbuild.errors import ToolError
 from shaderbuild.pipeline.compilation import run_compiler
@@ -30,6 +31,7 @@ class RunnerProcess:
     ) -> None:
         self._key = (tuple(plugins), name, request or RunnerRequest())
         self._name = name
+        self._turn = Lock()
         self._worker = Worker(partial(_device, *self._key), quiet=True)
         self._worker.start()
 
@@ -42,6 +44,11 @@ class RunnerProcess:
             raise ToolError(f"opening a device, the runner '{self._name}' {error}") from None
 
     def run(self, job: RunJob, timeout: float) -> RunResult:
+        """Jobs from several threads take turns."""
+        with self._turn:
+            return self._run(job, timeout)
+
+    def _run(self, job: RunJob, timeout: float) -> RunResult:
         self.device  # noqa: B018 - a runner that cannot open is no fault of this job
         try:
             result = self._worker.call(_run, *self._key, job, timeout=timeout)

@@ -168,13 +168,13 @@ class Workshop:
         )
 
     def _plan(self, target: Target, route: Route) -> list[Way]:
-        runners = [
+        usable = [
             runner
             for runner in self.host.runners.values()
-            if not runner.reference
-            and (runner.available is None or runner.available())
+            if (runner.available is None or runner.available())
             and runner.accepts(route.back_end.name, route.options)
         ]
+        runners = [runner for runner in usable if not runner.reference]
         if direct := [runner for runner in runners if runner.format == route.format]:
             # A compiler that leaves the language as it is only validates.
             own = None if route.format == route.back_end.name else route.compiler
@@ -187,7 +187,9 @@ class Workshop:
             for compiler in compilers:
                 if (compiler.language, compiler.format) == (language, runner.format):
                     return [Way(target.name, route, runner, compiler)]
-        return []
+        # The last reference is the optional one, which a user installs because it is the better.
+        references = [runner for runner in usable if runner.format == route.format]
+        return [Way(target.name, route, runner, None) for runner in references[-1:]]
 
 
 def _digests(files: Files) -> dict[Path, str]:

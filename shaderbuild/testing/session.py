@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import Any, Self
 
 from shaderbuild import __version__
 from shaderbuild.builder.config import Config, Target
-from shaderbuild.errors import ShaderbuildError, ShaderError, ToolError, UsageError, suggest
+from shaderbuild.errors import ShaderError, ToolError, UsageError, suggest
 from shaderbuild.pipeline.host import Host
 from shaderbuild.plugin import Buffer, Device, Pass, RunJob, Runner, RunnerRequest, Texture
 from shaderbuild.testing.devices import choose_device, list_devices
@@ -141,11 +141,7 @@ class Session:
             for runner in self._references
             if languages == {runner.format}
         ]
-        try:
-            runs = self._run_targets(scenario, handwritten=True)
-        except ShaderbuildError:
-            wait(waiting)  # A runner takes one job at a time.
-            raise
+        runs = self._run_targets(scenario, handwritten=True)
         return [*(each.result() for each in waiting), *runs]
 
     @property
@@ -187,7 +183,7 @@ class Session:
         )
         self.device = self._start(first, device).device
         self._check_hardware(self.device)
-        others = [each for each in (*used, *wanted) if each is not first]
+        others = list({each.name: each for each in (*used, *wanted) if each is not first}.values())
         for runner in others:
             self._start(runner, self.device)
         for runner in others:
@@ -268,7 +264,8 @@ class Session:
         language, code, passes = way.route.back_end.name, {}, []
         stages = [stage for step in scenario.steps for stage in step.stages.values()]
         handwritten = handwritten and any(language in stage.handwritten for stage in stages)
-        label = way.runner.label.format(language="hand-written " * handwritten + language.upper())
+        origin = "hand-written " if handwritten else "generated " * way.runner.reference
+        label = way.runner.label.format(language=origin + language.upper())
         run = Run(
             runner=way.runner.name,
             label=label,

@@ -215,6 +215,26 @@ def test_a_crash_or_a_hang_fails_its_test_alone(project):
     assert hung == "the run did not finish in 1 s"
 
 
+PLAIN = """
+import shaderbuild
+from shaderbuild.plugin import BackEnd, Printed
+
+@shaderbuild.hookimpl
+def shaderbuild_back_ends():
+    return [BackEnd("plain", lambda module, context: Printed("", "main"), suffix=".txt")]
+"""
+
+
+def test_a_target_that_no_runner_takes_costs_a_warning(project):
+    config = CONFIG.replace("[project]", '[project]\nplugins = ["plain.py"]')
+    write_project(project, config=config + '[targets.notes]\nformat = "plain"\n')
+    (project / "plain.py").write_text(PLAIN)
+    run = command("test", "--reference", "wgpu")
+    assert (run.code, run.err) == (0, "warning: no runner can run the target 'notes'\n")
+    alone = command("test", "--target", "notes")
+    assert (alone.code, alone.err) == (2, "error: no runner can run any of the targets: notes\n")
+
+
 def test_devices_are_listed(project):
     run = command("test", "--list-devices")
     assert run.out.startswith(f"0: {session(references=()).device}\n")

@@ -1,4 +1,4 @@
-"""The shipped pairs of a shader and its words. `test_cases.py` has the other cases."""
+"""The shipped cases, and the command that runs them."""
 
 import json
 
@@ -11,9 +11,11 @@ from shaderbuild.testing.conformance import FOLDER
 PAIRS = [name for name, spec in SPECS.items() if not spec.name]
 
 
-@pytest.mark.parametrize("name", PAIRS)
+@pytest.mark.parametrize("name", SPECS)
 def test_case_gives_its_answers_through_hlsl_and_the_validation_layer(name):
-    assert run_case(name, validate=True).status == "passed"
+    outcome = run_case(name, validate=True)
+    assert outcome.runs[-1].status == "done", outcome.runs[-1].message
+    assert outcome.status == "passed" or name not in PAIRS
 
 
 def test_no_pair_is_lost():

@@ -102,3 +102,13 @@ def test_a_feature_that_the_device_lacks_skips_the_test():
 )
 def test_a_caveat_is_given_only_for_a_source_that_may_meet_it(source, count):
     assert len(caveats("wgpu", source)) == count
+
+
+def test_a_wgsl_target_runs_on_a_reference():
+    source = """override STEP = 1u;
+        @group(1) @binding(2) var<storage, read_write> out: u32;
+        @compute @workgroup_size(1) fn main() { out += STEP; }"""
+    keys = "overrides.STEP = 3\ninputs.out = 4"
+    *_, ours = check(source, keys, format="wgsl", references=("wgpu",)).runs
+    assert ours.label.startswith("generated WGSL on ")
+    assert (ours.reference, ours.outputs) == (False, {"out": bytes([7, 0, 0, 0])})
