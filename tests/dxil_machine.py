@@ -7,7 +7,6 @@ An integer is held without a sign. What DXIL leaves undefined is None, and stori
 or branching on it fails the test. So does an access out of bounds.
 """
 
-import ctypes
 import itertools
 import math
 import operator
@@ -18,7 +17,7 @@ from functools import cache
 import numpy as np
 
 from dxc import compile_translation
-from shaderbuild_compilers.dxc import library
+from shaderbuild_compilers.dxc.library import Library
 from shaderbuild_compilers.dxc.search import search
 
 _FLOATS = {"half": "e", "float": "f", "double": "d"}
@@ -70,7 +69,7 @@ def run_dxil(translation, buffers, dispatch=(1, 1, 1)):
         (each["target"]["class"], each["target"]["space"], each["target"]["register"]): each["name"]
         for each in reflection["bindings"] + reflection["hidden"]
     }
-    program = _Program(listing_of(compile_translation(translation)))
+    program = _Program(_library().disassemble(compile_translation(translation)))
     handles = {key: memory[registers[place]] for key, place in program.resources.items()}
     size = reflection["workgroup_size"]
     with np.errstate(all="ignore"):
@@ -85,18 +84,9 @@ def run_dxil(translation, buffers, dispatch=(1, 1, 1)):
     return {name: bytes(memory[name]) for name in buffers}
 
 
-def listing_of(container):
-    dxc, result = _library(), ctypes.c_void_p()
-    arguments = (ctypes.c_void_p, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_void_p)
-    disassemble = 1, library._prototype(ctypes.c_int32, *arguments)
-    source = ctypes.byref(library._Buffer(container, len(container), 0))
-    dxc._call(dxc._compiler, disassemble, source, library._INTERFACE_RESULT, ctypes.byref(result))
-    return dxc._output(result, library._GET_RESULT).decode().rstrip("\0")
-
-
 @cache
 def _library():
-    return library.Library(search(None)[0])
+    return Library(search(None)[0])
 
 
 def _grid(size):

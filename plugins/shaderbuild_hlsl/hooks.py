@@ -73,6 +73,7 @@ _PIPELINE = (
     "lower_continuing",
     "final_return",
     "assign_registers",
+    "sdl3_bindings",
     "shader_requirements",
 )
 
@@ -98,7 +99,12 @@ def shaderbuild_back_ends() -> list[BackEnd]:
             partial(_run, "printer.module"),
             suffix=".hlsl",
             transforms=_PIPELINE,
-            options=[options.HLSL_VERSION, options.LINE_DIRECTIVES, options.VULKAN],
+            options=[
+                options.HLSL_VERSION,
+                options.LINE_DIRECTIVES,
+                options.VULKAN,
+                options.BINDING_PRESET,
+            ],
         )
     ]
 
@@ -254,6 +260,13 @@ def _other_transforms() -> list[Transform]:
             "assign_registers",
             after={"external_textures": "its planes need registers"},
             options=[options.BINDINGS],
+        ),
+        _transform(
+            "sdl3_bindings",
+            after={
+                "assign_registers": "it moves every resource that is listed there",
+                "texture_methods": "it sees which sampler each method is given",
+            },
         ),
         _transform(
             "shader_requirements",

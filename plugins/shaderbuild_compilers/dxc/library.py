@@ -46,6 +46,7 @@ _COMPILE = (
         c_int32, c_void_p, POINTER(_Buffer), POINTER(c_wchar_p), c_uint32, c_void_p, c_char_p, _OUT
     ),
 )
+_DISASSEMBLE = 1, _prototype(c_int32, c_void_p, POINTER(_Buffer), c_char_p, _OUT)
 _GET_STATUS = 0, _prototype(c_int32, c_void_p, POINTER(c_int32))
 _GET_RESULT = 1, _prototype(c_int32, c_void_p, _OUT)
 _GET_ERRORS = 2, _prototype(c_int32, c_void_p, _OUT)
@@ -80,6 +81,17 @@ class Library:
         # gives, and embeds whatever it finds. It must find the job's code and nothing else.
         with source_folder(code) as folder, contextlib.chdir(folder):
             return self._compile(code, arguments)
+
+    def disassemble(self, container: bytes) -> str:
+        """A DXIL container as text, or nothing if it is not one."""
+        source, result = _Buffer(container, len(container), 0), c_void_p()
+        self._call(self._compiler, _DISASSEMBLE, byref(source), _INTERFACE_RESULT, byref(result))
+        if not result:
+            return ""
+        try:
+            return self._output(result, _GET_RESULT).rstrip(b"\0").decode("utf-8", "replace")
+        finally:
+            _release(result)
 
     def _compile(self, code: bytes, arguments: list[str]) -> tuple[bytes | None, str]:
         words = (c_wchar_p * (len(arguments) + 1))(SOURCE_NAME, *arguments)

@@ -38,7 +38,8 @@ class _Printer:
         self.vulkan: bool = context.options["vulkan"]
         self.early_tests = "early_depth_stencil" in context.notes
         self.namer = ir.Namer(reserved.SYMBOLS, reserved.PREFIXES)
-        self.types = Types(self.namer, Semantics(module, self.vulkan), self.vulkan)
+        reads_views = self.vulkan and context.options["binding_preset"] != "sdl3"
+        self.types = Types(self.namer, Semantics(module, self.vulkan), self.vulkan, reads_views)
         version = context.options["hlsl_version"]
         self.expressions = Expressions(module, self.namer, self.types, version)
         self.out = Lines()
@@ -155,7 +156,7 @@ class _Printer:
         if not self.vulkan:
             return f"{declaration} : register({target['class']}{register}, space{space})"
         attributes = f"vk::binding({register}, {space})"
-        if isinstance(store, ir.Texture) and store.format:
+        if isinstance(store, ir.Texture) and store.format and target["class"] == "u":
             attributes += f', vk::image_format("{_image_format(store.format)}")'
         return f"[[{attributes}]] {declaration}"
 

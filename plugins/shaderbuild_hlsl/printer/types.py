@@ -20,11 +20,15 @@ def outer_wish(name: str) -> str:
 
 @final
 class Types:
-    def __init__(self, namer: ir.Namer, semantics: Semantics, vulkan: bool) -> None:
+    def __init__(
+        self, namer: ir.Namer, semantics: Semantics, vulkan: bool, reads_views: bool
+    ) -> None:
         self.lines: Final = Lines()
         self._namer = namer
         self._semantics = semantics
         self._vulkan = vulkan
+        self._reads_views = reads_views
+        """Whether a read-only storage texture is bound as a writable one is."""
         self._names = NUMERIC.copy()
         self._members: dict[ir.Struct, list[str]] = {}
         self._typedefs: dict[ir.Type, str] = {}
@@ -82,7 +86,7 @@ class Types:
         name = "Buffer" if type.dimension == "buffer" else "Texture" + _DIMENSIONS[type.dimension]
         name += ("MS" if type.multisampled else "") + ("Array" if type.arrayed else "")
         texel = "float" if type.kind == "depth" else NUMERIC[ir.vector(type.texel, 4)]
-        if type.kind != "storage" or (type.access == "read" and not self._vulkan):
+        if type.kind != "storage" or (type.access == "read" and not self._reads_views):
             return f"{name}<{texel}>"
         # D3D12 wants a typed view's declaration to say that its format is normalised.
         norm = "unorm " if "unorm" in type.format else "snorm " if "snorm" in type.format else ""

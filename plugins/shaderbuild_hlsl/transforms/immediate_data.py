@@ -6,7 +6,8 @@ which packs differently, so the hidden cbuffer `immediates` is an array of `uint
     var<immediate> p: P   ->   var<private> p: P
                                p = P(bitcast<f32>(immediates[0].x), immediates[0].zw)
 
-With the option `vulkan`, the words are the push constant block, and there is no cbuffer.
+With the option `vulkan`, the words are the push constant block, and there is no cbuffer. SDL3
+has no push constants, so its preset keeps the cbuffer.
 """
 
 from __future__ import annotations
@@ -25,7 +26,7 @@ def run(module: ir.Module, context: Context) -> None:
         return
     largest = max([each.store for each in originals], key=lambda type: type.size)
     raw: ir.Expr
-    if context.options["vulkan"]:
+    if context.options["vulkan"] and context.options["binding_preset"] != "sdl3":
         words = ir.Member("words", ir.array(ir.U32, ir.round_up(largest.size, 4) // 4))
         block = ir.Variable("immediates", "immediate", ir.Struct("ImmediateWords", [words]), "read")
         module.variables.append(block)

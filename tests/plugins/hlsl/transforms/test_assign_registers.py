@@ -81,3 +81,19 @@ def test_an_external_texture_has_three_places():
 def test_a_library_may_share_a_binding():
     source = "@group(0) @binding(0) var a: sampler; @group(0) @binding(0) var b: sampler;"
     assert places(hlsl(source)) == {"a": "s0 space0", "b": "s0 space0"}
+
+
+def test_a_resource_keeps_its_register_across_stages_and_edits():
+    head = """
+        @group(0) @binding(3) var<uniform> a: vec4f;
+        @group(0) @binding(7) var<uniform> b: vec4f;
+        var<immediate> push: vec4f;"""
+    vertex = "@vertex fn main({}) -> @builtin(position) vec4f {{ return {}; }}"
+    expected = {"a": "b3", "b": "b7", "immediates": "b1000", "first_index": "b1002"}
+    for entry, names in [
+        (vertex.format("", "b"), ["b"]),
+        (vertex.format("@builtin(vertex_index) n: u32", "b"), ["b", "first_index"]),
+        (vertex.format("@builtin(vertex_index) n: u32", "a + b + push"), expected),
+        ("@fragment fn main() -> @location(0) vec4f { return push + b; }", ["b", "immediates"]),
+    ]:
+        assert places(hlsl(head + entry)) == {name: expected[name] + " space0" for name in names}

@@ -1,0 +1,90 @@
+"""The expected registers are those that SDL_gpu.h gives for shaders and compute pipelines."""
+
+import pytest
+
+from hlsl import hlsl, places, refusal
+
+SDL = {"binding_preset": "sdl3"}
+HEAD = """
+    @group(3) @binding(1) var<storage> table: vec4f;
+    @group(3) @binding(0) var image: texture_storage_2d<rgba8unorm, read>;
+    @group(2) @binding(0) var<uniform> tint: vec4f;
+    @group(1) @binding(4) var second: texture_2d<f32>;
+    @group(1) @binding(2) var first: texture_2d<f32>;
+    @group(0) @binding(0) var blurred: sampler;
+    @group(0) @binding(5) var<storage, read_write> total: vec4f;
+    @group(0) @binding(6) var canvas: texture_storage_2d<rgba8unorm, write>;
+    var<immediate> push: vec4f;
+    fn reads() -> vec4f {
+        return table + textureLoad(image, vec2u()) + tint + push + textureLoad(first, vec2u(), 0)
+            + textureSampleLevel(second, blurred, vec2f(), 0);
+    }"""
+FRAGMENT = HEAD + "@fragment fn main() -> @location(0) vec4f { return reads(); }"
+
+
+def expected(read, uniform):
+    registers = {"first": "t0", "second": "t1", "blurred": "s1", "image": "t2", "table": "t3"}
+    return {
+        **{name: f"{register} space{read}" for name, register in registers.items()},
+        "tint": f"b0 space{uniform}",
+        "immediates": f"b1 space{uniform}",
+    }
+
+
+@pytest.mark.parametrize("vulkan", [False, True])
+def test_a_fragment_shader(vulkan):
+    made = hlsl(FRAGMENT, vulkan=vulkan, **SDL)
+    assert places(made) == expected(2, 3)
+    assert made.reflection["sdl3"] == {
+        "num_samplers": 2,
+        "num_storage_textures": 1,
+        "num_storage_buffers": 1,
+        "num_uniform_buffers": 2,
+    }
+    slots = {each["name"]: each["target"]["slot"] for each in made.reflection["bindings"]}
+    assert slots == {"first": 0, "second": 1, "blurred": 1, "image": 0, "table": 0, "tint": 0}
+    assert "RWTexture" not in made.code
+    assert ("binding(3, 2)]] ByteAddressBuffer table" if vulkan else "(t3, space2)") in made.code
+
+
+def test_a_vertex_shader():
+    entry = "@vertex fn main(@builtin(vertex_index) n: u32) -> @builtin(position) vec4f"
+    made = hlsl(HEAD + entry + "{ return reads(); }", **SDL)
+    assert places(made) == {**expected(0, 1), "first_index": "b2 space1"}
+
+
+@pytest.mark.parametrize("vulkan", [False, True])
+def test_a_compute_shader(vulkan):
+    body = "total = reads(); textureStore(canvas, vec2u(), total);"
+    made = hlsl(f"{HEAD} @compute @workgroup_size(1) fn main() {{ {body} }}", vulkan=vulkan, **SDL)
+    assert places(made) == {**expected(0, 2), "canvas": "u0 space1", "total": "u1 space1"}
+    assert made.reflection["sdl3"] == {
+        "num_samplers": 2,
+        "num_readonly_storage_textures": 1,
+        "num_readonly_storage_buffers": 1,
+        "num_readwrite_storage_textures": 1,
+        "num_readwrite_storage_buffers": 1,
+        "num_uniform_buffers": 2,
+    }
+
+
+def test_a_second_sampler_of_one_texture_takes_a_slot_of_its_own():
+    source = """
+        @group(0) @binding(0) var t: texture_2d<f32>;
+        @group(0) @binding(1) var a: sampler;
+        @group(0) @binding(2) var b: sampler;
+        @fragment fn main() -> @location(0) vec4f {
+            return textureSample(t, b, vec2f()) + textureSample(t, a, vec2f());
+        }"""
+    made = hlsl(source, **SDL)
+    assert places(made) == {"t": "t0 space2", "a": "s0 space2", "b": "s1 space2"}
+    assert made.reflection["sdl3"]["num_samplers"] == 2
+
+
+def test_what_sdl_cannot_bind_is_refused():
+    writes = HEAD + "@fragment fn main() { total = vec4f(); }"
+    assert "no fragment shader write" in refusal(writes, **SDL).message
+    five = "".join(f"@group(0) @binding({n}) var<uniform> u{n}: f32;" for n in range(5))
+    assert "'u4' cannot be bound" in refusal(five, **SDL).message
+    moved = refusal(FRAGMENT, immediates={"space": 0, "register": 9}, **SDL)
+    assert "leave out 'immediates'" in moved.message
