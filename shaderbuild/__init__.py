@@ -9,7 +9,8 @@ from importlib import import_module
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shaderbuild.builder.api import build
-    from shaderbuild.builder.result import Artifact, BuildResult
+    from shaderbuild.builder.result import Artifact, BuildResult, Change
+    from shaderbuild.builder.watcher import Watcher, watch
     from shaderbuild.diagnostics import Diagnostic
     from shaderbuild.errors import PluginError, ShaderbuildError, ShaderError, ToolError, UsageError
     from shaderbuild.hookspecs import hookimpl
@@ -21,6 +22,7 @@ __version__ = "0.1.0"
 __all__ = [
     "Artifact",
     "BuildResult",
+    "Change",
     "Diagnostic",
     "PluginError",
     "ShaderError",
@@ -28,15 +30,18 @@ __all__ = [
     "ToolError",
     "Translation",
     "UsageError",
+    "Watcher",
     "build",
     "check",
     "hookimpl",
     "translate",
+    "watch",
 ]
 
 _HOMES = {
     "Artifact": "builder.result",
     "BuildResult": "builder.result",
+    "Change": "builder.result",
     "Diagnostic": "diagnostics",
     "PluginError": "errors",
     "ShaderError": "errors",
@@ -44,10 +49,12 @@ _HOMES = {
     "ToolError": "errors",
     "Translation": "pipeline.translation",
     "UsageError": "errors",
+    "Watcher": "builder.watcher",
     "build": "builder.api",
     "check": "pipeline.api",
     "hookimpl": "hookspecs",
     "translate": "pipeline.api",
+    "watch": "builder.watcher",
 }
 
 if not TYPE_CHECKING:

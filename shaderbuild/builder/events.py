@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from queue import Empty, SimpleQueue
 
 from watchdog import events
@@ -31,13 +32,6 @@ _KINDS: list[type[events.FileSystemEvent]] = [
     events.DirDeletedEvent,
     events.EventsLostEvent,
 ]
-
-if sys.platform == "linux":
-    from watchdog.observers.inotify_move_event_grouper import InotifyMoveEventGrouper
-
-    # watchdog holds up every event for half a second while it seeks a rename's other half. Here a
-    # deletion and a creation serve as well as a pair.
-    InotifyMoveEventGrouper.delay = 0.002
 
 
 class Events(events.FileSystemEventHandler):
@@ -74,8 +68,9 @@ class Events(events.FileSystemEventHandler):
         self._observer = observer = Observer()
         try:
             observer.start()
-            for path, deep in folders.items():
-                observer.schedule(self, path, recursive=deep, event_filter=_KINDS)
+            with _prompt_renames():
+                for path, deep in folders.items():
+                    observer.schedule(self, path, recursive=deep, event_filter=_KINDS)
             self._folders = wanted
         except (FileNotFoundError, NotADirectoryError):
             pass  # It went just now. The next call tries again.
@@ -90,7 +85,7 @@ class Events(events.FileSystemEventHandler):
             self._observer.join()
         self._observer = self._folders = None
 
-    def wait(self, limit: float) -> set[str] | None:
+    def wait(self, limit: float, check: Callable[[], None]) -> set[str] | None:
         """The files that changed, or None if any may have: a folder did, or `limit` passed."""
         paths: set[str] = set()
         half_saved: set[str] = set()
@@ -98,10 +93,11 @@ class Events(events.FileSystemEventHandler):
         deadline = time.monotonic() + limit
         latest = 0.0
         while (left := deadline - time.monotonic()) > 0:
+            check()
             try:
-                event = self._queue.get(timeout=left)
+                event = self._queue.get(timeout=min(left, 0.25))
             except Empty:
-                break
+                continue
             silence = _SETTLE
             source, destination = os.fsdecode(event.src_path), os.fsdecode(event.dest_path)
             if isinstance(event, events.EventsLostEvent):
@@ -136,6 +132,24 @@ def _is_unfinished(event: events.FileSystemEvent) -> bool:
         return not event.is_synthetic and os.path.getsize(event.src_path) == 0
     except OSError:
         return False
+
+
+@contextmanager
+def _prompt_renames() -> Iterator[None]:
+    """Watches made in here hardly wait for a rename's other half, and others are left as they are.
+
+    watchdog would hold up every event for half a second. A deletion and a creation serve as well.
+    """
+    if sys.platform == "linux":
+        from watchdog.observers.inotify_move_event_grouper import InotifyMoveEventGrouper
+
+        usual, InotifyMoveEventGrouper.delay = InotifyMoveEventGrouper.delay, 0.002
+        try:
+            yield
+        finally:
+            InotifyMoveEventGrouper.delay = usual
+    else:
+        yield
 
 
 def _identity(path: str) -> int:

@@ -10,6 +10,9 @@ if TYPE_CHECKING:
 class Progress:
     """Hears of a build's steps, and does nothing. The command line has one that shows them."""
 
+    def check(self) -> None:
+        """Called a few times a second. Raising from here ends the build, or the watch."""
+
     def waiting(self) -> None:
         """Another process holds the output folder."""
 

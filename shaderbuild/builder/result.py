@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,24 @@ class Artifact:
     stale: bool = False
 
 
+@dataclass(frozen=True)
+class Change:
+    """An artifact was "added", "changed" or "removed". A removed one is given as it last was.
+
+    Unless `interface_changed`, it takes the same bindings, layouts, inputs, outputs and workgroup
+    size as the one that it replaces, so an engine can swap it in.
+    """
+
+    kind: str
+    artifact: Artifact
+    interface_changed: bool
+
+    def to_json(self) -> dict[str, Any]:
+        return {"kind": self.kind, "interface_changed": self.interface_changed} | vars(
+            self.artifact
+        )
+
+
 @dataclass(frozen=True, kw_only=True)
 class BuildResult:
     """A finished build.
@@ -40,7 +59,7 @@ class BuildResult:
     `failed` counts sources. `diagnostics` has every error and warning that stands, found by this
     build or remembered. `changed` says whether the manifest did. `dependencies` has each source,
     with the other files that it was made from. Those paths, and the project's `root`, are from
-    the folder of `config`.
+    the folder of `config`. `changes` lead from the previous manifest to this one.
     """
 
     config: Path
@@ -53,10 +72,36 @@ class BuildResult:
     changed: bool
     diagnostics: list[Diagnostic] = field(repr=False)
     dependencies: dict[str, list[str]] = field(repr=False)
+    changes: list[Change] = field(repr=False, default_factory=list)
 
     @property
     def ok(self) -> bool:
         return not self.failed
+
+    def find(
+        self,
+        source: str,
+        entry_point: str | None = None,
+        *,
+        target: str | None = None,
+        variant: Mapping[str, object] | None = None,
+    ) -> Artifact:
+        """The one artifact that fits all that is given. Raises LookupError if there is not one."""
+        wanted = variant or {}
+        found = [
+            each
+            for each in self.artifacts
+            if each.source == source
+            and entry_point in (None, each.entry_point)
+            and target in (None, each.target)
+            and all(each.variant.get(name) == value for name, value in wanted.items())
+        ]
+        if len(found) == 1:
+            return found[0]
+        parts = ("entry_point", "target", "variant")
+        unsaid = [part for part in parts if len({str(getattr(each, part)) for each in found}) > 1]
+        advice = f"; say which {' and '.join(unsaid)}" if unsaid else ""
+        raise LookupError(f"{len(found) or 'no'} artifacts of {source} fit{advice}")
 
     def to_json(self) -> dict[str, Any]:
         """The object that `build --json` prints."""

@@ -61,6 +61,7 @@ class Scheduler:
         self._translations.sort(key=lambda job: len(job[0]))
         saved = time.monotonic()
         while self._translations or self._compiles or self._running:
+            progress.check()
             while len(self._running) < 2 * self._project.pool.size:
                 if self._compiles:
                     self._start_compile(self._compiles.popleft())

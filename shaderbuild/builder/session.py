@@ -9,8 +9,9 @@ from dataclasses import replace
 from typing import Self
 
 from shaderbuild.builder import manifest
+from shaderbuild.builder.changes import changes_between
 from shaderbuild.builder.exports import run_exports, write_exports
-from shaderbuild.builder.folder import remove
+from shaderbuild.builder.folder import OutputFolder, remove
 from shaderbuild.builder.globs import absolute
 from shaderbuild.builder.history import Explanation, explain, record_history
 from shaderbuild.builder.messages import messages_of
@@ -18,7 +19,7 @@ from shaderbuild.builder.observed import UNSETTLED, Observed, digest_of
 from shaderbuild.builder.outcome import Outcome
 from shaderbuild.builder.progress import Progress
 from shaderbuild.builder.project import Project
-from shaderbuild.builder.result import Artifact, BuildResult
+from shaderbuild.builder.result import Artifact, BuildResult, Change
 from shaderbuild.builder.scheduler import Scheduler
 from shaderbuild.builder.snapshot import Snapshot
 from shaderbuild.builder.sources import SourceFile, find_sources
@@ -43,6 +44,8 @@ class Session:
         self._sources: dict[str, SourceFile] = {}
         self._warnings: list[Diagnostic] = []
         self._outcomes: dict[str, Outcome] = {}
+        # What `progress` last heard of. A watch starts from nothing, and a build from the manifest.
+        self._announced: list[Artifact] | None = [] if eager else None
 
     def __enter__(self) -> Self:
         return self
@@ -145,6 +148,7 @@ class Session:
             diagnostics=project.warnings + self._warnings + messages_of(project.config, outcomes),
             dependencies={outcome.source.name: outcome.dependencies for outcome in outcomes},
         )
+        result.changes.extend(self._changes(result, folder))
         try:
             exports = run_exports(host, project.exports, result)
             written = write_exports(folder, self._outputs, exports)
@@ -157,6 +161,7 @@ class Session:
         if os.path.exists(folder.unannounced):
             host.after_build(result)
             remove(folder.unannounced)
+        self._announced = list(result.artifacts)
         progress.built(result)
 
         record_history(project, outcomes, fresh, scheduler.digest)
@@ -173,6 +178,19 @@ class Session:
             )
             snapshot.save(folder)
         return result
+
+    def _changes(self, result: BuildResult, folder: OutputFolder) -> list[Change]:
+        old = self._announced
+        if old is None:
+            if os.path.exists(folder.unannounced):  # No hook has heard of that manifest in full.
+                old = []
+            else:
+                old = (manifest.read_manifest(folder) or []) if result.changed else result.artifacts
+        same = set(map(id, old)).intersection(map(id, result.artifacts))
+        sides = (
+            [each for each in side if id(each) not in same] for side in (old, result.artifacts)
+        )
+        return changes_between(result.output, *sides)
 
     def _mark_unsettled(self, outcomes: list[Outcome], home: str) -> None:
         """A file that changed during the build counts as changed, whatever it holds by now."""

@@ -38,7 +38,7 @@ def watch(
         heard, limit = None, 0.0
         obstacle = ""  # A full disk, say: it may pass with no change that can be seen.
         while True:
-            hints = events.wait(limit)
+            hints = events.wait(limit, progress.check)
             limit = _SOON if hints else _POLL if events.is_deaf else _RESCAN
             if hints is None or session.project is not heard:
                 heard, hints = session.project, None

@@ -10,7 +10,7 @@ from shaderbuild.builder.progress import Progress
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
     from typing import Any, TextIO
 
     from shaderbuild.builder.result import BuildResult
@@ -57,6 +57,8 @@ class Display(Progress):
         self.colour = _is_terminal(sys.stderr) and not os.environ.get("NO_COLOR")
         self.extra: dict[str, Any] = {}
         """Further keys for the JSON."""
+        self.listeners: list[Callable[[BuildResult], None]] = []
+        """Each hears of a build before it is shown."""
         self._as_json = as_json
         self._stream = sys.stdout
         self._has_bar = not as_json and _is_terminal(sys.stdout)
@@ -92,6 +94,8 @@ class Display(Progress):
 
     def built(self, result: BuildResult) -> None:
         """From one build to the next, an error stays in view, and a warning is shown once."""
+        for listener in self.listeners:
+            listener(result)
         new = [d for d in result.diagnostics if d.severity == "error" or d not in self._shown]
         self._shown = set(result.diagnostics)
         self.report(result.to_json(), [each.render(self.colour) for each in new])

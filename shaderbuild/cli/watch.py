@@ -16,8 +16,23 @@ from shaderbuild.cli.building import Display, add_build_flags
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_build_flags(parser)
+    parser.add_argument(
+        "--serve",
+        nargs="?",
+        const="7780",
+        type=_address,
+        metavar="[HOST:]PORT",
+        help="stream changes and artifacts to a running game (127.0.0.1:7780)",
+    )
     parser.add_argument("--test", action="store_true", help="run the tests that a change touches")
     parser.add_argument("--device", default="", help="for --test: its number, or part of its name")
+
+
+def _address(text: str) -> tuple[str, int]:
+    host, _, port = text.rpartition(":")
+    if not (port.isdecimal() and int(port) < 65536):
+        raise argparse.ArgumentTypeError(f"expected PORT or HOST:PORT, not '{text}'")
+    return host.strip("[]") or "127.0.0.1", int(port)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -33,6 +48,13 @@ def run(arguments: argparse.Namespace) -> int:
     ):
         if not arguments.json:
             display.say("watching for changes; Ctrl-C stops")
+        if arguments.serve:
+            from shaderbuild.builder.serving import Server
+
+            server = stack.enter_context(Server(*arguments.serve))
+            display.say(f"serving on {server.url}")
+            display.extra = {"url": server.url}
+            display.listeners.append(server.publish)
         idle = None
         if arguments.test:
             from shaderbuild.cli.testing import require_packages
