@@ -17,7 +17,7 @@ output = "build"
 format = "dxil"
 
 [targets.wrong]
-format = "spirv"
+format = "hlsl"
 options = { disable_transforms = ["integer_division"] }
 
 [[variants]]
@@ -92,13 +92,6 @@ def test_paths_and_targets_choose_what_runs_and_a_source_with_an_error_fails(tmp
     assert "unsupported  shaders/bad.wgsl\n      shaders/bad.wgsl:1:10: error" in run.out
     assert "agrees       shaders/tint.wesl: main (DARK = true)\n" in run.out
     assert "2 agrees, 0 differs, 0 inconclusive, 1 unsupported, with seed 7" in run.out
-
-
-def test_a_run_that_does_not_end_in_time_is_inconclusive():
-    run = command(*AUTO, "-k", "DIVIDE.wgsl: main", "--timeout", "0.0001", "--json")
-    (entry,) = run.json["tests"]
-    assert (run.code, entry["verdict"]) == (0, "inconclusive")
-    assert "did not finish" in entry["reason"]
 
 
 @pytest.mark.corpus

@@ -196,6 +196,17 @@ def test_a_run_that_differs_from_itself_is_inconclusive(examine, reference):
     assert finding.reason.endswith("differs from itself when repeated")
 
 
+@pytest.mark.parametrize("reference", [False, True])
+def test_a_run_that_does_not_finish_is_inconclusive(examine, reference):
+    def stopped(run):
+        late = replace(run, status="crashed", message="the run did not finish", outputs={})
+        return late if run.reference == reference else run
+
+    finding = examine(kernel("dst[i] = src[i];"), change=stopped)
+    assert finding.verdict == "inconclusive"
+    assert finding.reason.endswith(": the run did not finish")
+
+
 @pytest.mark.parametrize(
     ("body", "mistranslation", "reason"),
     [

@@ -7,6 +7,6 @@ enable subgroups;
 @compute @workgroup_size(4)
 fn main(@builtin(subgroup_invocation_id) lane: u32) {
   let e = f16(src[lane]);
-  let swapped = subgroupShuffleXor(vec2(e, f16(lane)), 1);
+  let swapped = subgroupShuffleXor(vec2(e, f16(lane)), 1u);
   dst[lane] = vec4f(vec4(subgroupAdd(e), subgroupInclusiveMul(e), swapped));
 }

@@ -48,13 +48,13 @@ fn shuffle(@builtin(subgroup_invocation_id) lane: u32) {
   let e = src[lane];
   let next = subgroupShuffle(e, (lane + 1) % 4);
   let mirrored = subgroupShuffle(e, 3 - lane);
-  dst[lane] = vec4(next, mirrored, subgroupShuffleXor(e, 1), subgroupShuffleXor(e, 2));
+  dst[lane] = vec4(next, mirrored, subgroupShuffleXor(e, 1u), subgroupShuffleXor(e, 2u));
 }
 
 @compute @workgroup_size(4)
 fn shift(@builtin(subgroup_invocation_id) lane: u32) {
-  let up = subgroupShuffleUp(src[lane], 1);
-  let down = subgroupShuffleDown(src[lane], 2);
+  let up = subgroupShuffleUp(src[lane], 1u);
+  let down = subgroupShuffleDown(src[lane], 2u);
   dst[lane] = vec4(select(0, up, lane >= 1), select(0, down, lane < 2), 0, 0);
 }
 
