@@ -4,6 +4,8 @@ The public API is the names below, `shaderbuild.plugin` and `shaderbuild.ir`. Ea
 first use, because a build with nothing to do must end before pluggy is imported.
 """
 
+import os
+import sys
 from importlib import import_module
 
 TYPE_CHECKING = False
@@ -56,6 +58,20 @@ _HOMES = {
     "translate": "pipeline.api",
     "watch": "builder.watcher",
 }
+
+
+def _prefer_the_checkouts_plugins() -> None:
+    """Python started in a checkout imports this package from there, even with a wheel installed.
+
+    The wheel's compiled plugins work only with its own compiled IR, so they must not be used then.
+    """
+    root = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+    plugins = os.path.join(root, "plugins")
+    if plugins not in sys.path and os.path.isdir(os.path.join(plugins, "shaderbuild_compilers")):
+        sys.path.insert(0, plugins)
+
+
+_prefer_the_checkouts_plugins()
 
 if not TYPE_CHECKING:
 

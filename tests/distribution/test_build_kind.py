@@ -1,6 +1,8 @@
 """The tests must run on the build that `tools/run.py` says they do."""
 
 import os
+import subprocess
+import sys
 from importlib import import_module
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
@@ -32,3 +34,15 @@ def test_the_checkout_holds_no_binary_that_would_win_over_its_source():
     sources = [path for top in ("shaderbuild", "plugins") for path in (ROOT / top).rglob("*.py")]
     assert sources
     assert list(filter(is_compiled, sources)) == []
+
+
+def test_python_started_in_the_checkout_takes_nothing_of_an_installed_wheel():
+    program = (
+        "import shaderbuild; shaderbuild.translate('', 'hlsl')\n"
+        "import shaderbuild_wgsl.reader as plugin; print(plugin.__file__)"
+    )
+    environment = {k: v for k, v in os.environ.items() if k != "PYTHONSAFEPATH"}
+    run = subprocess.run(
+        [sys.executable, "-c", program], cwd=ROOT, env=environment, capture_output=True, text=True
+    )
+    assert Path(run.stdout.strip()) == ROOT / "plugins/shaderbuild_wgsl/reader.py", run.stderr

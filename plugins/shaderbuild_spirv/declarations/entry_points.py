@@ -151,8 +151,10 @@ def _set_mode(unit: Unit, entry: ir.EntryPoint, instruction: Instruction) -> Non
         if operands and key in entry.modes:
             # A float control is given once for each width, and the widths are distinct bits.
             entry.modes[key] = int(entry.modes[key]) | operands[0]
+        elif operands:
+            entry.modes[key] = operands[0]
         else:
-            entry.modes[key] = operands[0] if operands else True
+            entry.modes[key] = True
 
 
 def _settle_size(unit: Unit, entry: ir.EntryPoint) -> None:
