@@ -214,7 +214,7 @@ def _other_transforms() -> list[Transform]:
         _transform("extended_builtins", before={"narrow_builtins": "that spells out the rest"}),
         _transform(
             "image_methods",
-            after={"split_combined_samplers": "a method takes its sampler apart"},
+            after={"split_combined_samplers": "a method takes its sampler apart", **_QUERIES},
             before={"refuse_wide": "that refuses what is left"},
         ),
         _transform("wave_operations", before=_STATEMENTS),

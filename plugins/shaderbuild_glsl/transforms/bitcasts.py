@@ -68,6 +68,8 @@ class _Bitcasts(Pass):
         self.require("bitcast", node)
         if wanted.size != 4:
             self.require("int16" if wanted.size == 2 else "int64", node)
+        if source is ir.F16 or wanted is ir.F16:
+            self.require("f16", node)
         name = f"{_word(source).lower()}BitsTo{_word(wanted)}"
         return call(name, ir.with_scalar(value.type, wanted), [value])
 

@@ -1,0 +1,92 @@
+"""The GLSL back end's options, on the input that some of them exist for."""
+
+import pytest
+
+from spirv import compiled, kernel, to_glsl
+
+VERTEX = """layout(location = 0) in vec4 at;
+    layout(location = 0) out Surface { vec2 uv; vec3 normal; } surface;
+    layout(location = 2) out float fog;
+    layout(binding = 0) uniform Scene { layout(row_major) mat4 view; vec4 grid[2][3]; } scene;
+    layout(push_constant) uniform Push { vec4 shift; } push;
+    void main() {
+        vec4 unset; gl_Position = scene.view * at + push.shift + scene.grid[1][gl_InstanceIndex];
+        surface.uv = unset.xy; surface.normal = at.xyz; fog = 0.1; gl_PointSize = 2.0;
+    }"""
+FRAGMENT = """#version 310 es
+    precision mediump float;
+    layout(binding = 0, input_attachment_index = 1) uniform mediump subpassInput last;
+    layout(location = 0) in vec4 tint;
+    layout(location = 0) out vec4 color;
+    void main() { color = subpassLoad(last) * tint; }"""
+IMAGE = """layout(binding = 0, r32f) uniform image2D only_written;
+    void main() { imageStore(only_written, ivec2(0), vec4(1)); }"""
+FETCH = {"version": 310, "subpass_colors": [{"index": 1, "location": 0}]}
+
+
+@pytest.mark.parametrize(
+    ("options", "text"),
+    [
+        ({"separate_shader_objects": True}, "out gl_PerVertex {\n    vec4 gl_Position;\n    float"),
+        ({"flatten_io_blocks": True}, "out vec3 surface_normal;"),
+        ({"flatten_arrays": True}, "vec4 grid[6];"),
+        ({"mask_outputs": [{"location": 2}]}, "\nfloat fog;"),
+        ({"mask_outputs": [{"builtin": "point_size"}]}, "\nfloat point_size;"),
+        ({"immediates": "uniform_buffer"}, "uniform push_block {"),
+        ({"plain_uniforms": True}, "uniform Scene scene;"),
+        ({"flatten_blocks": ["Scene"]}, "uniform vec4 scene[10];"),
+        ({"row_major_wrapper": True}, "row_major"),
+        ({"remap_depth": True}, "gl_Position.z ="),
+        ({"flip_y": True}, "gl_Position.y = -gl_Position.y;"),
+        ({"base_instance": False}, "grid[1][gl_InstanceID]"),
+        ({"multiview": 2}, "layout(num_views = 2) in;"),
+        ({"zero_variables": True}, "vec4 unset = vec4(0.0);"),
+        ({"float_format": "bits"}, "uintBitsToFloat(0x3dcccccdu)"),
+        ({"temporaries": True}, "    vec4 "),
+    ],
+)
+def test_on_a_vertex_shader(options, text):
+    binary = compiled(VERTEX, "vert")
+    code = to_glsl(binary, version=450, **options).code
+    assert text in code and code != to_glsl(binary, version=450).code, code
+
+
+def test_relaxed_precision_is_mediump():
+    code = to_glsl(compiled(FRAGMENT, "frag"), version=310).code
+    assert "in mediump vec4 tint;" in code and "precision highp float;" in code
+
+
+def test_an_operation_at_full_precision_does_not_take_that_of_its_operands():
+    types = "%P = OpTypePointer Private %float\n%low = OpVariable %P Private"
+    code = """%x = OpLoad %float %low
+        %square = OpFMul %float %x %x
+        %word = OpBitcast %uint %square
+        OpStore %p0 %word
+        OpReturn"""
+    binary = kernel(code, types, 'OpName %low "low"\nOpDecorate %low RelaxedPrecision')
+    code = to_glsl(binary, version=310).code
+    assert "mediump float low;" in code and "    float full = low;" in code and "full * low" in code
+
+
+def test_a_subpass_input_by_framebuffer_fetch():
+    binary = compiled(FRAGMENT, "frag")
+    assert "inout mediump vec4 color;" in to_glsl(binary, validated=False, **FETCH).code
+    assert "texelFetch(last, " in to_glsl(binary, version=310).code
+
+
+def test_deduced_access():
+    binary = compiled(IMAGE)
+    assert "writeonly" in to_glsl(binary).code
+    assert "writeonly" not in to_glsl(binary, deduce_image_access=False).code
+
+
+def test_relaxed_nan():
+    code = """%w = OpLoad %uint %p0
+        %x = OpBitcast %float %w
+        %y = OpExtInst %float %std NMin %x %x
+        %z = OpFOrdNotEqual %bool %x %y
+        %r = OpSelect %uint %z %2u %3u
+        OpStore %p0 %r
+        OpReturn"""
+    assert to_glsl(kernel(code)).code.count("return ") == 2
+    assert " != min(" in to_glsl(kernel(code), relax_nan=True).code
