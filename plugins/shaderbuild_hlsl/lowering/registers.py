@@ -11,15 +11,16 @@ from shaderbuild_hlsl.lowering.walk import components, joined
 REGISTER: Final = 16
 
 
-def registers_for(type: ir.Type) -> ir.Array:
-    return ir.array(ir.vector(ir.U32, 4), ir.round_up(type.size, REGISTER) // REGISTER)
+def registers_for(type: ir.Type, word: ir.Scalar = ir.U32) -> ir.Array:
+    return ir.array(ir.vector(word, 4), ir.round_up(type.size, REGISTER) // REGISTER)
 
 
 def read(raw: ir.Expr, type: ir.Type, address: Address) -> ir.Expr:
     """The value of `type` at an address, spelled out in full, so the address may be repeated.
 
-    `raw` is the place of an array of `vec4<u32>`, or of `u32`. Two 16-bit values share a word,
-    the first in its low half. A 64-bit value takes two words, the low one first.
+    `raw` is the place of an array of `vec4<u32>`, or of `u32`; for f32 values, also of `vec4<f32>`.
+    Two 16-bit values share a word, the first in its low half. A 64-bit value takes two words, the
+    low one first.
     """
     if type.width and not address.spread:
         size = ir.scalar_of(type).size
@@ -40,13 +41,14 @@ def read(raw: ir.Expr, type: ir.Type, address: Address) -> ir.Expr:
 
 
 def _words(raw: ir.Expr, address: Address, count: int) -> ir.Expr:
-    has_registers = ir.element_of(ir.store_of(raw.type)).width == 4
+    element = ir.element_of(ir.store_of(raw.type))
+    has_registers = element.width == 4
     first = address.offset % REGISTER // 4
     if has_registers and address.steps_by(REGISTER) and first + count <= 4:
         return components(ir.Load(ir.Index(raw, address.counted_in(REGISTER))), first, count)
     if count > 1:
         each = [address.moved(address.offset + 4 * i, address.terms) for i in range(count)]
-        return joined(ir.U32, [_words(raw, word, 1) for word in each])
+        return joined(ir.scalar_of(element), [_words(raw, word, 1) for word in each])
     if not has_registers:
         return ir.Load(ir.Index(raw, address.counted_in(4)))
     register = ir.Index(raw, address.counted_in(REGISTER))

@@ -1,9 +1,12 @@
-"""Turn uniform buffers into arrays of `uint4`, read at WGSL's offsets.
+"""Turn uniform buffers into arrays of raw registers, read at WGSL's offsets.
 
 HLSL packs a cbuffer by rules of its own. A raw array has no layout to disagree about.
 
     camera.position   ->   bitcast<vec3f>(camera[4].xyz)
     lights[i].range   ->   bitcast<f32>(lights[1u + i * 2u].w)
+
+A buffer of which only f32 values are read is an array of `float4`, and needs no bitcasts. Any other
+is one of `uint4`, since an integer's bits need not survive as a float.
 
 A read that would be long, or would repeat an index, goes through a function. That takes the number
 of a register where the place in the register is known, and else an offset in bytes.
@@ -24,6 +27,7 @@ _MAX_BYTES: Final = 65536
 
 def run(module: ir.Module, context: Context) -> None:
     buffers: dict[ir.Expr, ir.Variable] = {}
+    as_words = _read_as_words(module)
     for index, variable in enumerate(module.variables):
         if variable.space != "uniform":
             continue
@@ -32,10 +36,28 @@ def run(module: ir.Module, context: Context) -> None:
             message = f"{size}, and a cbuffer holds {_MAX_BYTES}; make it a storage buffer"
             raise module.error(message, variable.pos)
         if "packed" not in variable.notes:
-            made = variable.remade("uniform", registers_for(variable.store), "read")
+            word = ir.U32 if variable in as_words else ir.F32
+            made = variable.remade("uniform", registers_for(variable.store, word), "read")
             module.variables[index] = buffers[variable] = made
     if buffers:
         _Reads(module, buffers).run()
+
+
+def _read_as_words(module: ir.Module) -> set[ir.Expr]:
+    """The variables of which something is read that is not made of f32 values alone."""
+    found: set[ir.Expr] = set()
+    if any(each.space == "uniform" and not _is_all_f32(each.store) for each in module.variables):
+        for function in module.functions:
+            for node in ir.nodes_in(function.body, ir.traits.UNIFORM):
+                if isinstance(node, ir.Load) and not _is_all_f32(node.type):
+                    found.add(ir.root_of(node.place))
+    return found
+
+
+def _is_all_f32(type: ir.Type) -> bool:
+    if isinstance(type, ir.Struct):
+        return all(_is_all_f32(member.type) for member in type.members)
+    return _is_all_f32(type.element) if isinstance(type, ir.Array) else type.scalar is ir.F32
 
 
 @final

@@ -109,10 +109,10 @@ def assert_copied(generator, declared, **options):
 
 
 def scalars_for(seed):
-    return [list(SCALARS), ["f32", "i32", "u32"], ["f16", "f16", "f32"]][seed % 3]
+    return [list(SCALARS), ["f32", "i32", "u32"], ["f16", "f16", "f32"], ["f32"]][seed % 4]
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(8))
 @pytest.mark.parametrize("space", ["uniform", "storage"])
 def test_raw_buffers(space, seed):
     assert_copied(Generator(seed, scalars_for(seed)), f"@group(0) @binding(0) var<{space}>")
@@ -122,4 +122,4 @@ def test_raw_buffers(space, seed):
 def test_typed_cbuffers(seed):
     generator = Generator(seed, ["f32", "f32", "i32"], typed=True)
     code = assert_copied(generator, "@group(0) @binding(0) var<uniform>", typed_cbuffers=True)
-    assert "uint4 given[" not in code
+    assert "4 given[" not in code

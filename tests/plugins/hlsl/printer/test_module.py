@@ -45,14 +45,14 @@ def test_a_whole_shader():
         };
 
         cbuffer lights : register(b0, space0) {
-            uint4 lights[2];
+            float4 lights[2];
         };
 
         Texture2D<float4> albedo : register(t0, space1);
         SamplerState trilinear : register(s1, space1);
 
         void add(inout float total, float3 normal, uint i) {
-            total += max(dot(normal, asfloat(lights[i % 2u].xyz)), 0.0f);
+            total += max(dot(normal, lights[i % 2u].xyz), 0.0f);
         }
 
         float4 shade_body(float3 normal, float2 uv) {
