@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from gpu import assert_passed, check, outcome_of, session
+from gpu import SPECS, assert_passed, case_outcome, check, outcome_of, session
 from needs import missing
 from shaderbuild.builder.config import Target, load_config
 from shaderbuild.testing.reading.files import read_tests, spec_from
@@ -187,3 +187,10 @@ def test_without_opengl_the_other_targets_are_still_tested(poster, tmp_path, mon
     with Session(None, Settings(references=["wgpu"]), targets) as opened:
         assert "the runner 'opengl' is left out: no usable OpenGL device" in opened.warnings[0]
         assert list(results(opened.run(poster)).values()) == ["agrees", "unsupported", "agrees"]
+
+
+@pytest.mark.parametrize("name", [name for name, spec in SPECS.items() if not spec.name])
+def test_each_compute_case_that_the_driver_can_run(name):
+    outcome = case_outcome(name, format="glsl", options={"version": 460})
+    if not (outcome.status == "skipped" and "float16" in outcome.message):
+        assert_passed(outcome)
