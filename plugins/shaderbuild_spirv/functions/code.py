@@ -11,22 +11,21 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ir
-from shaderbuild.ir import traits
 from shaderbuild_spirv.binary import Fault, Instruction
 from shaderbuild_spirv.functions.casts import address_of, recast
 from shaderbuild_spirv.unit import ADDRESS, BuiltinBlock, Unit, is_data, is_integer
 
 _COMPUTES: Final = (
-    traits.CALL
-    | traits.BUILTIN
-    | traits.CONSTRUCT
-    | traits.CONVERT
-    | traits.BITCAST
-    | traits.UNARY
-    | traits.BINARY
+    ir.traits.CALL
+    | ir.traits.BUILTIN
+    | ir.traits.CONSTRUCT
+    | ir.traits.CONVERT
+    | ir.traits.BITCAST
+    | ir.traits.UNARY
+    | ir.traits.BINARY
 )
-_SHARED_MEMORY: Final = traits.STORAGE | traits.WORKGROUP | traits.OTHER_SPACE
-_SPACES: Final = _SHARED_MEMORY | traits.FUNCTION | traits.PRIVATE
+_SHARED_MEMORY: Final = ir.traits.STORAGE | ir.traits.WORKGROUP | ir.traits.OTHER_SPACE
+_SPACES: Final = _SHARED_MEMORY | ir.traits.FUNCTION | ir.traits.PRIVATE
 _MAX_REPEATED_SIZE: Final = 12
 _MAX_FOLDED_SIZE: Final = 40
 _MAX_WAITING: Final = 64
@@ -153,9 +152,9 @@ class Code:
             self.bind(value)
             return
         repeats = not bits & _COMPUTES and value.size <= _MAX_REPEATED_SIZE
-        if repeats and not bits & traits.READS and not self._took_waiting:
+        if repeats and not bits & ir.traits.READS and not self._took_waiting:
             return
-        if bits & traits.READS and bits & _SHARED_MEMORY and not is_reference(expression.type):
+        if bits & ir.traits.READS and bits & _SHARED_MEMORY and not is_reference(expression.type):
             repeats = False
         if (uses > 1 and not repeats) or value.size > _MAX_FOLDED_SIZE:
             self.bind(value)
@@ -189,7 +188,7 @@ class Code:
     def keep(self, value: ir.Expr) -> ir.Expr:
         """A value or a place as it is now, in a form that is cheap to repeat."""
         bits = value.traits
-        if self.is_constant or not bits & (_COMPUTES | traits.READS):
+        if self.is_constant or not bits & (_COMPUTES | ir.traits.READS):
             return value
         if isinstance(value, ir.Builtin) and value.name == "nonUniform":
             return ir.builtin("nonUniform", self.keep(value.arguments[0]))
@@ -211,7 +210,7 @@ class Code:
         if value.traits & _COMPUTES or self._size > _MAX_FOLDED_SIZE:
             return self.keep(value)
         self._size += self._size
-        is_shared = value.traits & traits.READS and value.traits & _SHARED_MEMORY
+        is_shared = value.traits & ir.traits.READS and value.traits & _SHARED_MEMORY
         return self.keep(value) if is_shared else value
 
     def temporary(self, name: str, type: ir.Type) -> ir.Variable:
@@ -240,7 +239,7 @@ class Code:
         root, space = ir.root_of(place), place.type.traits & _SPACES
         if self.waiting:
             self._bind_readers(root, space)
-        if space != traits.FUNCTION or not isinstance(root, ir.Variable):
+        if space != ir.traits.FUNCTION or not isinstance(root, ir.Variable):
             self.has_effects = True
         self.out.body.append(ir.Store(place, value, self.pos))
 
@@ -275,14 +274,14 @@ class Code:
     def before_effect(self, bits: int) -> None:
         """An effect may change any memory, but for local variables that it is not given."""
         self.has_effects = True
-        harmless = 0 if bits & traits.FUNCTION else traits.FUNCTION
-        sensitive = (_SPACES | traits.CALL | traits.TEXTURE) & ~harmless
+        harmless = 0 if bits & ir.traits.FUNCTION else ir.traits.FUNCTION
+        sensitive = (_SPACES | ir.traits.CALL | ir.traits.TEXTURE) & ~harmless
         staying: list[Value] = []
         for value in self.waiting:
             own = value.expression.traits
-            if own & traits.DERIVATIVE or (own & traits.READS and own & sensitive):
+            if own & ir.traits.DERIVATIVE or (own & ir.traits.READS and own & sensitive):
                 self.bind(value)
-            elif own & traits.READS and own & traits.POINTER_SYMBOL:
+            elif own & ir.traits.READS and own & ir.traits.POINTER_SYMBOL:
                 self.bind(value)
             else:
                 staying.append(value)
@@ -320,7 +319,7 @@ class Code:
         if type is ADDRESS and isinstance(own, ir.Pointer) and own.space == "physical_storage":
             return address_of(value)
         count = ir.count_of(type)
-        if count and count == ir.count_of(own) and own.traits & type.traits & traits.AGGREGATE:
+        if count and count == ir.count_of(own) and own.traits & type.traits & ir.traits.AGGREGATE:
             if is_data(own) and is_data(type):
                 return self._copy(value, type, count)
         raise Fault(f"a value of type {own.name} stands where {type.name} is needed")
@@ -345,20 +344,20 @@ class Code:
 
 def is_reference(type: ir.Type) -> bool:
     """Whether it is a place or a handle, which no let holds."""
-    return isinstance(type, ir.Pointer) or bool(type.traits & traits.HANDLE)
+    return isinstance(type, ir.Pointer) or bool(type.traits & ir.traits.HANDLE)
 
 
 def _may_read(value: ir.Expr, root: ir.Expr, space: int) -> bool:
     bits = value.traits
-    if not bits & traits.READS:
+    if not bits & ir.traits.READS:
         return False
-    if space == traits.FUNCTION:
+    if space == ir.traits.FUNCTION:
         if not isinstance(root, ir.Variable):
-            return bool(bits & traits.POINTER_SYMBOL)
-        return root in ir.nodes_of(value, traits.LOCAL)
-    if bits & (traits.CALL | traits.POINTER_SYMBOL):
+            return bool(bits & ir.traits.POINTER_SYMBOL)
+        return root in ir.nodes_of(value, ir.traits.LOCAL)
+    if bits & (ir.traits.CALL | ir.traits.POINTER_SYMBOL):
         return True
-    if space == traits.PRIVATE and isinstance(root, ir.Variable):
-        return root in ir.nodes_of(value, traits.GLOBAL)
+    if space == ir.traits.PRIVATE and isinstance(root, ir.Variable):
+        return root in ir.nodes_of(value, ir.traits.GLOBAL)
     # Buffers, texel buffers and physical pointers may be views of the same memory.
-    return bool(bits & (space | _SHARED_MEMORY | traits.TEXTURE))
+    return bool(bits & (space | _SHARED_MEMORY | ir.traits.TEXTURE))
