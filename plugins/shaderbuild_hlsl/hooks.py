@@ -16,6 +16,7 @@ _PIPELINE = (
     "substitute_overrides",
     "hlsl_unsupported",
     # Bring a wide module down to what WGSL can say, or HLSL itself.
+    "subpass_textures",
     "narrow_interface",
     "split_combined_samplers",
     "extended_builtins",

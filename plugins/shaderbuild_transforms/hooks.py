@@ -28,6 +28,7 @@ def shaderbuild_transforms() -> list[Transform]:
                 Option("keep_overrides", False, "Leave overrides that get no value in the output.")
             ],
         ),
+        _transform("subpass_textures", before={"narrow_interface": "it adds an input"}),
         _transform("narrow_interface", after=_VALUES),
         _transform("narrow_pointers", after={"narrow_interface": "inputs become private there"}),
         _transform(

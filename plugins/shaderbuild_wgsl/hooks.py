@@ -16,6 +16,7 @@ _PIPELINE = (
     "substitute_overrides",
     "empty_entry_point",
     # The rest change only a wide module.
+    "subpass_textures",
     "narrow_interface",
     "narrow_pointers",
     "split_combined_samplers",

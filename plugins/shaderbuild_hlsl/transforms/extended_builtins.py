@@ -5,6 +5,7 @@
 
 HLSL's `min` and `max` pass over a NaN, and its compare-exchange never fails for no reason. Arrays
 of textures and samplers stay arrays. Coherent and volatile resources become `globallycoherent`.
+Every variable starts at zero, since DXIL's validator refuses to output an undefined value.
 """
 
 from __future__ import annotations
@@ -29,6 +30,10 @@ def run(module: ir.Module, context: Context) -> None:
             context.notes["early_depth_stencil"] = True
     for variable in module.variables:
         _take_marks(module, variable)
+    for function in module.functions:
+        for statement in ir.statements_in(function.body):
+            if isinstance(statement, ir.Declare) and statement.value is None:
+                statement.value = ir.Zero(statement.variable.store)
     is_compute = context.reflection["stage"] == "compute"
     _Builtins(module, is_compute).run()
 

@@ -6,7 +6,7 @@ import pytest
 
 from command_line import command
 from shaderbuild import check, translate
-from spirv import compiled, error_of, kernel, optimised, to_glsl
+from spirv import compiled, error_of, kernel, optimised, to_glsl, to_hlsl
 from spirv_sources import SOURCES
 
 EXPECTED = {
@@ -67,7 +67,11 @@ def test_optimised_with_its_constants_kept(name):
         ("closest_hit", "the HLSL back end does not write closest hit shaders"),
         ("ray_query", "the HLSL back end has no ray queries, which 'q' is for"),
         ("references", "the HLSL back end has no arrays of resources, which 'heads' needs"),
-        ("textures", "HLSL has no texture_subpass_2d<f32>, which 'last' is"),
+        (
+            "textures",
+            "the HLSL back end has no `imageSparseSample(texture, sampler, coords, "
+            "min_level)` on a texture_2d<f32>",
+        ),
     ],
 )
 def test_hlsl_refuses_by_name(name, message):
@@ -85,6 +89,23 @@ def test_every_version_in_either_byte_order(version):
     count = len(little) // 4
     big = struct.pack(f">{count}I", *struct.unpack(f"<{count}I", little))
     assert to_glsl(big).code == to_glsl(little).code
+
+
+def test_hlsl_splits_samplers_off_and_reads_a_subpass_input_as_a_texture():
+    source = """layout(binding = 2) uniform sampler2DShadow shadow;
+        layout(binding = 3, input_attachment_index = 0) uniform subpassInput last;
+        layout(location = 0) out vec4 color;
+        float lit(sampler2DShadow s) { return textureProj(s, gl_FragCoord); }
+        void main() { color = subpassLoad(last) * lit(shadow); }"""
+    made = to_hlsl(compiled(source, "frag"))
+    assert [
+        (e["name"], e["kind"], e["target"]["register"]) for e in made.reflection["bindings"]
+    ] == [
+        ("shadow", "depth_texture", 2),
+        ("shadow_sampler", "comparison_sampler", 2),
+        ("last", "texture", 3),
+    ]
+    assert "s.SampleCmp(s_sampler, " in made.code and "last.Load(" in made.code
 
 
 def test_the_reflection_of_resources():
