@@ -87,7 +87,7 @@ FEATURES: Final = {
     "bit_operators": Feature("bitwise operators and shifts", "130", "300"),
     "bitcast": Feature("bitcasts of floats", "330 ARB_shader_bit_encoding@150", "300"),
     "half_packing": Feature(
-        "packing of 16-bit floats", "420 ARB_shading_language_packing@140", "300"
+        "packing of 16-bit floats", "420 ARB_shading_language_packing@150", "300"
     ),
     "integer_mix": Feature("selection of integers by component", "450", "310"),
     "bit_functions": Feature("functions on the bits of numbers", "400", "310"),
@@ -104,11 +104,9 @@ FEATURES: Final = {
         "64-bit atomics", "- NV_shader_atomic_int64@440", "-", "- EXT_shader_atomic_int64@440"
     ),
     "float_atomics": _extension("atomics on floats", "EXT_shader_atomic_float", 450),
-    "trinary": _extension("three-way minima and maxima", "AMD_shader_trinary_minmax", 450),
     "amd_ballot": _extension("AMD's subgroup operations", "AMD_shader_ballot", 450),
     "amd_gcn": _extension("AMD's cube and timer functions", "AMD_gcn_shader", 450),
     "amd_vertex": _extension("values at a vertex", "AMD_shader_explicit_vertex_parameter", 450),
-    "arb_ballot": _extension("ARB's ballots", "ARB_shader_ballot", 450),
     "group_vote": _extension("ARB's votes", "ARB_shader_group_vote", 430),
     "demote": _vulkan_only("demotion", "EXT_demote_to_helper_invocation", 140),
     "interlock": _extension("fragment interlock", "ARB_fragment_shader_interlock", 450),

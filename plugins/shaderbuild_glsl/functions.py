@@ -29,19 +29,7 @@ _NEEDS: Final = {
     "derivatives": "dpdx dpdy fwidth",
     "derivative_control": "dpdxCoarse dpdxFine dpdyCoarse dpdyFine fwidthCoarse fwidthFine",
     "half_packing": "pack2x16float unpack2x16float",
-    "bit_functions": "uaddCarry usubBorrow umulExtended imulExtended",
     "interpolate_at": "interpolateAtCentroid interpolateAtOffset interpolateAtSample",
-    "trinary": "min3 max3 mid3",
-    "amd_gcn": "cubeFaceIndexAMD cubeFaceCoordAMD timeAMD",
-    "amd_ballot": "swizzleInvocationsAMD swizzleInvocationsMaskedAMD writeInvocationAMD mbcntAMD",
-    "amd_vertex": "interpolateAtVertexAMD",
-    "arb_ballot": "ballotARB readInvocationARB readFirstInvocationARB",
-    "group_vote": "anyInvocationARB allInvocationsARB allInvocationsEqualARB",
-    "demote": "helperInvocationEXT",
-    "interlock": "beginInvocationInterlockARB endInvocationInterlockARB",
-    "nonuniform": "nonuniformEXT",
-    "streams": "EmitStreamVertex EndStreamPrimitive",
-    "sparse": "sparseTexelsResidentARB",
 }
 
 NEEDED: Final = {name: feature for feature, names in _NEEDS.items() for name in names.split()}

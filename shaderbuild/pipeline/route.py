@@ -73,6 +73,7 @@ def plan_route(
     code_parts: list[_Part] = [*host.front_ends.values(), *transforms, back_end]
     binary_parts = [compiler] if compiler else []
     defaults = {**back_end.defaults, **(compiler.language_options if compiler else {})}
+    _refuse_rivals_options(host, compiler, given, [*code_parts, *binary_parts])
     values = _resolve(host, [*code_parts, *binary_parts], {**defaults, **given})
 
     if back_end.check_options:
@@ -108,6 +109,19 @@ def route_options(host: Host, route: Route) -> list[Option]:
 
 def declared_options(parts: Iterable[_Part]) -> list[Option]:
     return [option for part in parts for option in part.options]
+
+
+def _refuse_rivals_options(
+    host: Host, compiler: Compiler | None, given: Iterable[str], parts: Iterable[_Part]
+) -> None:
+    """Name the compiler that an option is for, where a format has several."""
+    known = {option.name for option in (*declared_options(parts), *_HOST_OPTIONS)}
+    unknown = [key for key in given if key not in known]
+    for rival in ranked_compilers(host, compiler.format) if compiler and unknown else ():
+        if back_end := host.back_ends.get(rival.language):
+            theirs = declared_options([rival, back_end, *order_transforms(host, back_end)])
+            if any(option.name == unknown[0] for option in theirs):
+                raise UsageError(f"option '{unknown[0]}' needs compiler = \"{rival.name}\"")
 
 
 def _resolve(host: Host, parts: Iterable[_Part], given: Mapping[str, Any]) -> dict[str, Any]:

@@ -47,7 +47,9 @@ def _arrange(target: Target, rules: dict[str, Rule], variable: ir.Variable) -> V
     """Settle a buffer's form. There is no view if every access can stay as it is."""
     options, space = target.options, variable.space
     if space == "immediate":
-        form = options["immediates"] or ("" if target.vulkan else "plain_uniforms")
+        # Few engines can set a plain uniform of another width, and Mesa misplaces doubles.
+        usual = "uniform_buffer" if variable.store.traits & ir.traits.SCALARS else "plain_uniforms"
+        form = options["immediates"] or ("" if target.vulkan else usual)
         space = "uniform" if form else space
         is_plain = form == "plain_uniforms"
     else:

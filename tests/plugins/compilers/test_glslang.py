@@ -5,6 +5,9 @@ import subprocess
 import pytest
 
 from glslang import tool_path, try_glsl
+from shaderbuild import UsageError
+from shaderbuild.pipeline.host import default_host
+from shaderbuild.pipeline.route import plan_route
 from shaderbuild_compilers.glslang.search import VARIABLE, is_library, search
 from toy_project import ToyProject, run_jobs_inline
 
@@ -148,6 +151,14 @@ def test_spirv_comes_from_glslang_or_else_from_dxc(monkeypatch, tmp_path):
     monkeypatch.setenv(VARIABLE, str(tmp_path / "nothing"))
     project.configure(target + f"[tools]\nglslang = '{program}'\n", sources=["*.wgsl"])
     assert generators(project) == ("glslang", [])
+
+
+def test_an_option_of_the_other_way_names_it():
+    host = default_host()
+    with pytest.raises(UsageError, match="option 'hlsl_version' needs compiler = \"dxc_spirv\""):
+        plan_route(host, "spirv", {"compiler": "glslang", "hlsl_version": 2018})
+    with pytest.raises(UsageError, match="option 'flip_y' needs compiler = \"glslang\""):
+        plan_route(host, "spirv", {"compiler": "dxc_spirv", "flip_y": True})
 
 
 def test_options_that_do_not_go_together_are_a_config_error(tmp_path):

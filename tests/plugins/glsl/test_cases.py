@@ -13,7 +13,9 @@ LEAST_PASSED = {460: 205, 320: 185, 330: 45, 300: 45, 120: 5, 100: 5}
 """Of the other cases. The rest need what the version or the driver lacks."""
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize(
+    "name", [n if n in COMPUTE else pytest.param(n, marks=pytest.mark.corpus) for n in CASES]
+)
 def test_through_vulkan_glsl(name):
     run_case(name, format="glsl", options={"vulkan": True})
 
@@ -22,7 +24,7 @@ def test_there_are_79_compute_cases():
     assert len(COMPUTE) == 79
 
 
-@pytest.mark.parametrize("version", [460, 310])
+@pytest.mark.parametrize("version", [460, pytest.param(310, marks=pytest.mark.corpus)])
 @pytest.mark.parametrize("name", COMPUTE)
 def test_compute_on_opengl(name, version):
     outcome = case_outcome(name, format="glsl", options={"version": version})

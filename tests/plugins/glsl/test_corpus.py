@@ -12,7 +12,14 @@ _BENCHMARK = Path(__file__).parents[3] / "benchmarks" / "glsl_corpus.py"
 KNOWN_FAILURES = {}
 """At version 460: the start of the cause, by path. A listed file that passes fails the test too."""
 
-LEAST_VALID = {"330": 0.0, "310es": 0.0, "300es": 0.0, "100es": 0.0, "120": 0.0, "vulkan": 1.0}
+LEAST_VALID = {
+    "330": 0.05,
+    "310es": 0.98,
+    "300es": 0.045,
+    "100es": 0.015,
+    "120": 0.015,
+    "vulkan": 1,
+}
 """The share of the sample that each version takes, so that refusing more is a failure."""
 
 

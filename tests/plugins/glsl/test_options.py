@@ -187,6 +187,12 @@ def test_immediates():
     assert hidden["target"] == {"name": "p_block", "slot": 0}
 
 
+def test_immediates_of_other_widths_are_a_block():
+    source = fragment("return v * f32(p);", "enable f16; var<immediate> p: f16;")
+    assert_holds(glsl(source), "uniform p_block { float16_t p; };")
+    assert_holds(glsl(source, immediates="plain_uniforms"), "uniform float16_t p;")
+
+
 def test_immediates_in_a_uniform_buffer_keep_their_layout():
     source = compute(
         "out = p.m[1] * p.k;",
