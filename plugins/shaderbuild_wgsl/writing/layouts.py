@@ -10,6 +10,7 @@ Paths: TypeAlias = frozenset[tuple[int, ...]]
 """The atomic parts of a type. A step is a member's index, or ANY for an element or a component."""
 
 ANY: Final = -1
+_MAX_ELEMENTS: Final = 256
 _UNLIMITED: Final = 1 << 48
 
 
@@ -68,10 +69,14 @@ class Shape:
 
 @final
 class Shapes:
-    """Without `exact`, offsets and strides may change, as in memory that no host can see."""
+    """Without `exact`, offsets and strides may change, as in memory that no host can see.
 
-    def __init__(self, exact: bool) -> None:
+    Without `arrays`, which immediate data cannot hold, each element is a member of a struct.
+    """
+
+    def __init__(self, exact: bool, arrays: bool = True) -> None:
         self._exact = exact
+        self._arrays = arrays
         self._known: dict[object, Shape] = {}
         self._wrappers: dict[tuple[ir.Type, int], ir.Struct] = {}
 
@@ -128,6 +133,13 @@ class Shapes:
 
     def _repeated(self, type: ir.Type, part: Shape, count: int, stride: int) -> Shape:
         element = part.memory
+        if not self._arrays:
+            if not 0 < count <= _MAX_ELEMENTS:
+                raise LayoutError(f"a {type.name} in immediate data")
+            members = [ir.Member(f"e{n}", element, offset=n * stride) for n in range(count)]
+            spread = Shape(type, ir.Struct("Elements", members))
+            spread.parts = [part]
+            return spread
         wrapped = self._exact and stride != ir.round_up(element.size, element.align)
         if wrapped:
             element = self._wrapper(element, stride)

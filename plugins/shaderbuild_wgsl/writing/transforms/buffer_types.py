@@ -4,6 +4,7 @@
     row_major mat4x3 m            ->   m: mat3x4f, read as transpose(m)
     vec3 v at offset 4            ->   v: array<f32, 3>, read as vec3f(v[0], v[1], v[2])
     uint n, with atomicAdd(n, 1)  ->   n: atomic<u32>, read as atomicLoad(&n)
+    float a[2] in push constants  ->   a: Elements, read as a.e0, or array(a.e0, a.e1)[i]
 
 Values keep their types, whose layouts mean nothing outside memory. A whole one is copied part by
 part. A member that lies in the padding of an array's last element is refused.
@@ -25,13 +26,14 @@ def run(module: ir.Module, context: Context) -> None:
     if not module.wide:
         return
     atomics, accesses = _atomic_parts(module), _Accesses(module)
-    exact, free = Shapes(True), Shapes(False)
+    buffers = Shapes(True)
+    others = {"workgroup": Shapes(False), "immediate": Shapes(True, arrays=False)}
     for index, variable in enumerate(module.variables):
         paths = frozenset(atomics.get(variable, []) if variable.access != "read" else [])
         if not variable.traits & _SPACES or (variable.space == "workgroup" and not paths):
             continue
         try:
-            shape = (free if variable.space == "workgroup" else exact).of(variable.store, paths)
+            shape = others.get(variable.space, buffers).of(variable.store, paths)
         except LayoutError as error:
             message = f"WGSL has no way to put {error}, as '{variable.name}' does"
             raise module.error(message, variable.pos) from None
@@ -84,7 +86,7 @@ class _Spot:
         if self.column is None and shape.transposed:
             return _Spot(shape, self.place, index)
         place: ir.Expr
-        if isinstance(index, ir.Constant) and isinstance(shape.memory, ir.Vector):
+        if isinstance(index, ir.Constant) and isinstance(shape.memory, (ir.Vector, ir.Struct)):
             place = ir.part(self.place, index.value)
         else:
             place = ir.Index(self.place, index)
@@ -101,6 +103,21 @@ class _Spot:
 def _plain(place: ir.Expr) -> _Spot:
     type = ir.store_of(place.type)
     return _Spot(Shape(type, type), place)
+
+
+def _is_long(type: ir.Array) -> bool:
+    return not 0 < type.count <= _MAX_UNROLLED
+
+
+@final
+class _FromValue(ir.Mapper):
+    """Makes an access take its part from the loaded value of its base."""
+
+    def __init__(self, access: ir.Expr) -> None:
+        self.base = access.operands()[0]
+
+    def expression(self, node: ir.Expr) -> ir.Expr:
+        return ir.Load(node) if node is self.base else node
 
 
 @final
@@ -145,7 +162,11 @@ class _Accesses(ir.Rewriter):
 
     def enter(self, node: ir.Expr) -> ir.Expr | None:
         if isinstance(node, ir.Load) and ir.root_of(node.place) in self.spots:
-            return self._load(self.out, self._spot(node.place), node.type)
+            place = node.place
+            if place.traits & ir.traits.DYNAMIC_INDEX and place.type.traits & ir.traits.IMMEDIATE:
+                # Its elements may be members now, which only a constant can choose among.
+                return self.expression(place.map(_FromValue(place)))
+            return self._load(self.out, self._spot(place), node.type)
         if isinstance(node.type, ir.Pointer) and ir.root_of(node) in self.spots:
             spot = self._spot(node)
             if spot is None or spot.column is not None:
@@ -172,7 +193,7 @@ class _Accesses(ir.Rewriter):
             return ir.Intrinsic("atomicLoad", type, [spot.place], ir.traits.READS)
         if spot.column is None and isinstance(memory, ir.Matrix):
             return ir.builtin("transpose", ir.Load(spot.place))
-        if isinstance(type, ir.Array) and not 0 < count <= _MAX_UNROLLED:
+        if isinstance(type, ir.Array) and isinstance(memory, ir.Array) and _is_long(type):
             whole = out.var("copy", type)
             index, body = self._each(out, type)
             body.store(ir.Index(whole, index), self._load(body, spot.element(index), type.element))
@@ -190,7 +211,7 @@ class _Accesses(ir.Rewriter):
             out.evaluate(ir.builtin("atomicStore", spot.place, value))
         elif spot.column is None and isinstance(memory, ir.Matrix):
             out.store(spot.place, ir.builtin("transpose", value))
-        elif isinstance(type, ir.Array) and not 0 < type.count <= _MAX_UNROLLED:
+        elif isinstance(type, ir.Array) and _is_long(type):
             whole = out.keep(value, "value")
             index, body = self._each(out, type)
             self._store(body, spot.element(index), ir.Index(whole, index))

@@ -70,6 +70,20 @@ def test_a_uniform_buffer_in_std140():
     assert "given.weights[last].value" in code
 
 
+def test_push_constants_with_arrays():
+    source = """
+        layout(binding = 0) buffer Data { float words[]; } data;
+        layout(push_constant, row_major) uniform Given { float list[5]; vec2 pairs[2]; mat2 m; };
+        void main() {
+          int one = int(data.words[0]);
+          data.words[0] = list[one + 3] + 100 * list[1];
+          data.words[1] = pairs[one].y + 100 * m[one][0];
+        }"""
+    code, given = written(compiled(source)).code, struct.pack("<14f", *range(14))
+    output = run_wgsl(code, {"data": struct.pack("<2f", 1, 0)}, immediates=given)["data"]
+    assert struct.unpack("<2f", output) == (104, 1109)
+
+
 def test_an_index_is_read_before_the_stores_that_change_it():
     same_results(
         compiled("""

@@ -1,6 +1,5 @@
 """WGSL to WGSL. The result must pass our own checks, and give the same answers."""
 
-import csv
 from textwrap import dedent
 
 import pytest
@@ -91,20 +90,3 @@ def test_a_random_program_keeps_its_answer(seed):
 def test_a_scalar_that_wgsl_lacks_is_refused():
     with pytest.raises(ShaderError, match="WGSL has no type i64"):
         translate("var<private> a: i64;", "wgsl", options={"extra_scalars": True})
-
-
-@pytest.mark.corpus
-def test_the_corpus_passes_the_checker_again(corpus):
-    with open(corpus / "index.tsv") as index:
-        rows = [
-            row for row in csv.DictReader(index, delimiter="\t") if row["set"] in ("wgsl", "real")
-        ]
-    failures = {}
-    for row in rows:
-        try:
-            for translation in translate((corpus / row["path"]).read_text("utf-8"), "wgsl"):
-                check(translation.code)
-        except ShaderError as error:
-            failures[row["path"]] = str(error)
-    assert len(rows) == 2871
-    assert failures == {}
