@@ -13,10 +13,14 @@ from shaderbuild.diagnostics import Diagnostic
 
 
 def build(
-    config_path: str | os.PathLike[str] | None = None, *, jobs: int | None = None
+    config_path: str | os.PathLike[str] | None = None,
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
 ) -> BuildResult:
     """Build what changed, with at most `jobs` worker processes: by default, one a core.
 
+    With `scheduler`, the address of a Dask scheduler, the jobs run on its workers instead.
     `config_path` is a config file or its folder, by default the current one. A shader that fails
     is in the result. A wrong config, a missing tool or a full disk raises ShaderbuildError.
     """
@@ -38,5 +42,5 @@ def build(
             )
     from shaderbuild.builder.session import Session
 
-    with Session(file, jobs) as session:
+    with Session(file, scheduler or jobs) as session:
         return session.build(Progress())

@@ -68,6 +68,7 @@ class Cache:
     def __init__(self, store: Store, digest_of_source: Callable[[str], str]) -> None:
         self._store = store
         self._digest_of_source = digest_of_source
+        self.made: set[str] = set()
         self._binaries: dict[str, Binary] = {}
         self._unsaved: dict[str, Generated | Binary | list[str]] = {}
 
@@ -124,7 +125,9 @@ class Cache:
     def save(self) -> None:
         """Store the entries made so far. Their files are already in place."""
         while self._unsaved:
-            self._store.put_entry(*self._unsaved.popitem())
+            key, entry = self._unsaved.popitem()
+            self._store.put_entry(key, entry)
+            self.made.add(key)
 
     def traced(
         self, source: str, compiler: str, product: Product, binary: Binary

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import tomllib
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from shaderbuild.plugin import Files
 
 _SECTIONS = ("project", "targets", "variants", "tools", "exports", "cache")
+_URL = r"https?://(?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::([0-9]{1,5}))?(?:/[^?#\s]*)?"
 _PROJECT_KEYS = ("sources", "root", "libraries", "output", "plugins", "timeout")
 
 
@@ -31,6 +33,13 @@ class Target:
     name: str
     format: str
     options: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class CacheSettings:
+    url: str
+    read_only: bool
+    timeout: float
 
 
 @dataclass(frozen=True)
@@ -49,7 +58,7 @@ class Config:
     variants: tuple[VariantTable, ...]
     tools: dict[str, str]
     exports: dict[str, dict[str, Any]]
-    warnings: tuple[str, ...]
+    cache: CacheSettings | None
 
     @cached_property
     def packages(self) -> dict[str, str]:
@@ -111,16 +120,9 @@ def _config(path: Path, data: dict[str, Any]) -> Config:
     def place(value: object, key: str) -> Path:
         return Path(os.path.normpath(folder / os.path.expanduser(as_path(value, key))))
 
-    timeout = project.get("timeout", 120)
-    if type(timeout) not in (int, float) or not 0 < timeout <= 86400:
-        raise wrong("project.timeout", "a number of seconds, above 0 and up to 86400", timeout)
     variants = data.get("variants", [])
     if not isinstance(variants, list):
         raise wrong("variants", "a list of tables, each headed [[variants]]", variants)
-    warnings = []
-    if "cache" in data:
-        as_table(data["cache"], "cache", ("url",))
-        warnings.append(f"{path.name}: a shared [cache] is not supported yet, so it is not used")
     return Config(
         path=path,
         folder=folder,
@@ -137,7 +139,7 @@ def _config(path: Path, data: dict[str, Any]) -> Config:
                 for each in as_list(project.get("plugins", []), "project.plugins")
             )
         ),
-        timeout=float(timeout),
+        timeout=_seconds(project.get("timeout", 120), "project.timeout"),
         targets={
             name: _target(name, value)
             for name, value in as_table(data.get("targets", {}), "targets").items()
@@ -151,8 +153,27 @@ def _config(path: Path, data: dict[str, Any]) -> Config:
             name: _options(value, f"exports.{name}")
             for name, value in as_table(data.get("exports", {}), "exports").items()
         },
-        warnings=tuple(warnings),
+        cache=_cache(data["cache"]) if "cache" in data else None,
     )
+
+
+def _seconds(value: Any, key: str) -> float:
+    if type(value) not in (int, float) or not 0 < value <= 86400:
+        raise wrong(key, "a number of seconds, above 0 and up to 86400", value)
+    return float(value)
+
+
+def _cache(value: object) -> CacheSettings:
+    table = as_table(value, "cache", ("url", "read_only", "timeout"))
+    url, read_only = table.get("url"), table.get("read_only", False)
+    if isinstance(url, str) and "@" in url:
+        raise UsageError("'cache.url' must hold no password; set SHADERBUILD_CACHE_TOKEN")
+    match = isinstance(url, str) and re.fullmatch(_URL, url)
+    if not match or int(match[1] or 0) > 65535:
+        raise UsageError("'cache.url' must be an address that starts with http:// or https://")
+    if not isinstance(read_only, bool):
+        raise wrong("cache.read_only", "true or false", read_only)
+    return CacheSettings(match[0], read_only, _seconds(table.get("timeout", 5), "cache.timeout"))
 
 
 def _library_name(name: str) -> str:

@@ -35,6 +35,7 @@ class OutputFolder:
         self.lock = os.path.join(self.private, "lock")
         self.snapshot = os.path.join(self.private, "snapshot")
         self.history = os.path.join(self.private, "history")
+        self.shared = os.path.join(self.private, "shared")
         self.exported = os.path.join(self.private, "exported")
         self.unannounced = os.path.join(self.private, "unannounced")
 

@@ -6,7 +6,7 @@ A job is given its source and returns all its output. It reads only what the sou
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypedDict
@@ -18,7 +18,7 @@ from shaderbuild.errors import PluginError, ShaderbuildError, ShaderError, Usage
 from shaderbuild.pipeline.compilation import open_compiler
 from shaderbuild.pipeline.host import Host
 from shaderbuild.pipeline.route import Route, plan_route
-from shaderbuild.plugin import Compiled, CompileJob, Compiler
+from shaderbuild.plugin import Compiled, CompileJob, Compiler, Files
 
 if TYPE_CHECKING:
     from shaderbuild.builder.config import Config
@@ -71,6 +71,16 @@ class Translated:
     runs: int = 0
 
 
+class _Sent(Files):
+    def __init__(self, config: Config, sent: Mapping[str, bytes | None]) -> None:
+        super().__init__(config.folder, config.packages)
+        self._sent = sent
+
+    def read(self, path: str) -> bytes | None:
+        path = self.normalised(path)
+        return self.opened.setdefault(path, self._sent.get(path))
+
+
 class _Process:
     def __init__(self, config: Config) -> None:
         self.config = config
@@ -104,11 +114,16 @@ def prepare(config: Config, eager: bool) -> None:
 
 
 def translate(
-    name: str, content: bytes, requests: Sequence[tuple[str, Variant]], alone: bool
+    name: str,
+    content: bytes,
+    requests: Sequence[tuple[str, Variant]],
+    alone: bool,
+    sent: Mapping[str, bytes | None] | None = None,
 ) -> Translated:
     """Translate a source for each target and variant. With `alone`, no other job needs it.
 
-    Requests that differ only in features that the source never asks for share one entry.
+    Requests that differ only in features that the source never asks for share one entry. On a
+    machine without the project, the files that were `sent` stand for the disk.
     """
     from shaderbuild.builder.reading import Reading
 
@@ -118,7 +133,7 @@ def translate(
     while waiting:
         route, variant = next(iter(waiting.values()))
         if reading is None or not reading.serves(route.options, variant):
-            files = _process.config.files()
+            files = _process.config.files() if sent is None else _Sent(_process.config, sent)
             reading = Reading(_process.host, name, content, route.options, files, variant)
         alike: dict[tuple[str, str], list[int]] = {}
         for n, (route, variant) in waiting.items():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from functools import partial
+from typing import TYPE_CHECKING
 
 from shaderbuild.builder import jobs
 from shaderbuild.builder.config import load_config
@@ -12,47 +13,67 @@ from shaderbuild.builder.folder import OutputFolder
 from shaderbuild.builder.observed import Observed, is_recent
 from shaderbuild.builder.recipes import Toolchain
 from shaderbuild.builder.snapshot import surroundings
-from shaderbuild.diagnostics import Diagnostic
 from shaderbuild.errors import UsageError
 from shaderbuild.workers import Pool
+
+if TYPE_CHECKING:
+    from shaderbuild.builder.cluster import Cluster
+    from shaderbuild.builder.sharing import SharedCache
 
 
 class Project:
     """`seen` learns of each file before it is used, so also of the one that makes this raise.
 
-    With `eager`, every worker starts at once. Otherwise all but one wait until there is work.
+    `workers` is how many local ones there are, or the address of a Dask scheduler. With `eager`,
+    every local one starts at once. Otherwise all but one wait until there is work.
     """
 
-    def __init__(self, file: str, seen: Observed, workers: int | None, eager: bool) -> None:
-        if workers is not None and workers < 1:
+    def __init__(self, file: str, seen: Observed, workers: int | str | None, eager: bool) -> None:
+        if isinstance(workers, int) and workers < 1:
             raise UsageError(f"the number of jobs must be 1 or more, not {workers}")
         self._seen = seen
         self.is_spoilt = False
         """Whether a file changed during a build. Changing it back does not undo that."""
+        self.mishaps: list[str] = []
+        """Warnings about other machines. They hold for one build, which takes them away."""
         seen.digest(file)
         self.config = config = load_config(file)
         self.folder = OutputFolder(str(config.output))
         self.surroundings = surroundings(file, self.folder)
-        prepare = partial(jobs.prepare, config, eager)
-        moment = time.time_ns()
-        self.pool = Pool(workers, prepare)
-        try:
-            self.pool.start(None if eager else 1)  # It warms up while the plugins load here.
-            self.toolchain = Toolchain(config, seen)
-            self.exports = plan_exports(config, self.toolchain.host)
-            if any(is_recent(path, moment) for path in seen.files):
-                # A worker may have loaded an older plugin than the one just fingerprinted.
-                self.pool.close()
-                self.pool = Pool(workers, prepare)
-                self.pool.start(None if eager else 1)
-        except BaseException:
-            self.pool.close()
-            raise
+        self.pool: Pool | Cluster
+        if isinstance(workers, str):
+            from shaderbuild.builder import cluster
 
-    @property
-    def warnings(self) -> list[Diagnostic]:
-        said = [Diagnostic("warning", text) for text in self.config.warnings]
-        return said + self.toolchain.warnings
+            self._load_plugins()
+            self.pool = cluster.Cluster(workers, config, self.toolchain, self.mishaps)
+        else:
+            self.pool = self._load_beside_workers(workers, eager)
+        self.shared: SharedCache | None = None
+        if config.cache:
+            from shaderbuild.builder import sharing
+
+            self.shared = sharing.SharedCache(config.cache, self.mishaps)
+
+    def _load_plugins(self) -> None:
+        self.toolchain = Toolchain(self.config, self._seen)
+        self.exports = plan_exports(self.config, self.toolchain.host)
+
+    def _load_beside_workers(self, count: int | None, eager: bool) -> Pool:
+        prepare = partial(jobs.prepare, self.config, eager)
+        moment = time.time_ns()
+        pool = Pool(count, prepare)
+        try:
+            pool.start(None if eager else 1)
+            self._load_plugins()
+            if any(is_recent(path, moment) for path in self._seen.files):
+                # A worker may have loaded an older plugin than the one just fingerprinted.
+                pool.close()
+                pool = Pool(count, prepare)
+                pool.start(None if eager else 1)
+        except BaseException:
+            pool.close()
+            raise
+        return pool
 
     def is_intact(self) -> bool:
         """Whether the config, plugins and tools are still those that were loaded."""
@@ -61,3 +82,5 @@ class Project:
 
     def close(self) -> None:
         self.pool.close()
+        if self.shared:
+            self.shared.close()

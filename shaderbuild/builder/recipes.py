@@ -71,6 +71,16 @@ class Toolchain:
             raise config.error("targets", f"there is nothing to build for; {example}")
         self.recipes = [self._recipe(target) for target in config.targets.values()]
 
+    @property
+    def ingredients(self) -> Ingredients:
+        """The code and tools that another machine must have too, to give the same output."""
+        found: Ingredients = {f"front end '{name}'": key for name, key in self._readers.items()}
+        for recipe in self.recipes:
+            for part, value in (*recipe.code.items(), *recipe.binary.items()):
+                if not part.startswith("option"):
+                    found.setdefault(part, []).append(value)
+        return found
+
     def reader_key(self, source: str) -> str:
         """Stands for the libraries and the front end. Raises UsageError if there is none."""
         return self._readers[self.host.front_end_for(source).name]

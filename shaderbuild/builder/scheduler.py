@@ -37,6 +37,7 @@ class Scheduler:
 
     def __init__(self, project: Project, store: Store, inputs: Observed) -> None:
         self._project = project
+        self._store = store
         self._cache = Cache(store, self.digest)
         self._inputs = inputs
         self._home = str(project.config.folder)
@@ -46,6 +47,9 @@ class Scheduler:
         self._awaited: dict[str, list[tuple[Unit, Product]]] = {}
         self._running: dict[Future[Any], Callable[[Future[Any]], None]] = {}
         self._ended: SimpleQueue[Future[Any]] = SimpleQueue()
+        self._unfetched: list[tuple[bytes, list[list[Unit]]]] = []
+        self._unfetched_binaries: list[str] = []
+        self._fetching = 0
         self._progress = Progress()
         self._outcomes: list[Outcome] = []
 
@@ -60,15 +64,8 @@ class Scheduler:
         # The largest go first, so that no long job is left to run alone at the end.
         self._translations.sort(key=lambda job: len(job[0]))
         saved = time.monotonic()
-        while self._translations or self._compiles or self._running:
+        while self._start_jobs():
             progress.check()
-            while len(self._running) < 2 * self._project.pool.size:
-                if self._compiles:
-                    self._start_compile(self._compiles.popleft())
-                elif self._translations:
-                    self._start_translation(*self._translations.pop())
-                else:
-                    break
             try:
                 # An endless wait would miss a signal that came just before it, and on Windows all.
                 future = self._ended.get(timeout=_SECONDS_BETWEEN_SAVES)
@@ -79,6 +76,61 @@ class Scheduler:
             if time.monotonic() - saved > _SECONDS_BETWEEN_SAVES:
                 self.save()
                 saved = time.monotonic()
+
+    @property
+    def made(self) -> set[str]:
+        """The keys of the entries that were saved."""
+        return self._cache.made
+
+    def _start_jobs(self) -> bool:
+        """Whether any is running. All that misses here is first sought in the shared cache."""
+        while self._unfetched:
+            content, groups = self._unfetched.pop()
+            self._fetch([units[0].key for units in groups], partial(self._fetched, content, groups))
+        while self._unfetched_binaries:
+            key = self._unfetched_binaries.pop()
+            self._fetch([key], partial(self._fetched_binary, key))
+        while (self._compiles or self._translations) and (
+            len(self._running) - self._fetching < 2 * self._project.pool.size
+        ):
+            if self._compiles:
+                self._start_compile(self._compiles.popleft())
+            else:
+                self._start_translation(*self._translations.pop())
+        return bool(self._running)
+
+    def _fetch(self, keys: list[str], then: Callable[[], None]) -> None:
+        shared, left = self._project.shared, len(keys)
+        assert shared
+
+        def ended(future: Future[None]) -> None:
+            nonlocal left
+            future.result()
+            left, self._fetching = left - 1, self._fetching - 1
+            if not left:
+                then()
+
+        self._fetching += len(keys)
+        for key in keys:
+            self._follow(shared.fetch(self._store, key, self.digest), ended)
+
+    def _fetched(self, content: bytes, groups: list[list[Unit]]) -> None:
+        outcome, missed = groups[0][0].outcome, []
+        for units in groups:
+            entries = [self._cache.generated(unit.key, unit.recipe) for unit in units]
+            if not all(entries):
+                missed.append(units)
+                continue
+            for unit, entry in zip(units, filter(None, entries), strict=True):
+                self._take(unit, entry)
+        self._queue_translations(content, missed)
+        self._step(outcome)
+
+    def _fetched_binary(self, key: str) -> None:
+        if binary := self._cache.binary(key):
+            self._deliver(key, binary)
+        else:
+            self._compiles.append(key)
 
     def save(self) -> bool:
         """Keep the work done so far, unless a plugin or a tool changed since it was fingerprinted.
@@ -145,18 +197,30 @@ class Scheduler:
         shared: dict[str, list[Unit]] = {}
         for unit in units:
             shared.setdefault(unit.key, []).append(unit)
-        groups = list(shared.values())
+        if not units:
+            return
+        outcome.needs_translation = True
+        if self._project.shared:
+            self._unfetched.append((content, list(shared.values())))
+            outcome.unfinished += 1
+        else:
+            self._queue_translations(content, list(shared.values()))
+
+    def _queue_translations(self, content: bytes, groups: list[list[Unit]]) -> None:
         for start in range(0, len(groups), _UNITS_A_JOB):
             alone = len(groups) <= _UNITS_A_JOB
             self._translations.append((content, groups[start : start + _UNITS_A_JOB], alone))
-            outcome.unfinished += 1
-            outcome.needs_translation = True
+            groups[0][0].outcome.unfinished += 1
 
     def _submit(
         self, ended: Callable[[Future[Any]], None], function: Callable[..., Any], *arguments: Any
     ) -> None:
         project = self._project
-        future = project.pool.submit(function, *arguments, timeout=project.config.timeout)
+        self._follow(
+            project.pool.submit(function, *arguments, timeout=project.config.timeout), ended
+        )
+
+    def _follow(self, future: Future[Any], ended: Callable[[Future[Any]], None]) -> None:
         self._running[future] = ended
         future.add_done_callback(self._ended.put)
 
@@ -206,7 +270,7 @@ class Scheduler:
                 self._take_binary(unit, product, binary)
                 continue
             if key not in self._awaited:
-                self._compiles.append(key)
+                (self._unfetched_binaries if self._project.shared else self._compiles).append(key)
             self._awaited.setdefault(key, []).append((unit, product))
             outcome.unfinished += 1
 
@@ -223,8 +287,7 @@ class Scheduler:
         self._submit(ended, jobs.compile_code, unit.recipe.target.name, job)
 
     def _end_compile(self, key: str, future: Future[Compiled]) -> None:
-        waiting = self._awaited.pop(key)
-        first, product = waiting[0]
+        first, product = self._awaited[key][0]
         try:
             compiled = future.result()
         except (WorkerError, PluginError, ShaderError, UsageError) as error:
@@ -234,8 +297,10 @@ class Scheduler:
             silence = CompilerMessage("error", "failed, and gave no reason")
             compiled = Compiled(None, [*compiled.messages, silence])
         first.outcome.compiled += 1
-        binary = self._cache.put_compiled(key, compiled, first.recipe.route.suffix)
-        for unit, product in waiting:
+        self._deliver(key, self._cache.put_compiled(key, compiled, first.recipe.route.suffix))
+
+    def _deliver(self, key: str, binary: Binary) -> None:
+        for unit, product in self._awaited.pop(key):
             self._take_binary(unit, product, binary)
             self._step(unit.outcome)
 

@@ -33,7 +33,7 @@ Hints = Collection[str] | None
 class Session:
     """Builds the config at the absolute path `file`. `eager` keeps every worker warm."""
 
-    def __init__(self, file: str, workers: int | None = None, eager: bool = False) -> None:
+    def __init__(self, file: str, workers: int | str | None = None, eager: bool = False) -> None:
         self.file = file
         self.project: Project | None = None
         self.setup = Observed()
@@ -145,7 +145,9 @@ class Session:
             compiled=sum(outcome.compiled for outcome in fresh),
             failed=sum(outcome.failed for outcome in outcomes),
             changed=not self._outputs.holds(folder.manifest, digest_of(content)),
-            diagnostics=project.warnings + self._warnings + messages_of(project.config, outcomes),
+            diagnostics=project.toolchain.warnings
+            + self._warnings
+            + messages_of(project.config, outcomes),
             dependencies={outcome.source.name: outcome.dependencies for outcome in outcomes},
         )
         result.changes.extend(self._changes(result, folder))
@@ -158,6 +160,16 @@ class Session:
                 folder.write(folder.manifest, content)
         finally:
             is_intact = scheduler.save()
+        if project.shared:
+            project.shared.upload(
+                store, set[str]().union(*(o.keys for o in outcomes)), scheduler.made
+            )
+            project.shared.finish(store, waits=not self._eager)
+        lasting = replace(
+            result, translated=0, compiled=0, changed=False, diagnostics=[*result.diagnostics]
+        )
+        while project.mishaps:
+            result.diagnostics.append(Diagnostic("warning", project.mishaps.pop(0)))
         if os.path.exists(folder.unannounced):
             host.after_build(result)
             remove(folder.unannounced)
@@ -170,8 +182,8 @@ class Session:
         self.inputs.keep_only(used)
         self._mark_unsettled(outcomes, str(project.config.folder))
         if is_intact and all(outcome.repeatable for outcome in outcomes):
-            report = replace(result, translated=0, compiled=0, changed=False).to_json()
-            messages = [[each.render(), each.render(colour=True)] for each in result.diagnostics]
+            report = lasting.to_json()
+            messages = [[each.render(), each.render(colour=True)] for each in lasting.diagnostics]
             seen = (self.setup, self.inputs, self._outputs)
             snapshot = Snapshot(
                 project.surroundings, *seen, report, messages, result.dependencies, result.root

@@ -27,9 +27,9 @@ def add_config_flag(parser: argparse.ArgumentParser) -> None:
 
 def add_build_flags(parser: argparse.ArgumentParser) -> None:
     add_config_flag(parser)
-    parser.add_argument(
-        "-j", "--jobs", type=_job_count, metavar="N", help="worker processes (one a core)"
-    )
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("-j", "--jobs", type=_job_count, metavar="N", help="worker processes (one a core)")
+    add("--scheduler", dest="jobs", metavar="ADDRESS", help="run the jobs on a Dask cluster")
     parser.add_argument("--json", action="store_true", help="print each result as a line of JSON")
 
 

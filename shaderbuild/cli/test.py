@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import os
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -41,8 +40,6 @@ def run(arguments: argparse.Namespace) -> int:
             arguments, load_config(arguments.config) if in_project else None
         )
     config = load_config(arguments.config)
-    for warning in config.warnings:
-        print(f"warning: {warning}", file=sys.stderr)
     for name in arguments.target or ():
         if name not in config.targets:
             raise UsageError(f"unknown target '{name}'{suggest(name, config.targets)}")

@@ -81,11 +81,6 @@ def test_a_list_is_multiplied_by_the_table_and_exclusions_come_last(load):
     ]
 
 
-def test_a_shared_cache_is_a_warning(load):
-    (warning,) = load(PROJECT + '[cache]\nurl = "http://cache.invalid/"').warnings
-    assert "[cache] is not supported yet" in warning
-
-
 @pytest.mark.parametrize(
     ("content", "message"),
     [
@@ -105,6 +100,8 @@ def test_a_shared_cache_is_a_warning(load):
         (PROJECT + "output = 3", "'project.output' must be a path, not 3"),
         (PROJECT + "timeout = true", "'project.timeout' must be a number.*not true"),
         (PROJECT + '[targets.x]\nformat = "a"\noptions.b = 2020-01-01', "'targets.x.options.b'"),
+        (PROJECT + '[cache]\nurl = "grpc://127.0.0.1"', "'cache.url' must be an address"),
+        (PROJECT + '[cache]\nurl = "http://a:b@127.0.0.1"', "must hold no password"),
         (PROJECT + "[variants]", r"each headed \[\[variants\]\]"),
         (PROJECT + 'libraries.my-lib = "x"', "'project.libraries.my-lib': an import cannot"),
         (VARIANTS + "features.A = [1]", r"'variants\[0\].features.A' must be true or false, not 1"),

@@ -1,0 +1,117 @@
+"""Bazel's HTTP cache protocol, in which `/ac/KEY` names files and `/cas/SHA256` holds each."""
+
+from __future__ import annotations
+
+import base64
+import http.client
+import os
+import threading
+import time
+from collections.abc import Mapping
+from urllib.parse import quote, urlsplit
+
+from shaderbuild.builder import action_result
+from shaderbuild.builder.config import CacheSettings
+from shaderbuild.builder.observed import digest_of
+
+TOKEN_VARIABLE = "SHADERBUILD_CACHE_TOKEN"
+
+_LARGEST_RESULT = 16 << 20
+_LARGEST_FILE = 256 << 20
+
+
+class Unreachable(Exception):
+    """The server is down, slow or unwilling. The message completes "the shared cache ..."."""
+
+
+class HttpCache:
+    """Any thread may call it. It follows no redirect, so the token goes to no other server."""
+
+    def __init__(self, settings: CacheSettings) -> None:
+        self._url = urlsplit(settings.url)
+        self._timeout = settings.timeout
+        self._connections: dict[int, http.client.HTTPConnection] = {}
+        self._sent: set[str] = set()
+        self._headers = {}
+        if token := os.environ.get(TOKEN_VARIABLE, "").strip():
+            basic = f"Basic {base64.b64encode(os.fsencode(token)).decode()}"
+            self._headers["Authorization"] = basic if ":" in token else f"Bearer {token}"
+
+    def get(self, key: str) -> dict[str, bytes] | None:
+        """The files under a key. Raises ValueError if one does not match its hash."""
+        result = self._request("GET", f"ac/{key}", limit=_LARGEST_RESULT)
+        if result is None:
+            return None
+        files = {}
+        for path, (digest, size) in action_result.decode(result).items():
+            content = self._request("GET", f"cas/{digest}", limit=min(size, _LARGEST_FILE))
+            if content is None:  # The server has trimmed its store.
+                return None
+            if digest_of(content) != digest:
+                raise ValueError("a file does not match its hash")
+            files[path] = content
+        return files
+
+    def put(self, key: str, files: Mapping[str, bytes]) -> None:
+        """The files go first, since a server may check that a result's files are there."""
+        named = {}
+        for path, content in files.items():
+            named[path] = (digest := digest_of(content)), len(content)
+            if digest not in self._sent:
+                self._request("PUT", f"cas/{digest}", content)
+                self._sent.add(digest)
+        self._request("PUT", f"ac/{key}", action_result.encode(named))
+
+    def close(self) -> None:
+        for connection in list(self._connections.values()):
+            connection.close()
+
+    def _request(
+        self, method: str, name: str, body: bytes | None = None, limit: int = 1 << 16
+    ) -> bytes | None:
+        url, thread = self._url, threading.get_ident()
+        if thread not in self._connections:
+            secure = url.scheme == "https"
+            kind = http.client.HTTPSConnection if secure else http.client.HTTPConnection
+            self._connections[thread] = kind(url.netloc, timeout=self._timeout)
+        connection = self._connections[thread]
+        path = f"{quote(url.path, safe='/%').rstrip('/')}/{name}"
+        was_open = connection.sock is not None
+        try:
+            status, content = self._exchange(connection, method, path, body, limit)
+        except (OSError, ValueError, http.client.HTTPException) as error:
+            connection.close()
+            if was_open and isinstance(error, ConnectionError):  # It was closed while idle.
+                return self._request(method, name, body, limit)
+            if isinstance(error, TimeoutError):
+                raise Unreachable(f"did not answer in {self._timeout:g} s") from None
+            # The text of a ValueError may hold a header, and so the token.
+            cause = getattr(error, "strerror", None) or type(error).__name__
+            raise Unreachable(f"cannot be reached ({cause})") from None
+        if method == "GET" and status == 404:
+            return None
+        if status // 100 != 2:
+            advice = f"; check {TOKEN_VARIABLE} and 'cache.read_only'" * (status in (401, 403, 405))
+            raise Unreachable(f"answered a {method} with {status}{advice}")
+        return content
+
+    def _exchange(
+        self,
+        connection: http.client.HTTPConnection,
+        method: str,
+        path: str,
+        body: bytes | None,
+        limit: int,
+    ) -> tuple[int, bytes]:
+        deadline = time.monotonic() + self._timeout
+        connection.request(method, path, body, self._headers)
+        content = bytearray()
+        with connection.getresponse() as response:
+            while chunk := response.read1(1 << 16):
+                content += chunk
+                if time.monotonic() > deadline:
+                    raise TimeoutError
+                if len(content) > limit:  # Too long to be right, which the caller will find.
+                    connection.close()
+                    break
+            return response.status, bytes(content)

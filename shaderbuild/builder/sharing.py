@@ -1,0 +1,145 @@
+"""The shared cache: copy cache entries, with their files, between the store and a server.
+
+What is fetched lands in the store, where the usual look-up finds it. So a server can save work,
+and whatever goes wrong with it costs one warning.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from collections.abc import Callable, Collection
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from typing import Any
+
+from shaderbuild.builder.cache import files_of_entry, full_key
+from shaderbuild.builder.config import CacheSettings
+from shaderbuild.builder.folder import OutputError, read_record
+from shaderbuild.builder.http_cache import HttpCache, Unreachable
+from shaderbuild.builder.observed import digest_of
+from shaderbuild.builder.store import Store, digest_in_name, object_name
+
+_ENTRY = "entry.json"
+_REQUESTS_AT_ONCE = 16
+_SECONDS_OF_REST = 60
+
+
+class SharedCache:
+    """`warnings` gets at most one message, until whoever shows it takes it away."""
+
+    def __init__(self, settings: CacheSettings, warnings: list[str]) -> None:
+        self._settings = settings
+        self._warnings = warnings
+        self._has_warned = False
+        self._server = HttpCache(settings)
+        self._threads = ThreadPoolExecutor(_REQUESTS_AT_ONCE, "shaderbuild-cache")
+        self._rests_until = 0.0
+        self._known: set[str] | None = None
+        self._uploads: list[Future[None]] = []
+
+    def fetch(self, store: Store, key: str, digest: Callable[[str], str]) -> Future[None]:
+        """Bring an entry into the store, if the server has it. `digest` is of a source's import."""
+
+        def follow() -> None:
+            if isinstance(names := self._download(store, key), list):
+                self._download(store, full_key(key, {name: digest(name) for name in names}))
+
+        self._load_known(store)
+        return self._threads.submit(self._attempt, follow)
+
+    def upload(self, store: Store, used: set[str], made: Collection[str]) -> None:
+        """Start to send the entries in use that were just `made`, or that the server may lack."""
+        known = self._load_known(store)
+        known &= used
+        known.difference_update(made)
+        if not self._settings.read_only and time.monotonic() >= self._rests_until:
+            self._uploads = [each for each in self._uploads if not each.done()]
+            for key in used - known:
+                self._uploads.append(self._threads.submit(self._attempt, self._upload, store, key))
+
+    def finish(self, store: Store, waits: bool) -> None:
+        """End a build, and note what the server is known to have."""
+        if waits:
+            wait(self._uploads)
+        self._has_warned = False
+        with suppress(OutputError):
+            known = sorted(self._load_known(store).copy())
+            store.folder.write_record(store.folder.shared, [self._settings.url, known])
+
+    def close(self) -> None:
+        self._rests_until = float("inf")
+        self._threads.shutdown(cancel_futures=True)
+        self._server.close()
+
+    def _load_known(self, store: Store) -> set[str]:
+        if self._known is None:
+            record = read_record(store.folder.shared)
+            is_same = isinstance(record, list) and record[0] == self._settings.url
+            self._known = set(record[1]) if isinstance(record, list) and is_same else set()
+        return self._known
+
+    def _attempt(self, step: Callable[..., None], *arguments: Any) -> None:
+        if time.monotonic() < self._rests_until:
+            return
+        try:
+            step(*arguments)
+        except Unreachable as error:
+            self._rests_until = max(self._rests_until, time.monotonic() + _SECONDS_OF_REST)
+            self._warn(f"{error}, so the build goes on without it")
+        except (ValueError, LookupError, TypeError, RecursionError):
+            self._warn("gave damaged files, which were not used")
+
+    def _warn(self, message: str) -> None:
+        has_warned, self._has_warned = self._has_warned, True
+        if not has_warned:
+            self._warnings.append(f"the shared cache at {self._settings.url} {message}")
+
+    def _download(self, store: Store, key: str) -> object:
+        files = self._server.get(key)
+        if files is None:
+            return None
+        owner, entry = json.loads(files.pop(_ENTRY))
+        if owner != key or set(files) != set(_paths(entry)):
+            raise ValueError("the files are another entry's")
+        for path, content in files.items():
+            digest = digest_of(content)
+            if path == f"blobs/{digest}":
+                store.put_blob(digest, content)
+            elif digest_in_name(path) == digest:
+                store.put_object(content, path.removeprefix(object_name(digest, "")))
+            else:
+                raise ValueError("a file does not match its name")
+        store.put_entry(key, entry)
+        self._load_known(store).add(key)
+        return entry
+
+    def _upload(self, store: Store, key: str) -> None:
+        if (entry := store.entry(key)) is None:  # A failure, which is not cached.
+            return
+        files = {_ENTRY: json.dumps([key, entry]).encode()}
+        for path in _paths(entry):
+            home = store.folder.path if digest_in_name(path) else store.folder.private
+            try:
+                with open(os.path.join(home, path), "rb") as file:
+                    files[path] = file.read()
+            except OSError:
+                return
+            if digest_of(files[path]) not in path:
+                return
+        self._server.put(key, files)
+        self._load_known(store).add(key)
+
+
+def _paths(entry: Any) -> list[str]:
+    """An entry's files: objects by their names, and blobs as `blobs/DIGEST`."""
+    if isinstance(entry, list):
+        return []
+    if "products" not in entry:
+        return [entry["path"]]
+    reflections = {product["reflection"] for product in entry["products"]}
+    return [
+        object_name(digest, ".json") if digest in reflections else f"blobs/{digest}"
+        for digest in dict.fromkeys(files_of_entry(entry))
+    ]
