@@ -126,6 +126,17 @@ SOURCES = {
             gl_MeshPrimitivesEXT[0].gl_Layer = 1;
         }""",
     ),
+    "mesh_nv": (
+        "mesh",
+        extensions("NV_mesh_shader")
+        + """layout(local_size_x = 2) in;
+        layout(triangles, max_vertices = 3, max_primitives = 1) out;
+        taskNV in Task { vec4 corner; } task;
+        void main() {
+            gl_PrimitiveCountNV = 1; writePackedPrimitiveIndices4x8NV(0, 0x020100);
+            gl_MeshVerticesNV[0].gl_Position = task.corner;
+        }""",
+    ),
     "closest_hit": (
         "rchit",
         extensions("EXT_ray_tracing")

@@ -41,6 +41,7 @@ class Target:
         self.vulkan: Final[bool] = options["vulkan"]
         self.legacy: Final = self.version < 130
         self.stage: Final[str] = context.reflection["stage"]
+        self.has_mediump = False
         self.extensions: Final[list[list[str]]] = []
         self.layouts: Final[list[str]] = []
         self.slots: Final[dict[str, dict[object, int]]] = {}

@@ -130,6 +130,9 @@ def _header(target: Target) -> list[str]:
     if target.es:
         lines.append(f"precision {options['float_precision']} float;")
         lines.append(f"precision {options['int_precision']} int;")
+    elif target.has_mediump and target.stage == "fragment":
+        # These are the defaults, but without them glslang warns of any other precision.
+        lines += ["precision highp float;", "precision highp int;"]
     return lines
 
 

@@ -24,6 +24,7 @@ def precision_of(speller: Speller, symbol: ir.Symbol) -> str:
         scalar = innermost(ir.store_of(symbol.type)).scalar
         if scalar is not None and scalar.size == 4 and scalar is not ir.BOOL:
             text += "mediump "
+            target.has_mediump = True
     return text
 
 

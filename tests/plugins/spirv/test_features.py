@@ -30,6 +30,7 @@ EXPECTED = {
     ],
     "tess_control": ["layout(vertices = 3) out;", "in vec2 uv[];", "patch out Whole"],
     "mesh": ["perprimitiveEXT out vec4 tint[1];", "gl_MeshPrimitivesEXT[0].gl_Layer = 1;"],
+    "mesh_nv": ["taskNV in Task", "gl_MeshVerticesNV[0].gl_Position = task.corner;"],
     "closest_hit": [
         "layout(location = 0) rayPayloadEXT vec3 bounce;",
         "at.x, record.to, 9.0, 0);",

@@ -2,6 +2,7 @@
 
 import pytest
 
+from glslang import try_translation
 from spirv import compiled, kernel, to_glsl
 
 VERTEX = """layout(location = 0) in vec4 at;
@@ -54,6 +55,11 @@ def test_on_a_vertex_shader(options, text):
 def test_relaxed_precision_is_mediump():
     code = to_glsl(compiled(FRAGMENT, "frag"), version=310).code
     assert "in mediump vec4 tint;" in code and "precision highp float;" in code
+
+
+def test_relaxed_precision_on_desktop_vulkan_draws_no_warning():
+    made = to_glsl(compiled(FRAGMENT, "frag"))
+    assert "mediump vec4 tint;" in made.code and not try_translation(made).messages
 
 
 def test_an_operation_at_full_precision_does_not_take_that_of_its_operands():
