@@ -62,10 +62,10 @@ def _project(folder: Path, count: int) -> Path:
 def _run(words: list[str], folder: Path) -> tuple[float, float]:
     """Seconds on the clock, and on the CPU in all its processes."""
     before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    code = subprocess.run(words, cwd=folder, capture_output=True).returncode
+    done = subprocess.run(words, cwd=folder, capture_output=True, text=True)
     wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
-    if code not in (0, 1):
-        raise SystemExit(f"{words[-1]} in {folder} ended with exit code {code}")
+    if done.returncode and not done.stdout.endswith(" failed\n"):  # Some real shaders may fail.
+        raise SystemExit(f"{words[-1]} in {folder} did not finish:\n{done.stderr}")
     return wall, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
