@@ -4,6 +4,9 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from concurrent.futures import Future
+    from typing import Any
+
     from shaderbuild.builder.result import BuildResult
 
 
@@ -18,6 +21,9 @@ class Progress:
 
     def started(self, total: int) -> None:
         """This many sources need a translation or a compile."""
+
+    def queued(self, kind: str, name: str, future: Future[Any], workers: int) -> None:
+        """A "translate" or a "compile" job was given to a pool of so many workers."""
 
     def finished(self, source: str, failed: bool) -> None:
         """One of those sources is done."""

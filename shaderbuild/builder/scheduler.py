@@ -213,12 +213,12 @@ class Scheduler:
             groups[0][0].outcome.unfinished += 1
 
     def _submit(
-        self, ended: Callable[[Future[Any]], None], function: Callable[..., Any], *arguments: Any
-    ) -> None:
+        self, kind: str, name: str, function: Callable[..., Any], *arguments: Any
+    ) -> Future[Any]:
         project = self._project
-        self._follow(
-            project.pool.submit(function, *arguments, timeout=project.config.timeout), ended
-        )
+        future = project.pool.submit(function, *arguments, timeout=project.config.timeout)
+        self._progress.queued(kind, name, future, project.pool.size)
+        return future
 
     def _follow(self, future: Future[Any], ended: Callable[[Future[Any]], None]) -> None:
         self._running[future] = ended
@@ -227,8 +227,8 @@ class Scheduler:
     def _start_translation(self, content: bytes, groups: list[list[Unit]], alone: bool) -> None:
         name = groups[0][0].outcome.source.name
         requests = [(units[0].recipe.target.name, units[0].variant) for units in groups]
-        ended = partial(self._end_translation, groups)
-        self._submit(ended, jobs.translate, name, content, requests, alone)
+        future = self._submit("translate", name, jobs.translate, name, content, requests, alone)
+        self._follow(future, partial(self._end_translation, groups))
 
     def _end_translation(self, groups: list[list[Unit]], future: Future[Translated]) -> None:
         outcome = groups[0][0].outcome
@@ -283,8 +283,10 @@ class Scheduler:
             requirements=product["requirements"],
             options=unit.recipe.route.compiler_options,
         )
-        ended = partial(self._end_compile, key)
-        self._submit(ended, jobs.compile_code, unit.recipe.target.name, job)
+        target = unit.recipe.target.name
+        name = f"{unit.outcome.source.name}: {product['entry_point']}, for {target}"
+        future = self._submit("compile", name, jobs.compile_code, target, job)
+        self._follow(future, partial(self._end_compile, key))
 
     def _end_compile(self, key: str, future: Future[Compiled]) -> None:
         first, product = self._awaited[key][0]

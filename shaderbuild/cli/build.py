@@ -17,6 +17,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--stamp", metavar="FILE", help="on success, write FILE, and its depfile FILE.d"
     )
+    parser.add_argument(
+        "--timings",
+        nargs="?",
+        const="shaderbuild-timings.json",
+        metavar="FILE",
+        help="write a trace that Perfetto opens (%(const)s)",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -28,9 +35,17 @@ def run(arguments: argparse.Namespace) -> int:
         return _build(arguments, stamp)
 
 
+def _display(arguments: argparse.Namespace) -> Display:
+    if arguments.timings is None:
+        return Display(arguments.json)
+    from shaderbuild.cli.timings import TimedDisplay
+
+    return TimedDisplay(arguments.json, arguments.timings)
+
+
 def _build(arguments: argparse.Namespace, stamp: Stamp | None) -> int:
     file = config_file(arguments.config)
-    with Display(arguments.json) as display:
+    with _display(arguments) as display:
         if current := current_snapshot(file):
             snapshot = current[1]
             display.report(snapshot.report, [each[display.colour] for each in snapshot.messages])
