@@ -103,6 +103,11 @@ class Shader:
             raise ShaderError([Diagnostic("error", message, self.path)])
         return [entry_point]
 
+    def resource_names(self) -> set[str]:
+        """The bindings and the immediate data that the source declares, used or not."""
+        variables = self._module.variables
+        return {each.name for each in variables if each.binding >= 0 or each.space == "immediate"}
+
     def reflect(
         self, entry_point: str, overrides: Mapping[str, Any] | None = None
     ) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from typing import Any
 from shaderbuild.builder.config import Config, Target
 from shaderbuild.builder.globs import relative
 from shaderbuild.builder.observed import UNREADABLE, Observed, digest_of
-from shaderbuild.diagnostics import Diagnostic, Source
+from shaderbuild.diagnostics import Diagnostic
 from shaderbuild.errors import ShaderError, ToolError, UsageError, suggest
 from shaderbuild.pipeline.host import Host
 from shaderbuild.pipeline.route import Route, known_formats, plan_route
@@ -93,6 +93,15 @@ class Workshop:
                 raise UsageError(f"unknown option '{name}'{suggest(name, known)}")
         if not ways:
             raise UsageError("with these, no runner can run any target")
+        return ways
+
+    def plain_ways(self, language: str, options: Mapping[str, Any]) -> list[Way]:
+        """The ways of a language that no target has, with those of `options` that it knows."""
+        known = plan_route(self.host, language, {}, self._tools).options
+        target = Target("", language, {name: options[name] for name in options if name in known})
+        ways = self._plan(target, plan_route(self.host, language, target.options, self._tools))
+        if not ways:
+            raise UsageError(f"{language}: no runner can run this language")
         return ways
 
     def shader(self, source: SourceFile, route: Route) -> Shader:
@@ -202,11 +211,11 @@ def _digests(files: Files) -> dict[Path, str]:
 
 
 def _in_handwritten(written: Handwritten, tool: str, message: CompilerMessage) -> Diagnostic:
-    lines, offset = written.code.split("\n"), -1
     text = f"{tool}: {message.message}"
-    if 0 < message.line <= len(lines):
-        offset = sum(len(line) + 1 for line in lines[: message.line - 1])
-        offset += min(max(message.column - 1, 0), len(lines[message.line - 1]))
-    else:
+    if not 0 < message.line <= len(written.origins):
         text += f" (compiling the function '{written.function}')"
-    return Source(written.path, written.code).diagnostic(message.severity, text, offset)
+        return Diagnostic(message.severity, text, written.path)
+    source, number = written.origins[message.line - 1]
+    *before, line = source.text.split("\n")[:number]
+    offset = sum(len(each) + 1 for each in before) + min(max(message.column - 1, 0), len(line))
+    return source.diagnostic(message.severity, text, offset)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from shaderbuild.diagnostics import Source
 from shaderbuild.plugin import Device, Pass, Resource
 from shaderbuild.testing.results import Mismatch
 
@@ -26,11 +27,15 @@ class SourceFile:
 
 @dataclass(frozen=True)
 class Handwritten:
-    """Code to test in place of what a back end generates."""
+    """Code to test in place of what a back end generates.
+
+    `code` has its includes in it, and `origins` the file and the line of each of its lines.
+    """
 
     path: str
     code: str = field(repr=False)
     function: str
+    origins: Sequence[tuple[Source, int]] = field(repr=False, compare=False)
 
 
 @dataclass(frozen=True)

@@ -80,6 +80,7 @@ class Session:
         targets: Sequence[Target] = (),
     ) -> None:
         self._config, self._settings = config, settings or Settings()
+        self._every_target = not targets
         self._plugins = config.plugins if config else ()
         self._tools = config.tools if config else {}
         self._host = Host(self._plugins)
@@ -232,6 +233,10 @@ class Session:
         verdict = judge(outputs, runs)
         if verdict.status == "passed" and _wrote_nothing(scenario, runs):
             notes.append("the shader changed none of its outputs, so this test shows little")
+        for language in () if self._every_target else self._without_target(scenario):
+            notes.append(
+                f"the hand-written {language.upper()} did not run: no chosen target has it"
+            )
         verdict = replace(verdict, notes=[*notes, *verdict.notes])
         return excuse(verdict, scenario.known, self.device)
 
@@ -250,7 +255,10 @@ class Session:
     def _run_targets(self, scenario: Scenario, handwritten: bool) -> list[Run]:
         """Targets whose programs are the same share a run."""
         planned: list[tuple[Run, list[Pass]]] = []
-        for way in self.workshop.ways(scenario.options):
+        ways = self.workshop.ways(scenario.options)
+        for language in self._without_target(scenario) if self._every_target else ():
+            ways = [*ways, *self.workshop.plain_ways(language, scenario.options)]
+        for way in ways:
             run, passes = self._plan_run(scenario, way, handwritten)
             for index, (other, other_passes) in enumerate(planned):
                 if (other.label, other.message, other_passes) == (run.label, run.message, passes):
@@ -259,6 +267,13 @@ class Session:
             else:
                 planned.append((run, passes))
         return [self._run(run, scenario, passes) if passes else run for run, passes in planned]
+
+    def _without_target(self, scenario: Scenario) -> list[str]:
+        """The languages of the hand-written code that no tested target would run."""
+        stages = (stage for step in scenario.steps for stage in step.stages.values())
+        written = {language for stage in stages for language in stage.handwritten}
+        ways = self.workshop.ways(scenario.options) if written else ()
+        return sorted(written - {way.route.back_end.name for way in ways})
 
     def _plan_run(self, scenario: Scenario, way: Way, handwritten: bool) -> tuple[Run, list[Pass]]:
         language, code, passes = way.route.back_end.name, {}, []

@@ -235,6 +235,16 @@ def test_a_target_that_no_runner_takes_costs_a_warning(project):
     assert (alone.code, alone.err) == (2, "error: no runner can run any of the targets: notes\n")
 
 
+def test_handwritten_code_runs_though_no_target_has_its_language(project):
+    keys = 'shader = "divide.wgsl"\n[[test]]\ninputs.values = [0, 1, 2, 3]\nhlsl = "old.hlsl"'
+    files = {"old.test.toml": keys, "old.hlsl": divide_hlsl("x")}
+    write_project(project, files, CONFIG.replace("d3d12", "web").replace("dxil", "wgsl"))
+    run = command("test", "-k", "old")
+    assert run.code == 1
+    assert "hand-written HLSL via Vulkan differs" in run.out
+    assert "the hand-written HLSL did not run" in command("test", "-k", "old", "--target=web").out
+
+
 def test_devices_are_listed(project):
     run = command("test", "--list-devices")
     assert run.out.startswith(f"0: {session(references=()).device}\n")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from math import prod
 from typing import Any
@@ -27,6 +27,7 @@ class Resources:
         self.layouts: dict[str, Layout] = {}
         self.written: list[str] = []
         self._immediates: set[str] = set()
+        self._used: set[str] = set()
 
     def bind(
         self, table: Table, programs: Sequence[Program], grid: Size
@@ -38,6 +39,7 @@ class Resources:
         ]
         renamed = table.table("bind")
         renamed.allow([each["name"] for each in variables], "the shader does not use")
+        self._used.update(each["name"] for each in variables)
         bindings, immediates = {}, b""
         for reflection in reflections:
             for binding in reflection["bindings"]:
@@ -75,11 +77,15 @@ class Resources:
         if name not in self.written:
             self.written.append(name)
 
-    def check_all_used(self) -> None:
+    def check_names(self, declared: Collection[str]) -> None:
+        """What the sources have `declared` may be given, even if no pass of this test uses it."""
         names = {name for name in self.made if not name.startswith("<")} | self._immediates
-        self.inputs.allow(names, "the shader does not use")
+        idle = set(declared) - self._used - names
+        self.inputs.allow(names | idle, "the shader does not use")
         sized = [name for name, layout in self.layouts.items() if layout.runtime_array]
-        self._lengths.allow(sized, "there is no buffer with a runtime-sized array called")
+        self._lengths.allow(
+            idle.union(sized), "there is no buffer with a runtime-sized array called"
+        )
 
     def _provide(
         self, name: str, binding: Mapping[str, Any], structs: Mapping[str, Any], grid: Size

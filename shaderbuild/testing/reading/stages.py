@@ -8,11 +8,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from shaderbuild.diagnostics import decode_text
 from shaderbuild.errors import ShaderError, UsageError, suggest
 from shaderbuild.pipeline.route import Route
 from shaderbuild.plugin import Program
 from shaderbuild.testing.programs import Workshop
+from shaderbuild.testing.reading.includes import Expansion, without_comments
 from shaderbuild.testing.reading.tables import Folder, Table
 from shaderbuild.testing.scenario import Handwritten, SourceFile, Stage
 from shaderbuild.testing.values import Layout
@@ -21,6 +21,7 @@ STAGE_KEYS = ("shader", "entry_point", "vertex", "fragment", "overrides", "featu
 
 _FIELDS = {"compute": "program", "vertex": "vertex", "fragment": "fragment"}
 """For each stage, the field of a pass that holds its program."""
+_KERNEL = re.compile(r"\[\s*numthreads\b[^{;]*?\bvoid\s+(\w+)\s*\(", re.IGNORECASE)
 _RAMPS = ("uv.x", "uv.y", "1 - uv.x", "1")
 _FULL_SCREEN_NAME = "full-screen triangle.wgsl"
 _FULL_SCREEN_CORNERS = {"uv": [[0, 0], [0, 2], [2, 0]]}
@@ -56,6 +57,10 @@ class StageReader:
 
     def program(self, stage: Stage) -> Program:
         return self._workshop.reference_program(stage, self._route)
+
+    def declared(self, stage: Stage) -> set[str]:
+        """The resources of the stage's file, whether its entry point uses them or not."""
+        return self._workshop.shader(stage.source, self._route).resource_names()
 
     def _source(self, table: Table) -> tuple[SourceFile, dict[str, str]]:
         """The file, and the stage of each of its entry points."""
@@ -132,13 +137,27 @@ class StageReader:
             given.allow(("file", "function"))
             path, data = self._folder.read(given, "file")
             try:
-                code = decode_text(data)
-            except UnicodeDecodeError:
-                raise given.error("", f"{path.name} is not valid text; save it as UTF-8") from None
-            named = re.search(rf"\b{re.escape(stage.entry_point)}\s*\(", code)
-            function = given.text("function", stage.entry_point if named else "main")
-            written[language] = Handwritten(self._folder.show(path), code, function)
+                expanded = Expansion(path, data, self._folder)
+            except UsageError as error:
+                raise given.error("", str(error)) from None
+            code = "\n".join(expanded.lines)
+            function = given.text("function", _likely_function(code, stage.entry_point))
+            written[language] = Handwritten(
+                self._folder.show(path), code, function, expanded.origins
+            )
         return replace(stage, handwritten=written)
+
+
+def _likely_function(code: str, entry_point: str) -> str:
+    """The one with the entry point's name, or `main`, or else the only one with `[numthreads]`."""
+    code = without_comments(code)
+    for name in (entry_point, "main"):
+        if re.search(rf"\b(?!return\b)\w+\s+{re.escape(name)}\s*\(", code):
+            return name
+    kernels = set(_KERNEL.findall(code))
+    if len(kernels) == 1:
+        return str(kernels.pop())
+    return entry_point if re.search(rf"\b{re.escape(entry_point)}\s*\(", code) else "main"
 
 
 def with_corners(table: Table, vertex: Stage) -> Table:

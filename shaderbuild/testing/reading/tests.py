@@ -43,7 +43,8 @@ def prepare_test(test: Table, folder: Folder, preparation: Preparation) -> Scena
         steps += [_read_pass(table, own, reader, resources)] * table.integer(
             "repeat", 1, 1, _REPEAT_LIMIT
         )
-    resources.check_all_used()
+    stages = {id(stage): stage for step in steps for stage in step.stages.values()}
+    resources.check_names({name for stage in stages.values() for name in reader.declared(stage)})
     outputs, goldens = read_outputs(test, resources, folder, preparation.update)
     return Scenario(
         steps=steps,

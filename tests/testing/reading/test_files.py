@@ -44,6 +44,13 @@ def run(tmp_path):
     return run
 
 
+def test_an_input_for_a_resource_that_only_another_entry_point_uses_is_ignored(run):
+    given = ADD + "inputs.image.fill = [1, 0, 0, 1]\nexpect.sum.total = [11, 22, 33]\n"
+    assert_passed(run(given))
+    assert "does not use 'points'" in run(given + 'bind.points = "others"').message
+    assert "does not write 'image'" in run(given + "expect.image = [1, 0, 0, 1]").message
+
+
 @pytest.fixture(scope="module")
 def updating():
     session(references=())
