@@ -4,7 +4,8 @@ A workgroup's size and an array's length must be constant there, and only operat
 
     max(n, 3u)   ->   n > 3u ? n : 3u
 
-`min`, `clamp` and `abs` go the same way. A size that needs any other built-in is refused.
+`min`, `clamp` and `abs` go the same way. A size that needs any other built-in is refused, and so is
+one that needs a float override: DXC takes no float variable as a constant.
 """
 
 from __future__ import annotations
@@ -42,6 +43,8 @@ class _Sizes(ir.Rewriter):
 
     def leave(self, node: ir.Expr) -> ir.Expr:
         if isinstance(node, ir.Override):
+            if ir.scalar_of(node.type).is_float:
+                raise self._refusal(f"the float override '{node.name}'", node)
             self.needed.add(node)
         if node.type.width != 1:
             raise self._refusal(f"a {node.type.name}", node)

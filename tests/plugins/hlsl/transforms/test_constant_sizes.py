@@ -47,5 +47,14 @@ def test_dxc_finds_the_size(size, value):
 
 
 def test_another_built_in_is_refused():
-    source = "override n = 4.0; @compute @workgroup_size(u32(sqrt(n))) fn main() {}"
+    source = "override n = 4u; @compute @workgroup_size(u32(sqrt(f32(n)))) fn main() {}"
     assert "cannot compute a size with 'sqrt'" in refusal(source, **KEEP).message
+
+
+def test_a_float_override_is_refused_until_it_has_a_value():
+    source = """
+        override scale = 1.5;
+        override width = u32(scale * 2);
+        @compute @workgroup_size(width) fn main() {}"""
+    assert "the float override 'scale'" in refusal(source, **KEEP).message
+    hlsl(source, overrides={"scale": 4}, **KEEP)
