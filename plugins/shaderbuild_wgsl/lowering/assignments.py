@@ -7,7 +7,7 @@ from shaderbuild_wgsl import syntax
 from shaderbuild_wgsl.lowering.expressions import ExpressionLowering
 from shaderbuild_wgsl.reporting import Invalid
 from shaderbuild_wgsl.rules import accesses, operators, properties
-from shaderbuild_wgsl.rules.conversions import concrete, is_constant, mismatch
+from shaderbuild_wgsl.rules.conversions import is_constant, mismatch
 from shaderbuild_wgsl.syntax import Expression, start_of
 
 
@@ -62,8 +62,6 @@ def _phony(lowering: ExpressionLowering, node: syntax.Assign) -> None:
         out[-1] = ir.Evaluate(last.value, node.pos)
     elif not is_constant(value):
         out.append(ir.Evaluate(value, node.pos))
-    else:
-        concrete(lowering.language, value)
 
 
 def _read(place: ir.Expr, letters: str, pos: int) -> ir.Expr:

@@ -99,3 +99,8 @@ def test_only_what_an_effect_could_change_is_saved():
 
 def test_a_let_takes_an_effect_as_it_is():
     assert body_of("let a = bump(); _ = bump();").split("\n") == ["let a = bump()", "_ = bump()"]
+
+
+@pytest.mark.parametrize("value", ["2147483647 + 1", "1e308", "vec2(1e308)", "array(1 << 40)"])
+def test_a_phony_assignment_leaves_an_abstract_value_abstract(value):
+    assert check(f"fn f() {{ _ = {value}; }}") == []
