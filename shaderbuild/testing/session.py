@@ -309,6 +309,12 @@ class Session:
             if translating and self._settings.skip_refusals:
                 return replace(run, status="unsupported", message=error.diagnostics[0].message), []
             return replace(run, status="refused", message=str(error), code=code), []
+        except ToolError as error:
+            # A target that ships text builds without the compiler, so the others go on without it.
+            others = (each for each in self.workshop.ways({}) if each.compiler is not way.compiler)
+            if handwritten or way.route.format != language or not any(others):
+                raise
+            return replace(run, status="unsupported", message=str(error)), []
         return replace(run, code=code), passes
 
     def _run(self, run: Run, scenario: Scenario, passes: Sequence[Pass]) -> Run:

@@ -235,6 +235,17 @@ def test_a_target_that_no_runner_takes_costs_a_warning(project):
     assert (alone.code, alone.err) == (2, "error: no runner can run any of the targets: notes\n")
 
 
+def test_a_text_target_whose_compiler_is_missing_does_not_stop_the_others(project):
+    vulkan = '[targets.vk]\nformat = "glsl"\noptions.vulkan = true\n[tools]\nglslang = "lost"\n'
+    write_project(project, config=CONFIG + vulkan)
+    run = command("test", "--reference", "wgpu")
+    assert run.code == 0
+    assert "GLSL via Vulkan (vk) was left out" in run.out
+    alone = command("test", "--reference", "wgpu", "--target", "vk")
+    assert alone.code == 2
+    assert "is no glslang" in alone.err
+
+
 def test_handwritten_code_runs_though_no_target_has_its_language(project):
     keys = 'shader = "divide.wgsl"\n[[test]]\ninputs.values = [0, 1, 2, 3]\nhlsl = "old.hlsl"'
     files = {"old.test.toml": keys, "old.hlsl": divide_hlsl("x")}
