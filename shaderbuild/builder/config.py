@@ -14,14 +14,16 @@ from shaderbuild.builder.config_values import as_list, as_path, as_table, source
 from shaderbuild.builder.globs import relative
 from shaderbuild.builder.snapshot import CONFIG_NAME as CONFIG_NAME
 from shaderbuild.builder.snapshot import DEFAULT_OUTPUT, config_file
+from shaderbuild.builder.source_options import SourceOptions, options_for, read_source_options
 from shaderbuild.builder.variants import VariantTable, read_variants
 from shaderbuild.diagnostics import decode_text
 from shaderbuild.errors import UsageError
 
 if TYPE_CHECKING:
+    from shaderbuild.pipeline.reader_setup import ReaderSetup
     from shaderbuild.plugin import Files
 
-_SECTIONS = ("project", "targets", "variants", "tools", "exports", "cache")
+_SECTIONS = ("project", "targets", "variants", "source_options", "tools", "exports", "cache")
 _URL = r"https?://(?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::([0-9]{1,5}))?(?:/[^?#\s]*)?"
 _PROJECT_KEYS = ("sources", "root", "libraries", "output", "plugins", "timeout")
 
@@ -56,6 +58,7 @@ class Config:
     timeout: float
     targets: dict[str, Target]
     variants: tuple[VariantTable, ...]
+    source_options: tuple[SourceOptions, ...]
     tools: dict[str, str]
     exports: dict[str, dict[str, Any]]
     cache: CacheSettings | None
@@ -71,6 +74,13 @@ class Config:
         from shaderbuild.plugin import Files
 
         return Files(self.folder, self.packages)
+
+    def reader_setup(self, name: str) -> ReaderSetup:
+        """For the source whose path from `folder` is `name`."""
+        from shaderbuild.pipeline.reader_setup import ReaderSetup
+
+        options = options_for(self.source_options, str(self.folder), name)
+        return ReaderSetup(source_options=options, tools=self.tools, timeout=self.timeout)
 
     def error(self, key: str, message: str) -> UsageError:
         """An error about a key, for the checks that need the plugins."""
@@ -145,6 +155,7 @@ def _config(path: Path, data: dict[str, Any]) -> Config:
             for name, value in as_table(data.get("targets", {}), "targets").items()
         },
         variants=tuple(read_variants(each, f"variants[{n}]") for n, each in enumerate(variants)),
+        source_options=read_source_options(data.get("source_options", [])),
         tools={
             name: str(place(value, f"tools.{name}"))
             for name, value in as_table(data.get("tools", {}), "tools").items()

@@ -42,9 +42,7 @@ def expand(folder: str, pattern: str, skipped: Collection[str] = ()) -> list[str
     pending = [("" if prefix == "." else prefix + "/", {0}, [os.path.realpath(start)])]
     while pending:
         prefix, places, trail = pending.pop()
-        for place in range(last):
-            if place in places and steps[place] is None:
-                places.add(place + 1)
+        places = _past_stars(steps, places)
         final = steps[last] if last in places else None
         for entry in _entries(trail[-1]):
             name = entry.name
@@ -56,6 +54,20 @@ def expand(folder: str, pattern: str, skipped: Collection[str] = ()) -> list[str
                 if real not in avoided and not any(is_within(each, real) for each in trail):
                     pending.append((f"{prefix}{name}/", inner, [*trail, real]))
     return sorted(found)
+
+
+def matches(folder: str, pattern: str, name: str) -> bool:
+    """Whether `expand` would find the file `name`, with no look at the disk."""
+    start, parts = split(folder, pattern)
+    path = absolute(name, folder)
+    if not parts or path == start or not is_within(path, start):
+        return not parts and path == start
+    steps = [None if part == "**" else _matcher(part) for part in parts]
+    *folders, file = relative(path, start).split("/")
+    places = _past_stars(steps, {0})
+    for each in folders:
+        places = _past_stars(steps, _advance(steps, places, each))
+    return len(steps) - 1 in places and bool(steps[-1] and steps[-1](file))
 
 
 def may_match(pattern: str, path: str) -> bool:
@@ -84,6 +96,14 @@ def _matcher(part: str) -> Callable[[str], object]:
     # A name with brackets in it also matches itself.
     itself = rf"{re.escape(part)}\Z|" if "[" in part else ""
     return re.compile(itself + visible + translate(part)).match
+
+
+def _past_stars(steps: list[Callable[[str], object] | None], places: set[int]) -> set[int]:
+    """`**` may stand for no folder at all."""
+    for place in range(len(steps) - 1):
+        if place in places and steps[place] is None:
+            places.add(place + 1)
+    return places
 
 
 def _advance(steps: list[Callable[[str], object] | None], places: set[int], name: str) -> set[int]:

@@ -75,7 +75,9 @@ class _History:
                 reasons.append(f"{'the source' if path == name else path} {verb}")
         reader, variants = self.making(outcome)
         if reader != old["reader"]:
-            reasons.append("its front end, the root or a library's folder changed")
+            reasons.append(
+                "its front end, its source options, the root or a library's folder changed"
+            )
         if variants != old["variants"]:
             reasons.append("its variants changed")
         reasons += self._target_changes

@@ -8,7 +8,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from shaderbuild.builder.observed import digest_of
@@ -134,7 +134,8 @@ def translate(
         route, variant = next(iter(waiting.values()))
         if reading is None or not reading.serves(route.options, variant):
             files = _process.config.files() if sent is None else _Sent(_process.config, sent)
-            reading = Reading(_process.host, name, content, route.options, files, variant)
+            setup = replace(_process.config.reader_setup(name), timeout=None)
+            reading = Reading(_process.host, name, content, route.options, files, variant, setup)
         alike: dict[tuple[str, str], list[int]] = {}
         for n, (route, variant) in waiting.items():
             if reading.serves(route.options, variant):

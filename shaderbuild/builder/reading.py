@@ -12,6 +12,7 @@ from shaderbuild.builder.variants import Variant, spelling
 from shaderbuild.diagnostics import Diagnostic
 from shaderbuild.errors import PluginError, ShaderError, UsageError
 from shaderbuild.pipeline.host import Host
+from shaderbuild.pipeline.reader_setup import ReaderSetup
 from shaderbuild.pipeline.shader import Shader, front_end_options
 from shaderbuild.plugin import Files
 
@@ -30,6 +31,7 @@ class Reading:
         options: Mapping[str, Any],
         files: Files,
         variant: Variant,
+        setup: ReaderSetup,
     ) -> None:
         self._front_end = host.front_end_for(name)
         self._options = options
@@ -39,7 +41,7 @@ class Reading:
         self.repeatable = True
         try:
             self.shader = Shader.from_bytes(
-                host, name, content, options, files, variant.features, variant.defines
+                host, name, content, options, files, variant.features, variant.defines, setup
             )
             self.diagnostics = self.shader.warnings
         except ShaderError as error:

@@ -15,8 +15,9 @@ from shaderbuild.builder.store import digest_in_name, key_of, object_name
 from shaderbuild.diagnostics import Diagnostic
 from shaderbuild.errors import PluginError, ToolError, UsageError, suggest
 from shaderbuild.pipeline.host import Host
+from shaderbuild.pipeline.reader_setup import source_options
 from shaderbuild.pipeline.route import Route, plan_route, ranked_compilers
-from shaderbuild.plugin import Compiler, ToolStatus
+from shaderbuild.plugin import Compiler, FrontEnd, ToolStatus
 
 _HOST_CODE = ("*.py", "builder/*.py", "ir/**/*.py", "pipeline/*.py", "plugin/*.py")
 
@@ -58,9 +59,15 @@ class Toolchain:
             for plugin in self.host.plugins
         }
         self._readers = {
-            name: key_of(name, self._code_of(front_end), config.packages)
+            name: key_of(name, self._code_of(*self._chain(front_end)), config.packages)
             for name, front_end in self.host.front_ends.items()
         }
+        for index, table in enumerate(config.source_options):
+            try:
+                for front_end in self.host.front_ends.values():
+                    source_options(self.host, front_end, table.options)
+            except UsageError as error:
+                raise config.error(f"source_options[{index}]", str(error)) from None
         for name in config.tools:
             if name not in self.host.tools:
                 raise config.error(
@@ -82,8 +89,23 @@ class Toolchain:
         return found
 
     def reader_key(self, source: str) -> str:
-        """Stands for the libraries and the front end. Raises UsageError if there is none."""
-        return self._readers[self.host.front_end_for(source).name]
+        """Stands for the libraries and the front end, with its options and its tool.
+
+        Raises UsageError if there is no front end.
+        """
+        front_end = self.host.front_end_for(source)
+        key = self._readers[front_end.name]
+        if front_end.source_options:
+            given = self._config.reader_setup(source).source_options
+            key = key_of(key, source_options(self.host, front_end, given))
+        if front_end.tool:
+            status = self._tool(front_end.tool, f"the front end '{front_end.name}'")
+            key = key_of(key, status.fingerprint)
+        return key
+
+    def _chain(self, front_end: FrontEnd) -> list[FrontEnd]:
+        following = self.host.front_ends.get(front_end.hands_to or "")
+        return [front_end, following] if following else [front_end]
 
     def _recipe(self, target: Target) -> Recipe:
         try:
@@ -112,7 +134,9 @@ class Toolchain:
                 **{f"option '{name}'": value for name, value in route.compiler_options.items()},
             }
             if compiler.tool:
-                binary[f"tool '{compiler.tool}'"] = self._tool(compiler.tool, target).fingerprint
+                binary[f"tool '{compiler.tool}'"] = self._tool(
+                    compiler.tool, _user(target)
+                ).fingerprint
         try:
             return Recipe(target, route, compiler, code, binary, key_of(code), key_of(binary))
         except TypeError as error:
@@ -125,14 +149,18 @@ class Toolchain:
             if better is route.compiler or target.options.get("compiler"):
                 return
             assert route.compiler and better.tool
-            status = self._tool(better.tool, target)
+            status = self._tool(better.tool, _user(target))
             cause = "; ".join(filter(None, (status.detail, status.fix)))
             message = f"target '{target.name}' is made by {route.compiler.name}, since {cause}"
             self.warnings.append(Diagnostic("warning", message))
 
     def _usable_compiler(self, route: Route, target: Target) -> Compiler | None:
         compiler = route.compiler
-        if not compiler or not compiler.tool or (status := self._tool(compiler.tool, target)).found:
+        if (
+            not compiler
+            or not compiler.tool
+            or (status := self._tool(compiler.tool, _user(target))).found
+        ):
             return compiler
         cause = "; ".join(filter(None, (status.detail, status.fix)))
         if not compiler.is_validator:
@@ -158,11 +186,11 @@ class Toolchain:
             {name: self._seen.digest(os.path.normpath(f"{path}/{name}")) for name in names}
         )
 
-    def _tool(self, name: str, target: Target) -> ToolStatus:
+    def _tool(self, name: str, user: str) -> ToolStatus:
         if name in self._tools:
             return self._tools[name]
         if name not in self.host.tools:
-            raise PluginError(f"the format '{target.format}' needs the unknown tool '{name}'")
+            raise PluginError(f"{user} needs the unknown tool '{name}'")
         tool = self.host.tools[name]
         for _ in range(3):  # Its files are known by their stamps, which must not be recent.
             moment = time.time_ns()
@@ -177,3 +205,7 @@ class Toolchain:
             self._seen.variable(variable)
         self._tools[name] = status
         return status
+
+
+def _user(target: Target) -> str:
+    return f"the format '{target.format}'"

@@ -50,6 +50,8 @@ def find_sources(config: Config, seen: Observed) -> tuple[dict[str, SourceFile],
     for index, table in enumerate(config.variants):
         for name in set(matches(f"variants[{index}].sources", table.sources)):
             tables[name] = (*tables.get(name, ()), index)
+    for index, each in enumerate(config.source_options):
+        matches(f"source_options[{index}].sources", each.sources)
     if not tables:
         globs = ", ".join(f"'{pattern}'" for pattern in config.sources)
         advice = _advice(home, config.sources[0])

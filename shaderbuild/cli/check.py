@@ -23,6 +23,7 @@ from shaderbuild.cli.reading import (
     Options,
     add_variant_flags,
     distinct_readings,
+    given_source_options,
     given_variant,
     option_sets,
     optional_config,
@@ -31,6 +32,7 @@ from shaderbuild.cli.reading import (
 from shaderbuild.diagnostics import Diagnostic
 from shaderbuild.errors import ShaderError, UsageError
 from shaderbuild.pipeline.host import Host
+from shaderbuild.pipeline.reader_setup import source_options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -47,6 +49,9 @@ def run(arguments: argparse.Namespace) -> int:
     host = Host(config.plugins if config else ())
     sets = option_sets(host, config, read_assignments("--option", arguments.option))
     given = given_variant(arguments)
+    own = given_source_options(arguments)
+    for front_end in host.front_ends.values():
+        source_options(host, front_end, own)
     diagnostics: list[Diagnostic] = []
     sources: dict[str, SourceFile] = {}
     if arguments.paths:
@@ -63,7 +68,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise UsageError(f"there is no {CONFIG_NAME} here; name the files or folders to check")
 
     for path in files:
-        file = NamedFile(config, path)
+        file = NamedFile(config, path, own)
         variants = sources[file.name].variants if file.name in sources else [Variant()]
         found = _check(host, file, sets, distinct_readings(variants, given))
         if not arguments.json:
@@ -110,7 +115,7 @@ def _check(
     found: dict[Diagnostic, dict[str, None]] = {}
     for variant, options in product(variants, sets):
         try:
-            said = file.read(host, options, variant).warnings
+            said = file.read(host, options, variant).check()
         except ShaderError as error:
             said = error.diagnostics
         except UsageError as error:

@@ -7,7 +7,7 @@ import json
 import os
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -15,7 +15,13 @@ from shaderbuild import ir
 from shaderbuild.cli.assignments import read_assignments
 from shaderbuild.cli.building import add_config_flag
 from shaderbuild.cli.messages import print_diagnostics
-from shaderbuild.cli.reading import NamedFile, add_variant_flags, given_variant, optional_config
+from shaderbuild.cli.reading import (
+    NamedFile,
+    add_variant_flags,
+    given_source_options,
+    given_variant,
+    optional_config,
+)
 from shaderbuild.diagnostics import Diagnostic
 from shaderbuild.errors import ShaderError, ToolError, UsageError
 from shaderbuild.pipeline.compilation import run_compiler
@@ -56,7 +62,8 @@ def run(arguments: argparse.Namespace) -> int:
     overrides = read_assignments("--override", arguments.override)
     variant = given_variant(arguments)
     config = optional_config(arguments.config)
-    file = NamedFile(config, arguments.file)
+    file = NamedFile(config, arguments.file, given_source_options(arguments))
+    file.setup = replace(file.setup, timeout=arguments.timeout)
     local = [*(config.plugins if config else ()), *map(Path, arguments.plugin)]
     plugins = tuple(dict.fromkeys(path.resolve() for path in local))
     host = Host(plugins)
@@ -90,7 +97,7 @@ def run(arguments: argparse.Namespace) -> int:
             except ShaderError as error:
                 diagnostics += error.diagnostics
 
-    print_diagnostics(map(file.shown, diagnostics))
+    print_diagnostics(map(file.shown, dict.fromkeys(diagnostics)))
     if any(diagnostic.severity == "error" for diagnostic in diagnostics):
         return 1
     if arguments.output is None and (not compiler or compiler.is_validator):

@@ -16,6 +16,7 @@ from shaderbuild.cli.assignments import read_assignments
 from shaderbuild.diagnostics import Diagnostic
 from shaderbuild.errors import UsageError
 from shaderbuild.pipeline.host import Host
+from shaderbuild.pipeline.reader_setup import ReaderSetup
 from shaderbuild.pipeline.route import declared_options
 from shaderbuild.pipeline.shader import Shader
 from shaderbuild.plugin import Files
@@ -28,6 +29,17 @@ def add_variant_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--feature", metavar="NAME[=false]", action="append", default=[], help="for @if")
     add("--define", metavar="NAME[=VALUE]", action="append", default=[], help="for a preprocessor")
+    add(
+        "--source-option",
+        metavar="NAME=VALUE",
+        action="append",
+        default=[],
+        help="a key of [[source_options]], such as entry_points or include_folders",
+    )
+
+
+def given_source_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    return read_assignments("--source-option", arguments.source_option)
 
 
 def given_variant(arguments: argparse.Namespace) -> Variant:
@@ -75,22 +87,26 @@ class NamedFile:
     """A file of the project, or one outside it, whose own folder is then its package.
 
     `name` is its path as a build has it. `files` is what the latest `read` imported through.
+    The `given` source options outrank the config's.
     """
 
-    def __init__(self, config: Config | None, path: str) -> None:
+    def __init__(self, config: Config | None, path: str, given: Options | None = None) -> None:
         self.name = self._path = path
         self._home = "."
         self._packages = {"package": os.path.dirname(path)}
+        setup = ReaderSetup()
         if config:
             home = str(config.folder)
             places = [home, *(absolute(each, home) for each in config.packages.values())]
             for whole in (os.path.abspath(path), os.path.realpath(path)):
-                if any(is_within(whole, place) for place in places):
+                setup = config.reader_setup(relative(whole, home))
+                if setup.source_options or any(is_within(whole, place) for place in places):
                     self.name, self._home = relative(whole, home), home
                     self._packages = config.packages
                     break
             else:
                 self._packages |= {name: str(each) for name, each in config.libraries.items()}
+        self.setup = replace(setup, source_options={**setup.source_options, **(given or {})})
         self.files = Files(self._home, self._packages)
 
     def read(self, host: Host, options: Options, variant: Variant) -> Shader:
@@ -100,8 +116,9 @@ class NamedFile:
             content = Path(self._path).read_bytes()
         except OSError as error:
             raise UsageError(f"cannot read {self._path}: {error.strerror}") from None
+        features, defines = variant.features, variant.defines
         return Shader.from_bytes(
-            host, self.name, content, options, self.files, variant.features, variant.defines
+            host, self.name, content, options, self.files, features, defines, self.setup
         )
 
     def shown(self, diagnostic: Diagnostic) -> Diagnostic:

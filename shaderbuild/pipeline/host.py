@@ -21,6 +21,7 @@ class Host:
     """The installed plugins and the given local ones. Each kind is collected on first use."""
 
     def __init__(self, local: Sequence[Path] = ()) -> None:
+        self.local = tuple(local)
         self.plugins = [*installed_plugins(), *local_plugins(local)]
         self._owners: dict[int, Plugin] = {}
         self._manager = pluggy.PluginManager("shaderbuild")

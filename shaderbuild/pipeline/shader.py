@@ -8,10 +8,12 @@ from typing import Any
 
 from shaderbuild import ir
 from shaderbuild.diagnostics import Diagnostic, Source, decode_source
-from shaderbuild.errors import ShaderbuildError, ShaderError, UsageError, suggest
+from shaderbuild.errors import PluginError, ShaderbuildError, ShaderError, UsageError, suggest
+from shaderbuild.pipeline.handover import HandedSource
 from shaderbuild.pipeline.host import Host
 from shaderbuild.pipeline.interpreter import tuned_interpreter
 from shaderbuild.pipeline.overrides import bind_overrides
+from shaderbuild.pipeline.reader_setup import ReaderSetup, source_options
 from shaderbuild.pipeline.reflection import reflect
 from shaderbuild.pipeline.route import Route
 from shaderbuild.pipeline.translation import Translation
@@ -27,6 +29,9 @@ class Shader:
     `options` is a route's `options`, of which the front end takes those that it declares. Without
     `files`, the source can import nothing. Whether it is valid or not, `files.opened` then has
     what it depends on.
+
+    A source that an outside compiler reads is compiled as each entry point is needed, so any
+    method may still find it invalid. `check` finds all.
     """
 
     def __init__(
@@ -38,6 +43,7 @@ class Shader:
         files: Files | None = None,
         features: Mapping[str, bool] | None = None,
         defines: Mapping[str, Any] | None = None,
+        setup: ReaderSetup | None = None,
     ) -> None:
         self._host = host
         own = front_end_options(front_end, options or {})
@@ -47,17 +53,29 @@ class Shader:
         request = ReadRequest(
             source=source, options=own, files=files, features=features or {}, defines=defines or {}
         )
-        with tuned_interpreter(), host.owner(front_end).blamed(f"front end '{front_end.name}'"):
-            self._module = front_end.read(request)
-        if not self._module.sources:
-            self._module.sources.append(source)
+        setup = setup or ReaderSetup()
+        request.source_options = source_options(host, front_end, setup.source_options)
+        request.tool = setup.tools.get(front_end.tool or "")
+        self._handed: HandedSource | None = None
+        if front_end.hands_to:
+            self._handed = HandedSource(host, front_end, request, setup.timeout)
+            entry_points = self._handed.entry_points
+        else:
+            with tuned_interpreter(), host.owner(front_end).blamed(f"front end '{front_end.name}'"):
+                module = front_end.read(request)
+            if not isinstance(module, ir.Module):
+                raise PluginError(f"front end '{front_end.name}' gave no IR, and has no `hands_to`")
+            self._module = module
+            if not module.sources:
+                module.sources.append(source)
+            entry_points = {entry.name: entry.stage for entry in module.entry_points}
         self.path = source.path
         self.features_used = request.features_used
         """Another variant that agrees on these features is the same shader."""
         self.standalone = request.standalone or (lambda: source.data or source.text)
         """Gives the source as one text or binary that imports nothing. Raises ShaderError."""
         self.warnings: list[Diagnostic] = request.warnings
-        self.entry_points = {entry.name: entry.stage for entry in self._module.entry_points}
+        self.entry_points = entry_points
         """Each entry point's stage by its name, in source order."""
 
     @staticmethod
@@ -69,11 +87,12 @@ class Shader:
         files: Files | None = None,
         features: Mapping[str, bool] | None = None,
         defines: Mapping[str, Any] | None = None,
+        setup: ReaderSetup | None = None,
     ) -> Shader:
         """Read a file's content with the front end for its suffix. `path` is only shown."""
         front_end = host.front_end_for(path)
         source = Source(path, data=data) if front_end.binary else decode_source(path, data)
-        return Shader(host, front_end, source, options, files, features, defines)
+        return Shader(host, front_end, source, options, files, features, defines, setup)
 
     @staticmethod
     def from_file(
@@ -92,6 +111,23 @@ class Shader:
         except OSError as error:
             raise UsageError(f"cannot read {path}: {error.strerror}") from None
         return Shader.from_bytes(host, path, data, options, files, features, defines)
+
+    def check(self) -> list[Diagnostic]:
+        """Every warning. Raises ShaderError with the errors of all entry points."""
+        said = list(self.warnings)
+        for name in self.entry_points:
+            try:
+                said += self._handed.read(name)[0].warnings if self._handed else ()
+            except ShaderError as error:
+                said += error.diagnostics
+        said = list(dict.fromkeys(said))
+        if any(each.severity == "error" for each in said):
+            raise ShaderError(said)
+        return said
+
+    def as_written(self, entry_point: str) -> str | bytes:
+        """What a reference runs: `standalone`, or an outside compiler's own binary."""
+        return self._handed.read(entry_point)[0].binary if self._handed else self.standalone()
 
     def select(self, entry_point: str | None) -> list[str | None]:
         """The entry points that a user's choice means. A library has the one entry None."""
@@ -113,9 +149,10 @@ class Shader:
     ) -> dict[str, Any]:
         """An entry point's interface as the source has it, with nothing of any target."""
         self.select(entry_point)
+        module = self._handed.read(entry_point)[1] if self._handed else self._module
         with tuned_interpreter():
-            values = bind_overrides(self._module, overrides or {})
-            return reflect(ir.extract(self._module, entry_point), values)
+            values = bind_overrides(module, overrides or {})
+            return reflect(ir.extract(module, entry_point), values)
 
     def translate(
         self,
@@ -130,12 +167,20 @@ class Shader:
 
         With `last`, the IR is used up instead of copied, and the shader cannot be used again.
         """
-        if not hasattr(self, "_module"):
+        warnings: list[Diagnostic] = []
+        if self._handed:
+            if kept := self._handed.untranslated(route, entry_point, overrides or {}):
+                return kept
+            handed, module = self._handed.read(entry_point)
+            warnings, last = list(handed.warnings), False
+        elif hasattr(self, "_module"):
+            module = self._module
+        else:
             raise UsageError(f"{self.path} was already translated for the last time")
         with tuned_interpreter():
-            values = bind_overrides(self._module, overrides or {})
-            module = ir.extract(self._module, entry_point)
-            whole = self._module if route.back_end.sees_whole else None
+            values = bind_overrides(module, overrides or {})
+            whole = module if route.back_end.sees_whole else None
+            module = ir.extract(module, entry_point)
             if whole or not last:
                 module = ir.clone(module)
             if last:
@@ -145,6 +190,7 @@ class Shader:
                 options=route.options,
                 overrides=values,
                 reflection=reflect(module, values),
+                warnings=warnings,
                 whole=whole,
             )
             self._transform(route, module, context, observer)

@@ -22,6 +22,8 @@ class Translation:
     warnings: tuple[Diagnostic, ...] = field(default=(), repr=False)
     _sources: Sequence[Source] = field(default=(), repr=False, compare=False)
     _origins: Sequence[int] = field(default=(), repr=False, compare=False)
+    _handed: tuple[bytes, dict[str, Any]] | None = field(default=None, repr=False, compare=False)
+    """For code that is the source's own, its compiler's binary with that one's reflection."""
 
 
 def compile_job(translation: Translation, options: dict[str, Any]) -> CompileJob:

@@ -10,6 +10,7 @@ from shaderbuild.errors import suggest
 from shaderbuild.plugin.compiling import Compiled, CompileJob, Compiler, CompilerMessage
 from shaderbuild.plugin.exporting import Exporter
 from shaderbuild.plugin.files import Files
+from shaderbuild.plugin.handing import Handed, Handover, Untranslated
 from shaderbuild.plugin.installing import PrivateCopy
 from shaderbuild.plugin.options import Option
 from shaderbuild.plugin.running import Device, OpenRunner, Runner, RunnerRequest, RunResult
@@ -63,6 +64,8 @@ __all__ = [
     "Files",
     "Format",
     "FrontEnd",
+    "Handed",
+    "Handover",
     "OpenRunner",
     "Option",
     "Pass",
@@ -82,6 +85,7 @@ __all__ = [
     "Tool",
     "ToolStatus",
     "Transform",
+    "Untranslated",
     "suggest",
 ]
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from shaderbuild.diagnostics import Diagnostic, Source
 from shaderbuild.plugin.files import Files
+from shaderbuild.plugin.handing import Handover
 from shaderbuild.plugin.options import Option
 
 if TYPE_CHECKING:
@@ -21,6 +22,9 @@ class ReadRequest:
     The front end appends what is not an error to `warnings`, and adds the features that it looked
     at to `features_used`. If the source needs other files or features to be understood, it sets
     `standalone`, which gives the same program as one text or binary that needs none.
+
+    `source_options` has a value for each that the front end declares, and `tool` is the configured
+    path of its tool.
     """
 
     source: Source
@@ -31,6 +35,8 @@ class ReadRequest:
     defines: Mapping[str, bool | int | float | str] = field(default_factory=dict)
     features_used: set[str] = field(default_factory=set)
     standalone: Callable[[], str | bytes] | None = None
+    source_options: Mapping[str, Any] = field(default_factory=dict)
+    tool: str | None = None
 
 
 @dataclass(frozen=True)
@@ -39,17 +45,24 @@ class FrontEnd:
 
     A `binary` front end is given `Source.data` in place of `Source.text`. The `default` one of
     each sort reads what `check` and `translate` are given as `bytes` or as `str`. Only one that
-    `takes_defines` is given any in `ReadRequest.defines`.
+    `takes_defines` is given any in `ReadRequest.defines`. `options` are set for a target, and
+    `source_options` for a source.
+
+    One that `hands_to` the binary front end of that name returns a `Handover` in place of IR. Its
+    `read` runs in a worker process, and the fingerprint of its `tool` is part of the cache keys.
     """
 
     name: str
-    read: Callable[[ReadRequest], ir.Module]
+    read: Callable[[ReadRequest], ir.Module | Handover]
     _: KW_ONLY
     suffixes: Sequence[str]
     binary: bool = False
     default: bool = False
     takes_defines: bool = False
     options: Sequence[Option] = ()
+    source_options: Sequence[Option] = ()
+    hands_to: str | None = None
+    tool: str | None = None
 
 
 @dataclass(kw_only=True)

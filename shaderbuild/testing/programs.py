@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -118,16 +119,19 @@ class Workshop:
         return known[0]
 
     def _read(self, source: SourceFile, route: Route) -> tuple[Shader, dict[Path, str]]:
-        files = None
+        files = setup = None
         path = source.path
         if source.folder and self._config:
             files = self._config.files()
             path = relative(os.path.normpath(source.folder / path), str(self._config.folder))
+            setup = self._config.reader_setup(path)
         elif source.folder:
             files = Files(source.folder, {"package": os.path.dirname(path)})
+        features = dict(source.features)
+        defines = {name: json.loads(value) for name, value in source.defines}
         try:
             shader = Shader.from_bytes(
-                self.host, path, source.data, route.options, files, dict(source.features)
+                self.host, path, source.data, route.options, files, features, defines, setup
             )
         finally:
             opened = _digests(files) if files else {}
@@ -139,11 +143,36 @@ class Workshop:
         shader = self.shader(stage.source, route)
         reflection = shader.reflect(stage.entry_point, stage.overrides)
         return Program(
-            code=shader.standalone(),
+            code=shader.as_written(stage.entry_point),
             function=stage.entry_point,
             reflection=reflection,
             overrides=stage.overrides,
         )
+
+    def own_program(self, stage: Stage, runner: Runner, route: Route, kept: bool) -> Program:
+        """An outside compiler's own binary, for a runner of its format. Raises ShaderError.
+
+        With `kept`, it is made from the code that `route` leaves untranslated. A stage in another
+        language, such as the full-screen triangle, is translated to go with it.
+        """
+        if self.host.front_end_for(stage.source.path).hands_to != runner.format:
+            plain = plan_route(self.host, runner.format, {}, self._tools)
+            way = Way("", plain, runner, plain.compiler)
+            return self.program(self.translate(stage, way), way, None)
+        program = self.reference_program(stage, route)
+        code, reflection = program.code, program.reflection
+        shader = self.shader(stage.source, route)
+        if kept and (own := shader.translate(route, stage.entry_point)._handed):
+            known = {each["name"] for each in reflection["bindings"]}
+            code, reflection = own
+            for name in sorted({each["name"] for each in reflection["bindings"]} - known):
+                message = f"it uses '{name}' only for {route.format}, so a test cannot bind that"
+                raise ShaderError([Diagnostic("error", message, shader.path)])
+        bindings = [
+            each | {"target": {"set": each["group"], "binding": each["binding"]}}
+            for each in reflection["bindings"]
+        ]
+        return replace(program, code=code, reflection={**reflection, "bindings": bindings})
 
     def translate(self, stage: Stage, way: Way) -> Translation:
         """Raises ShaderError."""

@@ -23,6 +23,8 @@ class SourceFile:
     data: bytes = field(repr=False)
     folder: Path | None = None
     features: tuple[tuple[str, bool], ...] = ()
+    defines: tuple[tuple[str, str], ...] = ()
+    """Each value is JSON, since 1, 1.0 and true are equal in Python and differ as macros."""
 
 
 @dataclass(frozen=True)

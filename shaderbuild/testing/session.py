@@ -14,6 +14,7 @@ from shaderbuild import __version__
 from shaderbuild.builder.config import Config, Target
 from shaderbuild.errors import ShaderError, ToolError, UsageError, suggest
 from shaderbuild.pipeline.host import Host
+from shaderbuild.pipeline.route import Route
 from shaderbuild.plugin import Buffer, Device, Pass, RunJob, Runner, RunnerRequest, Texture
 from shaderbuild.testing.devices import choose_device, list_devices
 from shaderbuild.testing.processes import CompilerProcess, RunnerProcess
@@ -142,8 +143,14 @@ class Session:
             for runner in self._references
             if languages == {runner.format}
         ]
+        formats = {host.front_end_for(stage.source.path).hands_to for stage in stages}
+        own = [
+            self._run_own(runner, scenario)
+            for runner in host.runners.values()
+            if runner.format in formats and not runner.reference
+        ]
         runs = self._run_targets(scenario, handwritten=True)
-        return [*(each.result() for each in waiting), *runs]
+        return [*(each.result() for each in waiting), *own, *runs]
 
     @property
     def other_devices(self) -> dict[str, Device]:
@@ -252,6 +259,30 @@ class Session:
         run = Run(runner=runner.name, label=label, reference=True, status="done", code=code)
         return self._run(run, scenario, passes)
 
+    def _run_own(self, runner: Runner, scenario: Scenario) -> Run:
+        """The reference of a source that an outside compiler reads is that compiler's binary."""
+        label = runner.label.format(language="the compiler's own output")
+        run = Run(runner=runner.name, label=label, reference=True, status="done")
+        problem = self._problem_with(runner)
+        if any(stage.overrides for step in scenario.steps for stage in step.stages.values()):
+            problem = "overrides cannot be applied to the compiler's own binary"
+        if problem:
+            return replace(run, status="unsupported", message=problem)
+        route = self.workshop.ways(scenario.options)[0].route
+        return self._run(run, scenario, self._own_passes(scenario, runner, route, kept=False))
+
+    def _own_passes(
+        self, scenario: Scenario, runner: Runner, route: Route, kept: bool
+    ) -> list[Pass]:
+        passes = []
+        for step in scenario.steps:
+            changes: dict[str, Any] = {
+                name: self.workshop.own_program(stage, runner, route, kept)
+                for name, stage in step.stages.items()
+            }
+            passes.append(replace(step.reference, **changes))
+        return passes
+
     def _run_targets(self, scenario: Scenario, handwritten: bool) -> list[Run]:
         """Targets whose programs are the same share a run."""
         planned: list[tuple[Run, list[Pass]]] = []
@@ -290,7 +321,7 @@ class Session:
         if problem := self._problem_with(way.runner):
             return replace(run, status="unsupported", message=problem), []
         programs: dict[int, Any] = {}
-        translating = False
+        translating = is_kept = False
         try:
             for step in scenario.steps:
                 for stage in step.stages.values():
@@ -302,9 +333,18 @@ class Session:
                     translating = False
                     title = written.path if written else f"{stage.source.path}: {stage.entry_point}"
                     code[title] = written.code if written else translation.code
-                    programs[id(stage)] = self.workshop.program(translation, way, written)
-                changes = {name: programs[id(stage)] for name, stage in step.stages.items()}
+                    is_kept |= translation._handed is not None and not written
+                    if not is_kept:
+                        programs[id(stage)] = self.workshop.program(translation, way, written)
+                changes: dict[str, Any] = {
+                    name: programs.get(id(stage)) for name, stage in step.stages.items()
+                }
                 passes.append(replace(step.reference, **changes))
+            if is_kept and handwritten:
+                raise UsageError("an untranslated source cannot run beside hand-written code")
+            if is_kept:
+                # Only DXIL has the registers that its compiler chose, so another binary stands in.
+                passes = self._own_passes(scenario, way.runner, way.route, kept=True)
         except ShaderError as error:
             if translating and self._settings.skip_refusals:
                 return replace(run, status="unsupported", message=error.diagnostics[0].message), []

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from shaderbuild.plugin import CompileJob
 
 _PROFILES = {
@@ -28,6 +30,9 @@ _EXTENSIONS = {
     "SPV_NV_shader_subgroup_partitioned": ("wavematch", "wavemultiprefix"),
 }
 
+# These would change the preprocessing, the layouts or the language of code that was already read.
+_READING_FLAG = re.compile(r"[-/](D|I|Zp[rc]|HV|T|E|enable.16bit.types|no.legacy.cbuf|Gec)")
+
 
 class UnfitJobError(Exception):
     """No command line can compile the job as its options ask."""
@@ -38,6 +43,8 @@ def arguments_for(format: str, job: CompileJob) -> list[str]:
     if job.stage not in _PROFILES:
         raise UnfitJobError(f"there is no shader profile for the stage '{job.stage}'")
     major, minor = _shader_model(job)
+    if "untranslated" in job.requirements:
+        _check_untranslated(job, (major, minor))
     arguments = [
         *("-T", f"{_PROFILES[job.stage]}_{major}_{minor}"),
         *("-E", job.function),
@@ -51,6 +58,21 @@ def arguments_for(format: str, job: CompileJob) -> list[str]:
     if job.options["debug"]:
         arguments += ["-Zi"] if format == "spirv" else ["-Zi", "-Qembed_debug"]
     return [*arguments, *job.options["extra_flags"]]
+
+
+def _check_untranslated(job: CompileJob, model: tuple[int, int]) -> None:
+    for flag in job.options["extra_flags"]:
+        if _READING_FLAG.match(flag):
+            raise UnfitJobError(
+                f"an HLSL source is preprocessed and reflected before the option 'extra_flags' "
+                f"applies, so that cannot hold {flag}; use a source option or a #pragma"
+            )
+    read_as = job.requirements["shader_model"]
+    if job.requirements["untranslated"]["reads_shader_model"] and model != _version(read_as):
+        raise UnfitJobError(
+            f"the source asks for its shader model, and was preprocessed for {read_as}; set its "
+            f"source option 'shader_model' to the target's {model[0]}.{model[1]}"
+        )
 
 
 def _shader_model(job: CompileJob) -> tuple[int, int]:

@@ -9,7 +9,7 @@ from functools import partial
 from shaderbuild import ToolError
 from shaderbuild.plugin import Compiled, CompileJob, CompilerMessage
 from shaderbuild_compilers.dxc.arguments import UnfitJobError, arguments_for
-from shaderbuild_compilers.dxc.container import with_hash
+from shaderbuild_compilers.dxc.container import resource_table, with_hash
 from shaderbuild_compilers.dxc.executable import Executable
 from shaderbuild_compilers.dxc.library import Library
 from shaderbuild_compilers.dxc.messages import parse_messages
@@ -38,6 +38,9 @@ def _compile(dxc: Library | Executable, format: str, job: CompileJob) -> Compile
 
     compiled = run(job.code)
     binary, messages = compiled.binary, compiled.messages
+    untranslated = job.requirements.get("untranslated")
+    if untranslated and binary is not None:
+        messages = []  # The front end gave these warnings, with their places in the source.
     if messages and _LINE_DIRECTIVE.search(job.code):
         # The messages name the directives' lines, which many lines of the code may share.
         plain = run(_LINE_DIRECTIVE.sub("", job.code))
@@ -50,4 +53,10 @@ def _compile(dxc: Library | Executable, format: str, job: CompileJob) -> Compile
         if job.options["extra_flags"]:
             cause += "; check the option 'extra_flags'"
         return Compiled(None, [*messages, CompilerMessage("error", cause)])
+    if untranslated and format == "dxil" and resource_table(binary) != untranslated["resources"]:
+        cause = (
+            "with the target's options the resources are not at the reflection's registers; "
+            "remove those that are unused, or leave 'optimization' and 'extra_flags' as they were"
+        )
+        return Compiled(None, [CompilerMessage("error", cause)])
     return Compiled(with_hash(binary) if format == "dxil" else binary, messages)

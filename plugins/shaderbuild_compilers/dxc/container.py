@@ -40,6 +40,20 @@ def with_hash(container: bytes) -> bytes:
     return container[:4] + digest(container[20:]) + container[20:]
 
 
+def resource_table(container: bytes) -> list[list[int]]:
+    """Each resource's type, space, and first and last register, from the part PSV0."""
+    (parts,) = struct.unpack_from("<I", container, 28)
+    for at in struct.unpack_from(f"<{parts}I", container, 32):
+        if container[at : at + 4] == b"PSV0":
+            at += 12 + struct.unpack_from("<I", container, at + 8)[0]
+            if not (count := struct.unpack_from("<I", container, at)[0]):
+                return []
+            (size,) = struct.unpack_from("<I", container, at + 4)
+            starts = range(at + 8, at + 8 + count * size, size)
+            return sorted(list(struct.unpack_from("<4I", container, each)) for each in starts)
+    return []
+
+
 def digest(data: bytes) -> bytes:
     state = _START
     for words in struct.iter_unpack("<16I", _padded(data)):

@@ -10,6 +10,7 @@ import ctypes
 import re
 import sys
 import uuid
+from collections.abc import Callable
 from ctypes import POINTER, byref, c_char_p, c_int32, c_size_t, c_uint32, c_void_p, c_wchar_p
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,8 @@ from shaderbuild import ToolError
 from shaderbuild_compilers.dxc.source import SOURCE_NAME, source_folder
 
 _CLASS_COMPILER = uuid.UUID("73e22d93-e6ce-47f3-b5bf-f0664f39c1b0").bytes_le
+_CLASS_UTILS = uuid.UUID("6245d6af-66e0-48fd-80b4-4d271796748c").bytes_le
+_INTERFACE_UTILS = uuid.UUID("4605c4cb-2019-492a-ada4-65f20bb7d67f").bytes_le
 _INTERFACE_COMPILER_3 = uuid.UUID("228b4687-5a6a-4730-900c-9702b2203f54").bytes_le
 _INTERFACE_RESULT = uuid.UUID("58346cda-dde7-4497-9461-6f87af5e0659").bytes_le
 _INTERFACE_VERSION = uuid.UUID("b04f5b50-2059-4f12-a8ff-a1e0cde1cc7e").bytes_le
@@ -52,6 +55,10 @@ _GET_RESULT = 1, _prototype(c_int32, c_void_p, _OUT)
 _GET_ERRORS = 2, _prototype(c_int32, c_void_p, _OUT)
 _GET_POINTER = 0, _prototype(c_void_p, c_void_p)
 _GET_SIZE = 1, _prototype(c_size_t, c_void_p)
+_CREATE_BLOB = 3, _prototype(c_int32, c_void_p, c_char_p, c_uint32, c_uint32, _OUT)
+_QUERY_INTERFACE = _prototype(c_uint32, c_void_p, c_void_p, _OUT)
+_LOAD_SOURCE = _prototype(c_uint32, c_void_p, c_wchar_p, _OUT)
+_NO_INTERFACE, _NO_FILE = 0x80004002, 0x80070002
 
 
 class Library:
@@ -82,6 +89,41 @@ class Library:
         with source_folder(code) as folder, contextlib.chdir(folder):
             return self._compile(code, arguments)
 
+    def run_including(
+        self, name: str, code: bytes, arguments: list[str], load: Callable[[str], bytes | None]
+    ) -> tuple[bytes | None, str]:
+        """As `run`, for the file `name`. `load` is asked for each path that DXC tries to open."""
+        raised: list[Exception] = []
+        utils = self._create(_INTERFACE_UTILS, _CLASS_UTILS)
+
+        def load_source(_: int, path: str, blob: Any) -> int:
+            blob[0] = None
+            try:
+                content = load(path)
+            except Exception as error:  # It cannot pass through DXC's frames.
+                raised.append(error)
+                return _NO_FILE
+            if content is None:
+                return _NO_FILE
+            content = content or b"\n"
+            return self._call(utils, _CREATE_BLOB, content, len(content), _UTF_8, blob) & 0xFFFFFFFF
+
+        # An IDxcIncludeHandler that lives for this call, and so counts no references.
+        methods = [
+            _QUERY_INTERFACE(lambda *_: _NO_INTERFACE),
+            *[_RELEASE(lambda _: 1)] * (self._inherited - 1),
+            _LOAD_SOURCE(load_source),
+        ]
+        table = (c_void_p * len(methods))(*(ctypes.cast(each, c_void_p) for each in methods))
+        handler = c_void_p(ctypes.addressof(table))
+        try:
+            result = self._compile(code, arguments, name, byref(handler))
+        finally:
+            _release(utils)
+        if raised:
+            raise raised[0]
+        return result
+
     def disassemble(self, container: bytes) -> str:
         """A DXIL container as text, or nothing if it is not one."""
         source, result = _Buffer(container, len(container), 0), c_void_p()
@@ -93,15 +135,17 @@ class Library:
         finally:
             _release(result)
 
-    def _compile(self, code: bytes, arguments: list[str]) -> tuple[bytes | None, str]:
-        words = (c_wchar_p * (len(arguments) + 1))(SOURCE_NAME, *arguments)
+    def _compile(
+        self, code: bytes, arguments: list[str], name: str = SOURCE_NAME, handler: Any = None
+    ) -> tuple[bytes | None, str]:
+        words = (c_wchar_p * (len(arguments) + 1))(name, *arguments)
         source = _Buffer(code, len(code), _UTF_8)
         result = c_void_p()
         status = c_int32(
             self._call(
                 self._compiler,
                 _COMPILE,
-                *(byref(source), words, len(words), None, _INTERFACE_RESULT, byref(result)),
+                *(byref(source), words, len(words), handler, _INTERFACE_RESULT, byref(result)),
             )
         )
         log = ""
@@ -125,9 +169,9 @@ class Library:
         self._call(self._create(_INTERFACE_VERSION), _GET_VERSION, byref(major), byref(minor))
         return major.value == 0
 
-    def _create(self, interface: bytes) -> c_void_p:
+    def _create(self, interface: bytes, kind: bytes = _CLASS_COMPILER) -> c_void_p:
         instance = c_void_p()
-        if self._create_instance(_CLASS_COMPILER, interface, byref(instance)) < 0:
+        if self._create_instance(kind, interface, byref(instance)) < 0:
             raise ToolError(f"{self._path} is too old: shaderbuild needs DXC 1.6 or later")
         return instance
 

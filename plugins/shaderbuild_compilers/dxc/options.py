@@ -7,7 +7,7 @@ import re
 from shaderbuild.plugin import Option
 
 
-def _shader_model(value: str | float) -> str:
+def parse_shader_model(value: str | float) -> str:
     if value == 6.1:
         raise ValueError('as a number, 6.1 may have been 6.10; write it in quotes, as "6.1"')
     model = str(value).replace("_", ".")
@@ -35,7 +35,7 @@ DXIL_OPTIONS = (
         None,
         'The shader model, such as "6.2". By default, the lowest that the shader needs.',
         kinds=(str, float),
-        parse=_shader_model,
+        parse=parse_shader_model,
     ),
     Option("optimization", 3, "DXC's optimisation level.", choices=(0, 1, 2, 3)),
     Option("debug", False, "Embed debug information, with the HLSL source."),

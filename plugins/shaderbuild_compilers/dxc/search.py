@@ -77,6 +77,13 @@ def is_library(path: Path) -> bool:
     return bool(_LIBRARY_NAME.fullmatch(path.name))
 
 
+def library_of(path: Path) -> Path | None:
+    """A library itself, or the one that an executable is the shell of."""
+    home = path.resolve().parent
+    beside = (folder / name for folder in (home, home.parent / "lib") for name in _COMPILER_NAMES)
+    return path if is_library(path) else next(filter(os.path.isfile, beside), None)
+
+
 def search(configured: str | None) -> Found:
     return _Search().run(configured)
 

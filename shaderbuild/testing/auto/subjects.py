@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,7 +53,10 @@ def find_subjects(source: ProjectSource, config: Config, workshop: Workshop) -> 
         try:
             data = Path(source.path).read_bytes()
             features = tuple(sorted(variant.features.items()))
-            shader = workshop.shader(SourceFile(source.name, data, config.folder, features), route)
+            defines = tuple(sorted((name, json.dumps(v)) for name, v in variant.defines.items()))
+            file = SourceFile(source.name, data, config.folder, features, defines)
+            shader = workshop.shader(file, route)
+            shader.check()
         except OSError as error:
             yield Subject(source.name, variant, problem=f"it cannot be read: {error.strerror}")
         except (ShaderError, UsageError) as error:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import math
 import re
 from collections.abc import Mapping
@@ -17,7 +18,7 @@ from shaderbuild.testing.reading.tables import Folder, Table
 from shaderbuild.testing.scenario import Handwritten, SourceFile, Stage
 from shaderbuild.testing.values import Layout
 
-STAGE_KEYS = ("shader", "entry_point", "vertex", "fragment", "overrides", "features")
+STAGE_KEYS = ("shader", "entry_point", "vertex", "fragment", "overrides", "features", "defines")
 
 _FIELDS = {"compute": "program", "vertex": "vertex", "fragment": "fragment"}
 """For each stage, the field of a pass that holds its program."""
@@ -71,16 +72,22 @@ class StageReader:
         path, data = self._folder.read(table, "shader")
         given = table.table("features")
         features = tuple(sorted((name, given.flag(name, False)) for name in given))
-        source = SourceFile(self._folder.show(path), data, self._folder.base, features)
+        given = table.table("defines")
+        for name, value in given.data.items():
+            if not isinstance(value, str | int | float):
+                raise given.wrong(name, "a string, a number, or true or false")
+        defines = tuple(sorted((name, json.dumps(value)) for name, value in given.data.items()))
+        source = SourceFile(self._folder.show(path), data, self._folder.base, features, defines)
         return source, self._workshop.shader(source, self._route).entry_points
 
     def _named(self, table: Table, kind: str) -> Stage:
         own = table.shorthand(
-            kind, "entry_point", ("shader", "entry_point", "overrides", "features")
+            kind, "entry_point", ("shader", "entry_point", "overrides", "features", "defines")
         )
         home = own if "shader" in own else table
-        if "features" in own and home is not own:
-            raise own.error("features", "they go beside the key 'shader'")
+        for key in ("features", "defines"):
+            if key in own and home is not own:
+                raise own.error(key, "they go beside the key 'shader'")
         source, entry_points = self._source(home)
         fitting = [name for name, stage in entry_points.items() if stage == kind]
         name = own.text("entry_point", fitting[0] if len(fitting) == 1 else None)

@@ -1,0 +1,231 @@
+"""Read HLSL through DXC.
+
+DXC's preprocessor runs first, and asks for each include. It runs for each entry point and for
+both D3D and SPIR-V, since a source can tell those apart. The rest then needs no file.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
+
+from shaderbuild import Diagnostic, ShaderError, ToolError
+from shaderbuild.plugin import CompileJob, Files, Handed, Handover, ReadRequest, Untranslated
+from shaderbuild_compilers.dxc.arguments import UnfitJobError, arguments_for
+from shaderbuild_compilers.dxc.container import resource_table
+from shaderbuild_compilers.dxc.library import Library
+from shaderbuild_compilers.dxc.messages import placed_messages
+from shaderbuild_compilers.dxc.search import library_of, search
+from shaderbuild_compilers.sources.hlsl_entry_points import declared_entry_points
+from shaderbuild_compilers.sources.labels import relabel
+from shaderbuild_compilers.sources.registers import amend, read_registers, refuse_moves
+from shaderbuild_compilers.sources.texts import Texts, macros, with_notes
+
+_LINE = re.compile(r'^#line ([0-9]+) "(.*)"$', re.MULTILINE)
+_ESCAPE = re.compile(rb"\\([0-7]{3}|.)")
+_STAGE_VARIABLE = re.compile(r"^(in|out)\.var\.")
+_NO_ENTRY_POINT = (
+    'it has no entry point, so nothing is built; mark one with [shader("pixel")] or the like, '
+    'or set the source option entry_points = { main = "fragment" }'
+)
+
+
+@dataclass(frozen=True)
+class _Expanded:
+    """Preprocessed code, or with None the errors that there were."""
+
+    code: str | None
+    said: list[Diagnostic]
+
+
+def read(request: ReadRequest) -> Handover:
+    unit = _Unit(request)
+    given: dict[str, str] | None = request.source_options["entry_points"]
+    unit.stages = given or unit.find_entry_points(request.files, given is None)
+    if not unit.stages:
+        request.warnings += unit.check_library(request.files)
+        if given is None:
+            request.warnings.append(Diagnostic("warning", _NO_ENTRY_POINT, request.source.path))
+    for name in unit.stages:
+        for format in ("dxil", "spirv"):
+            unit.expanded[name, format] = unit.expand(unit.arguments(name, format), request.files)
+    return Handover(entry_points=unit.stages, compile=unit.compile, keep=unit.keep)
+
+
+@cache
+def _opened(configured: str | None) -> Library:
+    path, status = search(configured)
+    if path is None:
+        raise ToolError(f"an HLSL source needs DXC: {status.detail}; {status.fix}")
+    library = library_of(path)
+    if library is None:
+        raise ToolError(
+            f"an HLSL source needs DXC's library, which tells what it includes, and there is none "
+            f"beside {path}; set [tools] dxc or SHADERBUILD_DXC to the dxcompiler library"
+        )
+    return Library(library)
+
+
+class _Unit:
+    def __init__(self, request: ReadRequest) -> None:
+        self._tool, self._options = request.tool, request.source_options
+        self._texts = Texts(request.source)
+        self._preprocessing = [f"-D{name}={value}" for name, value in macros(request).items()]
+        for folder in self._options["include_folders"]:
+            self._preprocessing += ["-I", _spelt(Files.normalised(folder))]
+        self.stages: dict[str, str] = {}
+        self.expanded: dict[tuple[str, str], _Expanded] = {}
+
+    def find_entry_points(self, files: Files | None, is_wanted: bool) -> dict[str, str]:
+        if not is_wanted:
+            return {}
+        code = self._code(self.expand(self._library_arguments(), files))
+        return declared_entry_points(code, self._texts)
+
+    def check_library(self, files: Files | None) -> list[Diagnostic]:
+        arguments = self._library_arguments()
+        return self._run(self.expand(arguments, files), arguments, arguments)[1]
+
+    def expand(self, arguments: list[str], files: Files | None) -> _Expanded:
+        # DXC 1.6 takes the word after -P as the output's name, and later ones that after -Fi.
+        name = _spelt(self._texts.name)
+        text, log = self._run_source([*arguments, "-P", "-Fi", name], files)
+        said = self._diagnostics(log, failed=text is None)
+        if text is None:
+            return _Expanded(None, said)
+        code = text.rstrip(b"\0").decode("utf-8", "replace").replace("\r\n", "\n")
+        return _Expanded(_LINE.sub(self._plain_line, code), said)
+
+    def compile(self, name: str) -> Handed:
+        return self._spirv(name, "spirv")
+
+    def keep(self, name: str, language: str, options: Mapping[str, Any]) -> Untranslated | None:
+        if language != "hlsl" or options["vulkan"]:
+            return None
+        expanded, arguments = self.expanded[name, "dxil"], self.arguments(name, "dxil")
+        dxil, said = self._run(expanded, arguments, arguments)
+        registers = read_registers(_opened(self._tool).disassemble(dxil))
+        try:
+            spirv = self._spirv(name, "dxil").binary
+        except ShaderError as error:
+            message = "it compiles to DXIL, but not to the SPIR-V that its reflection is read from"
+            path = self._texts.source.path
+            failure = Diagnostic("error", message, path, notes=tuple(error.diagnostics))
+            raise ShaderError([failure]) from None
+        refuse_moves(self._texts, registers, options)
+        requirements = self._requirements(name)
+        requirements["untranslated"] = {
+            "resources": resource_table(dxil),
+            "reads_shader_model": any(
+                "__SHADER_TARGET_M" in text
+                for text in (*self._texts.known.values(), *self._preprocessing)
+                if text
+            ),
+        }
+        return Untranslated(
+            code=self._code(expanded),
+            handed=Handed(spirv, said),
+            amend=partial(amend, self._texts.source.path, registers, requirements),
+        )
+
+    def arguments(self, name: str, format: str, code: str = "") -> list[str]:
+        job = CompileJob(
+            code=code,
+            function=name,
+            stage=self.stages[name],
+            requirements=self._requirements(name),
+            options={
+                "shader_model": None,
+                # Unoptimised SPIR-V keeps the source's functions and names.
+                "optimization": 0 if format == "spirv" else 3,
+                "debug": False,
+                "extra_flags": [],
+                "vulkan_version": "1.1",
+            },
+        )
+        try:
+            arguments = arguments_for(format, job)
+        except UnfitJobError:
+            message = f"'{name}' is of the {job.stage} stage, which is not supported in HLSL"
+            raise self._texts.error(message) from None
+        if format == "spirv":
+            for letter, shift in self._options["register_shifts"].items():
+                arguments += [f"-fvk-{letter}-shift", str(shift), "all"]
+        return arguments
+
+    def _requirements(self, name: str) -> dict[str, Any]:
+        models = [self._options["shader_model"]]
+        models += ["6.2"] * self._options["16bit_types"]
+        models += ["6.5"] * (self.stages[name] in ("task", "mesh"))
+        return {
+            "shader_model": max(models, key=lambda model: int(model[2:])),
+            "hlsl_version": self._options["hlsl_version"],
+            "16bit_types": self._options["16bit_types"],
+        }
+
+    def _library_arguments(self) -> list[str]:
+        minor = max(3, int(self._options["shader_model"][2:]))
+        arguments = ["-T", f"lib_6_{minor}", "-HV", str(self._options["hlsl_version"])]
+        return arguments + ["-enable-16bit-types"] * self._options["16bit_types"]
+
+    def _spirv(self, name: str, expanded_for: str) -> Handed:
+        expanded = self.expanded[name, expanded_for]
+        arguments = self.arguments(name, "spirv", self._code(expanded))
+        again = arguments if expanded.code == self.expanded[name, "spirv"].code else None
+        binary, said = self._run(expanded, [*arguments, "-fspv-debug=line"], again)
+        rename = partial(_STAGE_VARIABLE.sub, "")
+        return Handed(relabel(binary, self._texts, {}, rename), said)
+
+    def _run(
+        self, expanded: _Expanded, arguments: list[str], again: list[str] | None
+    ) -> tuple[bytes, list[Diagnostic]]:
+        """Preprocessing moves columns, so for messages the source is compiled `again` as it is."""
+        binary, log = _opened(self._tool).run(self._code(expanded).encode(), arguments)
+        said = self._diagnostics(log, failed=binary is None)
+        if said and again:
+            other, log = self._run_source(again, None)
+            if (other is None) == (binary is None):
+                said = self._diagnostics(log, failed=binary is None)
+        said = list(dict.fromkeys([*expanded.said, *said]))
+        if binary is None:
+            raise ShaderError(said)
+        return binary, said
+
+    def _run_source(self, arguments: list[str], files: Files | None) -> tuple[bytes | None, str]:
+        def load(path: str) -> bytes | None:
+            text = self._texts.load(files, path)
+            return None if text is None else text.encode("utf-8", "replace")
+
+        name = _spelt(self._texts.name)
+        words = [*self._preprocessing, *arguments]
+        return _opened(self._tool).run_including(name, load(name) or b"\n", words, load)
+
+    def _code(self, expanded: _Expanded) -> str:
+        if expanded.code is None:
+            raise ShaderError(expanded.said)
+        return expanded.code
+
+    def _plain_line(self, match: re.Match[str]) -> str:
+        """A file's path is spelt in one way, whichever way led to it."""
+        raw = _ESCAPE.sub(
+            lambda each: bytes([int(each[1], 8) & 0xFF]) if len(each[1]) == 3 else each[1],
+            match[2].encode(),
+        )
+        path = Files.normalised(raw.decode("utf-8", "replace").replace("\\", "/"))
+        if path not in self._texts.known or '"' in path or not path.isprintable():
+            return match[0]
+        return f'#line {match[1]} "{path}"'
+
+    def _diagnostics(self, log: str, failed: bool) -> list[Diagnostic]:
+        return with_notes(
+            self._texts.diagnostic(each.severity, each.message, file, each.line, each.column)
+            for file, each in placed_messages(log, failed)
+        )
+
+
+def _spelt(path: str) -> str:
+    """So that DXC takes no path for an option."""
+    return path if path.startswith(("/", "./", "../")) or path[1:2] == ":" else f"./{path}"

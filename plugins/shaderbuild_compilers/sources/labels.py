@@ -1,0 +1,52 @@
+"""Give a compiler's SPIR-V the user's own names, paths and text. No meaning changes."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Callable, Iterator, Mapping
+
+from shaderbuild_compilers.sources.texts import Texts
+
+_SOURCE_CONTINUED, _SOURCE, _NAME, _STRING, _FUNCTION = 2, 3, 5, 7, 54
+_HEADER = 20
+_LONGEST_TEXT = 4 * 65000
+
+
+def relabel(
+    binary: bytes, texts: Texts, paths: Mapping[str, str], rename: Callable[[str], str] = str
+) -> bytes:
+    """`paths` has the path of each file that the compiler knew by another name."""
+    parts = [binary[:_HEADER]]
+    for opcode, whole in _declarations(binary):
+        id = whole[4:8]
+        if opcode == _NAME:
+            parts.append(_instruction(_NAME, id, rename(_text(whole[8:]))))
+        elif opcode == _STRING:
+            path = paths.get(string := _text(whole[8:]), string)
+            parts.append(_instruction(_STRING, id, path))
+            text = texts.known.get(path)
+            if text and len(text.encode()) < _LONGEST_TEXT and "\0" not in text:
+                parts.append(_instruction(_SOURCE, bytes(8) + id, text))
+        elif opcode not in (_SOURCE, _SOURCE_CONTINUED):
+            parts.append(whole)
+    return b"".join(parts)
+
+
+def _declarations(binary: bytes) -> Iterator[tuple[int, bytes]]:
+    """Each instruction ahead of the functions, and then those as one."""
+    at = _HEADER
+    while at < len(binary):
+        count, opcode = divmod(struct.unpack_from("=I", binary, at)[0], 1 << 16)
+        end = len(binary) if opcode == _FUNCTION or not count else at + 4 * count
+        yield opcode, binary[at:end]
+        at = end
+
+
+def _text(operands: bytes) -> str:
+    return operands.partition(b"\0")[0].decode("utf-8", "replace")
+
+
+def _instruction(opcode: int, head: bytes, text: str) -> bytes:
+    data = head + text.encode("utf-8", "replace")
+    data += bytes(4 - len(data) % 4)
+    return struct.pack("=I", (1 + len(data) // 4) << 16 | opcode) + data

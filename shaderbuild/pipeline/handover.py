@@ -1,0 +1,150 @@
+"""Read a source through an outside compiler, and its binaries through another front end."""
+
+from __future__ import annotations
+
+import atexit
+from collections.abc import Callable, Mapping
+from copy import deepcopy
+from functools import cache, partial
+from pathlib import Path
+from threading import Lock
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from shaderbuild import ir
+from shaderbuild.diagnostics import Diagnostic, Source
+from shaderbuild.errors import PluginError, ShaderError
+from shaderbuild.pipeline.host import Host
+from shaderbuild.pipeline.interpreter import tuned_interpreter
+from shaderbuild.pipeline.reflection import reflect
+from shaderbuild.pipeline.route import Route
+from shaderbuild.pipeline.translation import Translation
+from shaderbuild.plugin import FrontEnd, Handed, Handover, ReadRequest
+
+if TYPE_CHECKING:
+    from shaderbuild.workers import Worker
+
+_Result = TypeVar("_Result")
+_TURN = Lock()
+
+
+class HandedSource:
+    """The constructor runs `front_end.read`, and leaves in `request` what that put there."""
+
+    def __init__(
+        self, host: Host, front_end: FrontEnd, request: ReadRequest, timeout: float | None
+    ) -> None:
+        self._host, self._front_end, self._timeout = host, front_end, timeout
+        self._path = request.source.path
+        self._reader = next_front_end(host, front_end)
+        self._read: dict[str, tuple[Handed, ir.Module]] = {}
+        handover, after = self._run(_attempt, front_end.read, request)
+        request.warnings, request.features_used = after.warnings, after.features_used
+        if request.files and after.files:
+            request.files.opened.update(after.files.opened)
+        if isinstance(handover, ShaderError):
+            raise handover
+        if not isinstance(handover, Handover):
+            raise PluginError(f"front end '{front_end.name}' has `hands_to`, but gave no Handover")
+        self._handover = handover
+        self.entry_points = dict(handover.entry_points)
+
+    def read(self, entry_point: str | None) -> tuple[Handed, ir.Module]:
+        """Raises ShaderError."""
+        if entry_point is None:
+            message = "it has no entry point, so there is nothing to translate"
+            raise ShaderError([Diagnostic("error", message, self._path)])
+        if entry_point not in self._read:
+            handed = self._run(self._handover.compile, entry_point)
+            self._read[entry_point] = self._to_ir(handed, entry_point)
+        return self._read[entry_point]
+
+    def untranslated(
+        self, route: Route, entry_point: str | None, overrides: Mapping[str, Any]
+    ) -> Translation | None:
+        """The source's own code, if the route takes that. Raises ShaderError."""
+        keep = self._handover.keep
+        if keep is None or entry_point is None:
+            return None
+        kept = self._run(keep, entry_point, route.back_end.name, route.options)
+        if kept is None:
+            return None
+        if overrides:
+            message = f"it goes to {route.format} untranslated, so it takes defines, not overrides"
+            raise ShaderError([Diagnostic("error", message, self._path)])
+        handed, module = self._to_ir(kept.handed, entry_point)
+        with tuned_interpreter(), self._blamed(self._front_end):
+            reflection = reflect(ir.extract(module, entry_point), {})
+            plain = deepcopy(reflection)
+            kept.amend(reflection)
+        return Translation(
+            entry_point,
+            entry_point,
+            reflection["stage"],
+            kept.code,
+            reflection,
+            tuple(handed.warnings),
+            [Source(self._path)],
+            _handed=(handed.binary, plain),
+        )
+
+    def _to_ir(self, handed: Handed, entry_point: str) -> tuple[Handed, ir.Module]:
+        options = {option.name: option.default for option in self._reader.options}
+        request = ReadRequest(source=Source(self._path, data=handed.binary), options=options)
+        with tuned_interpreter(), self._blamed(self._reader):
+            module = self._reader.read(request)
+        stages = isinstance(module, ir.Module) and {e.name: e.stage for e in module.entry_points}
+        if not stages or stages.get(entry_point) != self.entry_points[entry_point]:
+            raise PluginError(f"front end '{self._front_end.name}' handed over no '{entry_point}'")
+        assert isinstance(module, ir.Module)
+        return Handed(handed.binary, [*handed.warnings, *request.warnings]), module
+
+    def _blamed(self, front_end: FrontEnd) -> Any:
+        return self._host.owner(front_end).blamed(f"front end '{front_end.name}'")
+
+    def _run(self, function: Callable[..., _Result], *arguments: Any) -> _Result:
+        from shaderbuild.workers import WorkerError
+
+        try:
+            with self._blamed(self._front_end):
+                if self._timeout is None:
+                    return function(*arguments)
+                with _TURN:
+                    worker = _worker(self._host.local)
+                    return worker.call(function, *arguments, timeout=self._timeout)
+        except WorkerError as error:
+            message = f"{self._front_end.tool or self._front_end.name} {error}"
+            raise ShaderError([Diagnostic("error", message, self._path)]) from None
+
+
+def next_front_end(host: Host, front_end: FrontEnd) -> FrontEnd:
+    reader = host.front_ends.get(front_end.hands_to or "")
+    if reader is None or not reader.binary or reader.hands_to:
+        raise PluginError(
+            f"front end '{front_end.name}' hands over to '{front_end.hands_to}', "
+            "but no front end of that name reads binaries into IR"
+        )
+    return reader
+
+
+def _attempt(
+    read: Callable[[ReadRequest], object], request: ReadRequest
+) -> tuple[object, ReadRequest]:
+    """The request goes back too, since even a refused source depends on the files it opened."""
+    try:
+        return read(request), request
+    except ShaderError as error:
+        return error, request
+
+
+@cache
+def _worker(plugins: tuple[Path, ...]) -> Worker:
+    from shaderbuild.workers import Worker
+
+    worker = Worker(partial(_load, plugins), quiet=True)
+    atexit.register(worker.close)
+    return worker
+
+
+def _load(plugins: tuple[Path, ...]) -> None:
+    """So that `pickle` finds the functions of local plugins."""
+    Host(plugins)

@@ -1,0 +1,39 @@
+"""What a config or a command line adds to the reading of one source."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from shaderbuild.errors import UsageError, suggest
+from shaderbuild.pipeline.host import Host
+from shaderbuild.plugin import FrontEnd
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReaderSetup:
+    """`source_options` are as written, and `tools` has the configured paths.
+
+    `timeout` is for one run of a tool, in a process of its own. None says that this process is
+    a worker already.
+    """
+
+    source_options: Mapping[str, Any] = field(default_factory=dict)
+    tools: Mapping[str, str] = field(default_factory=dict)
+    timeout: float | None = 120.0
+
+
+def source_options(host: Host, front_end: FrontEnd, given: Mapping[str, Any]) -> dict[str, Any]:
+    """A front end's values. Those of other front ends are passed over. Raises UsageError."""
+    known = {option.name for each in host.front_ends.values() for option in each.source_options}
+    for name in given:
+        if name not in known:
+            raise UsageError(f"unknown source option '{name}'{suggest(name, known)}")
+    with host.owner(front_end).blamed(f"parsing the source options of '{front_end.name}'"):
+        return {
+            option.name: option.accept(given[option.name])
+            if option.name in given
+            else option.default
+            for option in front_end.source_options
+        }

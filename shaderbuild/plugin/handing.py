@@ -1,0 +1,44 @@
+"""What a front end gives in place of IR when an outside compiler reads its language."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from shaderbuild.diagnostics import Diagnostic
+
+
+@dataclass(frozen=True)
+class Handed:
+    """One entry point, under its own name, as a binary for the front end that reads it next."""
+
+    binary: bytes = field(repr=False)
+    warnings: Sequence[Diagnostic] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Untranslated:
+    """The source's own `code`, which needs no other file, in place of a back end's.
+
+    The reflection is read from `handed`. `amend` then adds to it what a back end would.
+    """
+
+    code: str = field(repr=False)
+    handed: Handed
+    amend: Callable[[dict[str, Any]], None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Handover:
+    """A source that is compiled one entry point at a time, when that is needed.
+
+    `entry_points` has each one's stage by its name. `compile` is given a name. `keep` is given a
+    name, a back end's name and a target's options, and answers None if that target needs a
+    translation. Both raise ShaderError, read no file, and may crash or hang. They run in a worker
+    process, so all that they hold and return must be fit for `pickle`.
+    """
+
+    entry_points: Mapping[str, str]
+    compile: Callable[[str], Handed]
+    keep: Callable[[str, str, Mapping[str, Any]], Untranslated | None] | None = None
