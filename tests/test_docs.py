@@ -18,7 +18,7 @@ from shaderbuild.pipeline.route import plan_route
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCE = re.compile(r"^```(\w+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-CONFIG_TABLES = {"project", "targets", "variants", "exports", "tools", "cache"}
+CONFIG_TABLES = {"project", "targets", "variants", "source_options", "exports", "tools", "cache"}
 
 by_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 

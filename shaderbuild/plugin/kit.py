@@ -54,6 +54,7 @@ class Kit:
         with tuned_interpreter():
             request = ReadRequest(source=Source("test.wgsl", dedent(source)), options=values)
             whole = host.front_ends["wgsl"].read(request)
+            assert isinstance(whole, ir.Module)
             if entry_point is None and len(whole.entry_points) > 1:
                 raise UsageError("the source has several entry points; name one")
             entry_point = entry_point or next((entry.name for entry in whole.entry_points), None)

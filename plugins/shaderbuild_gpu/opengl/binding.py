@@ -40,6 +40,8 @@ class Binder:
         self._holders: dict[tuple[str, int], object] = {}
         self._textures = dict(step.bindings)
         self._hidden = {"immediates": step.immediates}
+        entries = [each for program in step.programs for each in program.reflection["bindings"]]
+        self._carrying = {each["name"] for each in entries if each.get("combined")}
         for name, resource in step.bindings.items():
             if isinstance(frame := resources.job.resources[resource], ExternalTexture):
                 self._textures |= {
@@ -114,10 +116,10 @@ class Binder:
     def _combined_sampler(self, combined: Entry) -> None:
         resources, slot = self._resources, combined["slot"]
         texture = self._textures[combined["texture"]]
-        sampler = (
-            combined["sampler"]
-            and resources.job.resources[self._step.bindings[combined["sampler"]]]
-        )
+        name = combined["sampler"]
+        if combined["texture"] in self._carrying:
+            name = combined["texture"] + "_sampler"
+        sampler = name and resources.job.resources[self._step.bindings[name]]
         self._claim(
             "texture unit", slot, (texture, sampler), GL.GL_MAX_COMBINED_TEXTURE_IMAGE_UNITS
         )

@@ -26,6 +26,7 @@ _TYPES = {
     "texture": (vk.VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, "SampledImages"),
     "storage_texture": (vk.VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, "StorageImages"),
     "sampler": (vk.VK_DESCRIPTOR_TYPE_SAMPLER, "Samplers"),
+    "combined": (vk.VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, "Samplers"),
 }
 """By a descriptor's kind: its type, and the end of its limit's name."""
 
@@ -69,7 +70,8 @@ class DescriptorSet:
             else:
                 info = self._buffer_info(program, descriptor, entry)
             module.rebind(descriptor, len(self._slots))
-            self._slots.append(_Slot(descriptor.kind, stage, info))
+            kind = "combined" if descriptor.combined else descriptor.kind
+            self._slots.append(_Slot(kind, stage, info))
         if d3d12.follows_d3d12(program):
             d3d12.state_formats(module, self._formats)
 
@@ -150,6 +152,10 @@ class DescriptorSet:
             self._formats.setdefault(declared, set()).add(format)
         view = image.view(declared.shape, int(storage), format_of(TEXTURE_FORMATS[format]))
         info = self._new("DescriptorImageInfo", imageView=view, imageLayout=GENERAL)
+        if descriptor.combined:
+            if f"{entry['name']}_sampler" not in step.bindings:
+                raise Refused(f"the code has a sampler in '{descriptor.name}', but the source none")
+            info.sampler = self._recording.samplers[step.bindings[f"{entry['name']}_sampler"]]
         return {"pImageInfo": [info]}
 
 

@@ -25,7 +25,7 @@ def record_render(recording: Recording, step: RenderPass) -> None:
         if step.fragment:
             dual_source = any("blend_src" in each for each in step.fragment.reflection["outputs"])
             d3d12.link(vertex, stages.modules[1], dual_source)
-    for varying in vertex.inputs:
+    for varying in (each for each in vertex.inputs if each.id in vertex.used):
         if all(each.location != vertex.location(varying) for each in step.attributes):
             place = f"'{varying.name}' at location {vertex.location(varying)}"
             raise Refused(f"the code reads the vertex input {place}, which the source lacks")

@@ -15,10 +15,22 @@ from shaderbuild_gpu.failures import Refused
 _MAGIC = 0x07230203
 _OP_NAME, _OP_ENTRY_POINT, _OP_EXECUTION_MODE, _OP_CAPABILITY = 5, 15, 16, 17
 _OP_TYPE_INT, _OP_TYPE_FLOAT, _OP_TYPE_IMAGE, _OP_TYPE_SAMPLER = 21, 22, 25, 26
-_OP_TYPE_STRUCT, _OP_TYPE_POINTER, _OP_FUNCTION, _OP_VARIABLE = 30, 32, 54, 59
+_OP_TYPE_STRUCT, _OP_TYPE_POINTER, _OP_VARIABLE = 30, 32, 59
 _OP_DECORATE, _OP_MEMBER_DECORATE = 71, 72
 _BUFFER_BLOCK, _NON_WRITABLE, _LOCATION, _INDEX, _BINDING, _DESCRIPTOR_SET = 3, 24, 30, 32, 33, 34
 _INPUT, _UNIFORM, _OUTPUT, _PUSH_CONSTANT = 1, 2, 3, 9
+_OP_TYPE_SAMPLED_IMAGE = 27
+_POINTER_OPERANDS = {
+    57: slice(3, None),  # OpFunctionCall
+    62: slice(0, 2),  # OpStore
+    63: slice(0, 2),  # OpCopyMemory
+    12: slice(4, None),  # OpExtInst
+    169: slice(3, 5),  # OpSelect
+    245: slice(2, None),  # OpPhi
+    # OpImageTexelPointer, OpLoad, the access chains, OpArrayLength and OpCopyObject
+    **dict.fromkeys((60, 61, 65, 66, 67, 68, 83), slice(2, 3)),
+}
+"""By opcode, the operands that can name an input or a resource."""
 _LOCAL_SIZE = 17
 _EXTENDED_FORMATS = 49
 _WITHOUT_FORMAT = (55, 56)
@@ -51,6 +63,7 @@ class Descriptor:
     kind: str
     writable: bool
     image: ImageType | None
+    combined: bool = False
 
 
 @dataclass(frozen=True)
@@ -79,6 +92,8 @@ class Module:
         self._names: dict[int, str] = {}
         self._types: dict[int, int] = {}
         """Where each type is declared."""
+        self.used: set[int] = set()
+        """Has each input and resource that the code names. Only those need a value."""
         self._read_only: set[int] = set()
         self._insertions: defaultdict[int, list[int]] = defaultdict(list)
         try:
@@ -126,14 +141,15 @@ class Module:
 
     def _read_declarations(self) -> None:
         words, at = self._words, _HEADER
+        variables: list[tuple[int, int, int]] = []
         while at < len(words):
             count, opcode = words[at] >> 16, words[at] & 0xFFFF
             if count == 0 or at + count > len(words):
                 raise Refused(f"the SPIR-V is malformed at word {at}")
             operands = words[at + 1 : at + count]
-            if opcode == _OP_FUNCTION:
-                break
-            if opcode == _OP_CAPABILITY:
+            if opcode in _POINTER_OPERANDS:
+                self.used.update(operands[_POINTER_OPERANDS[opcode]])
+            elif opcode == _OP_CAPABILITY:
                 self.capabilities.append(operands[0])
             elif opcode == _OP_ENTRY_POINT:
                 self.entry_points.append(_string(operands[2:]))
@@ -148,8 +164,11 @@ class Module:
             elif _OP_TYPE_INT <= opcode <= _OP_TYPE_POINTER:
                 self._types[operands[0]] = at
             elif opcode == _OP_VARIABLE:
-                self._read_variable(operands[1], words[self._types[operands[0]] + 3], operands[2])
+                variables.append((operands[1], words[self._types[operands[0]] + 3], operands[2]))
             at += count
+        for id, type, storage in variables:
+            if id in self.used or storage in (_INPUT, _OUTPUT):
+                self._read_variable(id, type, storage)
 
     def _read_variable(self, id: int, type: int, storage: int) -> None:
         words, decorations = self._words, self._decorations[id]
@@ -160,6 +179,8 @@ class Module:
         if _BINDING not in decorations or _DESCRIPTOR_SET not in decorations:
             return
         at = self._types.get(type, 0)
+        if combined := words[at] & 0xFFFF == _OP_TYPE_SAMPLED_IMAGE:
+            at = self._types[words[at + 2]]
         opcode, kind, image = words[at] & 0xFFFF, "other", None
         if opcode == _OP_TYPE_STRUCT:
             uniform = storage == _UNIFORM and _BUFFER_BLOCK not in self._decorations[type]
@@ -174,7 +195,7 @@ class Module:
         read_only = type in self._read_only or _NON_WRITABLE in decorations
         place = words[decorations[_DESCRIPTOR_SET]], words[decorations[_BINDING]]
         writable = kind.startswith("storage") and not read_only
-        self.descriptors.append(Descriptor(id, name, *place, kind, writable, image))
+        self.descriptors.append(Descriptor(id, name, *place, kind, writable, image, combined))
 
     def _scalar(self, type: int) -> str:
         at = self._types[type]

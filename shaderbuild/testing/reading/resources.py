@@ -33,7 +33,7 @@ class Resources:
         self, table: Table, programs: Sequence[Program], grid: Size
     ) -> tuple[dict[str, str], bytes]:
         """A pass's bindings and immediate data. `grid` is its invocations, or its pixels."""
-        reflections = [program.reflection for program in programs]
+        reflections = [_with_samplers(program.reflection) for program in programs]
         variables = [
             each for r in reflections for each in (*r["bindings"], r["immediates"]) if each
         ]
@@ -132,6 +132,21 @@ class Resources:
                 length = max(length, invocations)
             layout = layout.with_length(self._lengths.integer(name, length or invocations, 1))
         return layout, given.data(layout) if given else layout.zeros(name)
+
+
+def _with_samplers(reflection: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A test gives the sampler that the texture NAME carries as `NAME_sampler`."""
+    samplers = [
+        {
+            "name": f"{each['name']}_sampler",
+            "kind": "sampler",
+            "access": "read",
+            "type": {"name": "sampler", "comparison": each["kind"] == "depth_texture"},
+        }
+        for each in reflection["bindings"]
+        if each.get("combined")
+    ]
+    return {**reflection, "bindings": [*reflection["bindings"], *samplers]}
 
 
 def _need(kind: str, type: Mapping[str, Any], grid: Size) -> Need:
