@@ -62,12 +62,7 @@ class Toolchain:
             name: key_of(name, self._code_of(*self._chain(front_end)), config.packages)
             for name, front_end in self.host.front_ends.items()
         }
-        for index, table in enumerate(config.source_options):
-            try:
-                for front_end in self.host.front_ends.values():
-                    source_options(self.host, front_end, table.options)
-            except UsageError as error:
-                raise config.error(f"source_options[{index}]", str(error)) from None
+        check_source_options(self.host, config)
         for name in config.tools:
             if name not in self.host.tools:
                 raise config.error(
@@ -205,6 +200,16 @@ class Toolchain:
             self._seen.variable(variable)
         self._tools[name] = status
         return status
+
+
+def check_source_options(host: Host, config: Config) -> None:
+    """Raises UsageError for a wrong key or value, whichever sources its table is for."""
+    for index, table in enumerate(config.source_options):
+        try:
+            for front_end in host.front_ends.values():
+                source_options(host, front_end, table.options)
+        except UsageError as error:
+            raise config.error(f"source_options[{index}]", str(error)) from None
 
 
 def _user(target: Target) -> str:

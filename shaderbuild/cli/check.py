@@ -13,6 +13,7 @@ from pathlib import Path
 
 from shaderbuild.builder.config import CONFIG_NAME
 from shaderbuild.builder.observed import Observed
+from shaderbuild.builder.recipes import check_source_options
 from shaderbuild.builder.sources import SourceFile, find_sources
 from shaderbuild.builder.variants import Variant, with_cases
 from shaderbuild.cli.assignments import read_assignments
@@ -49,6 +50,8 @@ def run(arguments: argparse.Namespace) -> int:
     host = Host(config.plugins if config else ())
     sets = option_sets(host, config, read_assignments("--option", arguments.option))
     given = given_variant(arguments)
+    if config:
+        check_source_options(host, config)
     own = given_source_options(arguments)
     for front_end in host.front_ends.values():
         source_options(host, front_end, own)

@@ -96,6 +96,9 @@ class HandedSource:
         if not stages or stages.get(entry_point) != self.entry_points[entry_point]:
             raise PluginError(f"front end '{self._front_end.name}' handed over no '{entry_point}'")
         assert isinstance(module, ir.Module)
+        if handed.verify:
+            with tuned_interpreter(), self._blamed(self._front_end):
+                handed.verify(reflect(ir.extract(module, entry_point), {}))
         return Handed(handed.binary, [*handed.warnings, *request.warnings]), module
 
     def _blamed(self, front_end: FrontEnd) -> Any:

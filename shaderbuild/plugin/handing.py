@@ -11,10 +11,14 @@ from shaderbuild.diagnostics import Diagnostic
 
 @dataclass(frozen=True)
 class Handed:
-    """One entry point, under its own name, as a binary for the front end that reads it next."""
+    """One entry point, under its own name, as a binary for the front end that reads it next.
+
+    `verify` is given the reflection that comes of it, and may raise ShaderError.
+    """
 
     binary: bytes = field(repr=False)
     warnings: Sequence[Diagnostic] = ()
+    verify: Callable[[Mapping[str, Any]], None] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any
 
@@ -21,7 +21,12 @@ from shaderbuild_compilers.dxc.messages import placed_messages
 from shaderbuild_compilers.dxc.search import library_of, search
 from shaderbuild_compilers.sources.hlsl_entry_points import declared_entry_points
 from shaderbuild_compilers.sources.labels import relabel
-from shaderbuild_compilers.sources.registers import amend, read_registers, refuse_moves
+from shaderbuild_compilers.sources.registers import (
+    amend,
+    read_registers,
+    refuse_moves,
+    refuse_shared_bindings,
+)
 from shaderbuild_compilers.sources.texts import Texts, macros, with_notes
 
 _LINE = re.compile(r'^#line ([0-9]+) "(.*)"$', re.MULTILINE)
@@ -100,7 +105,10 @@ class _Unit:
         return _Expanded(_LINE.sub(self._plain_line, code), said)
 
     def compile(self, name: str) -> Handed:
-        return self._spirv(name, "spirv")
+        handed = self._spirv(name, "spirv")
+        if "vk::binding" in self._code(self.expanded[name, "spirv"]):
+            return handed  # Vulkan lets resources share a binding on purpose.
+        return replace(handed, verify=partial(refuse_shared_bindings, self._texts.source.path))
 
     def keep(self, name: str, language: str, options: Mapping[str, Any]) -> Untranslated | None:
         if language != "hlsl" or options["vulkan"]:

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import re
 import struct
 from collections.abc import Callable, Iterator, Mapping
 
 from shaderbuild_compilers.sources.texts import Texts
 
 _SOURCE_CONTINUED, _SOURCE, _NAME, _STRING, _FUNCTION = 2, 3, 5, 7, 54
+_MEMBER_NAME = 6
 _HEADER = 20
+_BUFFER_TYPE = re.compile(r"type\.\w*(StructuredBuffer\..*|ByteAddressBuffer)")
+"""DXC wraps such a buffer's array in a struct, whose member has no name."""
 _LONGEST_TEXT = 4 * 65000
 
 
@@ -20,7 +24,9 @@ def relabel(
     for opcode, whole in _declarations(binary):
         id = whole[4:8]
         if opcode == _NAME:
-            parts.append(_instruction(_NAME, id, rename(_text(whole[8:]))))
+            parts.append(_instruction(_NAME, id, rename(name := _text(whole[8:]))))
+            if _BUFFER_TYPE.fullmatch(name):
+                parts.append(_instruction(_MEMBER_NAME, id + bytes(4), "items"))
         elif opcode == _STRING:
             path = paths.get(string := _text(whole[8:]), string)
             parts.append(_instruction(_STRING, id, path))

@@ -1,4 +1,4 @@
-"""Make the reflection of untranslated HLSL that of its DXIL."""
+"""HLSL's registers: as the DXIL has them, for its reflection, and as bindings elsewhere."""
 
 from __future__ import annotations
 
@@ -36,6 +36,18 @@ def refuse_moves(texts: Texts, registers: Registers, options: Mapping[str, Any])
         found = registers.get(move.get("name", ""))
         if found and (found["space"], found["register"]) != (move["space"], move["register"]):
             raise texts.error(f"{cause} 'bindings' cannot move '{move['name']}'")
+
+
+def refuse_shared_bindings(path: str, reflection: Mapping[str, Any]) -> None:
+    owners: dict[tuple[int, int], str] = {}
+    for each in reflection["bindings"]:
+        owner = owners.setdefault((each["group"], each["binding"]), each["name"])
+        if owner != each["name"]:
+            message = (
+                f"'{owner}' and '{each['name']}' would both be at binding {each['binding']} of "
+                f"group {each['group']}; part them with the source option 'register_shifts'"
+            )
+            raise ShaderError([Diagnostic("error", message, path)])
 
 
 def amend(

@@ -23,7 +23,7 @@ def project(request, tmp_path, monkeypatch):
         (tmp_path / "glslang").symlink_to(executable)
     project = ToyProject(tmp_path)
     tools = '[tools]\nglslang = "glslang"\n' * (request.param == "executable")
-    project.configure(TABLES + tools, sources=["s/*.frag", "s/*.frag.glsl"], plugins=[])
+    project.configure(TABLES + tools, sources=["s/*.frag*"], plugins=[])
     return project
 
 

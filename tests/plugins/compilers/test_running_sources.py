@@ -27,7 +27,7 @@ defines = { BIAS = 3 }
 """
 FILES = {
     "a.hlsl": """
-cbuffer Given : register(b0) { float2x2 turn; float scale; };
+cbuffer Given : register(b0) { float scale; float2x2 turn; };
 StructuredBuffer<float2> points : register(t0);
 RWStructuredBuffer<float2> moved : register(u0);
 Texture2D unused;
@@ -46,14 +46,14 @@ name = "hlsl"
 shader = "a.hlsl"
 defines.BIAS = 100
 inputs.Given = { turn = [[1, 2], [3, 4]], scale = 2 }
-inputs.points = [[1, 0], [0, 1]]
-expect.moved = [[102, 106], [104, 108]]
+inputs.points.items = [[1, 0], [0, 1]]
+expect.moved.items = [[102, 106], [104, 108]]
 
 [[test]]
 name = "glsl"
 shader = "b.frag"
 size = [1, 1]
-inputs.image.texels = [[[0, 0, 0, 1], [1, 1, 1, 1]]]
+inputs.image.values = [[[0, 0, 0, 1], [1, 1, 1, 1]]]
 inputs.image_sampler = "linear"
 expect.color = [0.5, 0.5, 0.5, 1]
 """,
@@ -65,7 +65,7 @@ from shaderbuild.plugin import Transform
 
 class Subtract(ir.Rewriter):
     def leave(self, node):
-        if isinstance(node, ir.Binary) and node.operator == "+":
+        if isinstance(node, ir.Binary) and node.op == "+":
             return ir.binary("-", node.left, node.right)
         return node
 
