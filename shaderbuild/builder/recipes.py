@@ -81,6 +81,13 @@ class Toolchain:
             for part, value in (*recipe.code.items(), *recipe.binary.items()):
                 if not part.startswith("option"):
                     found.setdefault(part, []).append(value)
+        tables = (self._config, *self._config.variants)
+        endings = {glob.rpartition(".")[2].lower() for each in tables for glob in each.sources}
+        for name, front_end in self.host.front_ends.items():
+            is_used = any(not end.isalnum() or f".{end}" in front_end.suffixes for end in endings)
+            if front_end.tool and is_used:
+                status = self._tool(front_end.tool, f"the front end '{name}'")
+                found.setdefault(f"tool '{front_end.tool}'", []).append(status.fingerprint)
         return found
 
     def reader_key(self, source: str) -> str:

@@ -169,7 +169,10 @@ class Layout:
 
     def members(self, type: Type) -> list[Mapping[str, Any]]:
         members: list[Mapping[str, Any]] = self._structs[type["name"]]["members"]
-        return members
+        return [
+            {**each, "type": _laid_out(each["type"], each)} if "matrix_stride" in each else each
+            for each in members
+        ]
 
     def sequence(self, type: Type) -> tuple[int, int, Type]:
         """The count, stride and type of an array's, a matrix's or a vector's parts."""
@@ -179,10 +182,25 @@ class Layout:
         size = SCALARS[scalar].size
         if type["kind"] == "vector":
             part = {"kind": "scalar", "name": scalar, "scalar": scalar, "size": size}
-            return type["count"], size, part
+            return type["count"], type.get("step", size), part
         rows = type["rows"]
         column = {"kind": "vector", "name": f"vec{rows}<{scalar}>", "scalar": scalar, "count": rows}
-        return type["columns"], type["stride"], column | {"size": rows * size}
+        return (
+            type["columns"],
+            type["stride"],
+            column | {"size": rows * size, "step": type.get("step", size)},
+        )
+
+
+def _laid_out(type: Type, member: Mapping[str, Any]) -> Type:
+    """A member says how its matrices lie. `step` is the distance between a column's numbers."""
+    if type["kind"] == "array":
+        return {**type, "element": _laid_out(type["element"], member)}
+    if type["kind"] != "matrix":
+        return type
+    apart, size = member["matrix_stride"], SCALARS[type["scalar"]].size
+    stride, step = (size, apart) if member["row_major"] else (apart, size)
+    return {**type, "stride": stride, "step": step}
 
 
 def is_scalar(type: Type) -> bool:

@@ -57,6 +57,9 @@ def read(request: ReadRequest) -> Handover:
         if not _NOISE.match(text)
     ]
     if binary is None:
+        # The executable goes on to link what did not compile.
+        if any(each.severity == "error" and each.line for each in said):
+            said = [each for each in said if not each.message.startswith("Linking ")]
         if all(each.severity != "error" for each in said):
             said.append(texts.diagnostic("error", log.strip() or "glslang gave no reason"))
         raise ShaderError(dict.fromkeys(said))

@@ -56,7 +56,7 @@ def fields_of(layout: Layout, name: str) -> list[Field]:
             if kind == "matrix":
                 offsets = repeated(offsets, type["columns"], type["stride"])
             if count := type.get("rows") or type.get("count"):
-                offsets = repeated(offsets, count, SCALARS[type["scalar"]].size)
+                offsets = repeated(offsets, count, type.get("step", SCALARS[type["scalar"]].size))
             yield Field(name, type, offsets)
 
     return list(walk(name, layout.type, np.zeros(1, np.int64)))

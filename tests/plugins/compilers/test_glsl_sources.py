@@ -52,7 +52,7 @@ def test_an_include_or_its_shadow_rebuilds_exactly_its_users(project):
 )
 def test_errors_point_at_the_file_that_was_written(project, version, included, place, cause):
     project.write("first/a b.h", included)
-    project.write("s/a.frag", f'#version {version}\n#include "a b.h"\n\nint x = VALUE;\n')
+    project.write("s/a.frag", f'#version {version}\n#include "a b.h"\n\nhighp float x = VALUE;\n')
     error = project.build().diagnostics[0]
     assert (error.path, error.line) == place
     assert cause in error.message

@@ -65,7 +65,7 @@ from shaderbuild.plugin import Transform
 
 class Subtract(ir.Rewriter):
     def leave(self, node):
-        if isinstance(node, ir.Binary) and node.op == "+":
+        if self.module.wide and isinstance(node, ir.Binary) and node.op == "+":
             return ir.binary("-", node.left, node.right)
         return node
 
