@@ -21,6 +21,7 @@ from shaderbuild_compilers.dxc.messages import placed_messages
 from shaderbuild_compilers.dxc.search import library_of, search
 from shaderbuild_compilers.sources.hlsl_entry_points import declared_entry_points
 from shaderbuild_compilers.sources.labels import relabel
+from shaderbuild_compilers.sources.layouts import read_layouts, verify_layouts
 from shaderbuild_compilers.sources.registers import (
     amend,
     read_registers,
@@ -113,14 +114,15 @@ class _Unit:
     def keep(self, name: str, language: str, options: Mapping[str, Any]) -> Untranslated | None:
         if language != "hlsl" or options["vulkan"]:
             return None
+        path = self._texts.source.path
         expanded, arguments = self.expanded[name, "dxil"], self.arguments(name, "dxil")
         dxil, said = self._run(expanded, arguments, arguments)
-        registers = read_registers(_opened(self._tool).disassemble(dxil))
+        disassembly = _opened(self._tool).disassemble(dxil)
+        registers = read_registers(disassembly)
         try:
             spirv = self._spirv(name, "dxil").binary
         except ShaderError as error:
             message = "it compiles to DXIL, but not to the SPIR-V that its reflection is read from"
-            path = self._texts.source.path
             failure = Diagnostic("error", message, path, notes=tuple(error.diagnostics))
             raise ShaderError([failure]) from None
         refuse_moves(self._texts, registers, options)
@@ -135,11 +137,12 @@ class _Unit:
         }
         return Untranslated(
             code=self._code(expanded),
-            handed=Handed(spirv, said),
-            amend=partial(amend, self._texts.source.path, registers, requirements),
+            handed=Handed(spirv, said, partial(verify_layouts, path, read_layouts(disassembly))),
+            amend=partial(amend, path, registers, requirements),
         )
 
     def arguments(self, name: str, format: str, code: str = "") -> list[str]:
+        is_recent = self.stages[name] in ("task", "mesh") or "RayQuery" in code
         job = CompileJob(
             code=code,
             function=name,
@@ -151,7 +154,7 @@ class _Unit:
                 "optimization": 0 if format == "spirv" else 3,
                 "debug": False,
                 "extra_flags": [],
-                "vulkan_version": "1.1",
+                "vulkan_version": "1.2" if is_recent else "1.1",
             },
         )
         try:

@@ -67,7 +67,7 @@ def amend(
         what = f"the resource '{min(unknown)}'" if unknown else "one of the DXIL's resources"
         message = (
             f"'{reflection['entry_point']}' can have no reflection, since {what} is not a "
-            "variable of that name in its SPIR-V; declare each resource outside any struct"
+            "variable of that name in its SPIR-V; keep [[vk::...]] inside #ifdef __spirv__"
         )
         raise ShaderError([Diagnostic("error", message, path)])
     reflection["bindings"], reflection["requirements"] = bindings, requirements

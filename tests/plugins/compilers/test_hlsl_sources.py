@@ -8,7 +8,7 @@ import pytest
 from command_line import command
 from shaderbuild_compilers.dxc.library import Library
 from shaderbuild_compilers.dxc.search import library_of, search
-from toy_project import ToyProject, run_jobs_inline
+from toy_project import ToyProject, Watcher, run_jobs_inline
 
 DXIL = '[targets.d3d12]\nformat = "dxil"\n'
 WGSL = '[targets.web]\nformat = "wgsl"\n'
@@ -116,6 +116,14 @@ def test_the_registers_are_those_of_the_dxil(project):
     assert [each["offset"] for each in members] == [0, 12, 16]
     assert members[2]["type"]["stride"] == 16
     assert [each["name"] for each in reflection["inputs"]] == ["TEXCOORD3"]
+
+
+@pytest.mark.parametrize(("type", "agrees"), [("float", True), ("min16float", False)])
+def test_a_layout_that_is_not_the_dxils_is_refused(project, type, agrees):
+    source = f"cbuffer C {{ {type} a; {type}2 p; half c; float x; }};\n#define VALUE x\n{STORE}"
+    result = build(project, DXIL, a=source)
+    assert result.ok == agrees
+    assert agrees or "lays 'C' out in one way for DXIL" in said(result)
 
 
 def test_direct3d_gets_the_source_itself_and_other_targets_its_spirv_branch(project):
@@ -259,6 +267,19 @@ def test_compile_and_check_with_no_config(tmp_path, monkeypatch):
     run = command("check", tmp_path / "a.hlsl", *flags)
     assert run.code == 1
     assert "inc/a.h:1:36: error: use of undeclared identifier 'SHADE'" in run.err
+
+
+def test_watch_follows_includes_and_their_shadows(tmp_path):
+    project = ToyProject(tmp_path / "project")
+    configure(project, DXIL + FOLDERS)
+    project.write("s/a.hlsl", '#include "name.hlsli"\n[numthreads(1, 1, 1)] void NAME() {}')
+    project.write("s/b.ps.hlsl", PLAIN)
+    project.write("second/name.hlsli", "#define NAME one")
+    with Watcher(project) as watcher:
+        watcher.until("one", "main")
+        for folder, name in [("second", "edited"), ("first", "shadowed")]:
+            project.write(f"{folder}/name.hlsli", f"#define NAME {name}")
+            assert watcher.until(name, "main")["translated"] == 1
 
 
 def test_a_hang_fails_only_that_source(tmp_path):
