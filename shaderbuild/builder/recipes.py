@@ -81,8 +81,8 @@ class Toolchain:
             for part, value in (*recipe.code.items(), *recipe.binary.items()):
                 if not part.startswith("option"):
                     found.setdefault(part, []).append(value)
-        tables = (self._config, *self._config.variants)
-        endings = {glob.rpartition(".")[2].lower() for each in tables for glob in each.sources}
+        globs = [*self._config.sources, *(g for t in self._config.variants for g in t.sources)]
+        endings = {glob.rpartition(".")[2].lower() for glob in globs}
         for name, front_end in self.host.front_ends.items():
             is_used = any(not end.isalnum() or f".{end}" in front_end.suffixes for end in endings)
             if front_end.tool and is_used:
