@@ -139,9 +139,9 @@ class Shader:
             raise ShaderError([Diagnostic("error", message, self.path)])
         return [entry_point]
 
-    def resource_names(self) -> set[str]:
+    def resource_names(self, entry_point: str) -> set[str]:
         """The bindings and the immediate data that the source declares, used or not."""
-        variables = self._module.variables
+        variables = self._module_of(entry_point).variables
         return {each.name for each in variables if each.binding >= 0 or each.space == "immediate"}
 
     def reflect(
@@ -149,7 +149,7 @@ class Shader:
     ) -> dict[str, Any]:
         """An entry point's interface as the source has it, with nothing of any target."""
         self.select(entry_point)
-        module = self._handed.read(entry_point)[1] if self._handed else self._module
+        module = self._module_of(entry_point)
         with tuned_interpreter():
             values = bind_overrides(module, overrides or {})
             return reflect(ir.extract(module, entry_point), values)
@@ -209,6 +209,9 @@ class Shader:
             module.sources,
             printed.origins,
         )
+
+    def _module_of(self, entry_point: str) -> ir.Module:
+        return self._handed.read(entry_point)[1] if self._handed else self._module
 
     def _transform(
         self, route: Route, module: ir.Module, context: Context, observer: Observer | None

@@ -61,7 +61,7 @@ class StageReader:
 
     def declared(self, stage: Stage) -> set[str]:
         """The resources of the stage's file, whether its entry point uses them or not."""
-        return self._workshop.shader(stage.source, self._route).resource_names()
+        return self._workshop.shader(stage.source, self._route).resource_names(stage.entry_point)
 
     def _source(self, table: Table) -> tuple[SourceFile, dict[str, str]]:
         """The file, and the stage of each of its entry points."""
