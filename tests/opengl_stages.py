@@ -3,8 +3,6 @@
 Call `draw_stages` in a worker process: it loads a driver.
 """
 
-import os
-
 SIZE = 32
 
 
@@ -12,8 +10,6 @@ def draw_stages(sources, vertices):
     """The RGBA bytes of a draw of triangles, or of patches of three. `sources` go by suffix."""
     from shaderbuild_gpu.opengl.loading import load
 
-    # Other processes write Mesa's cache at the same time, and nothing here is drawn twice.
-    os.environ["MESA_SHADER_CACHE_DISABLE"] = "true"
     load(None)
     from OpenGL import GL
 

@@ -19,7 +19,7 @@ from typing import Any
 
 from shaderbuild import ToolError
 from shaderbuild.plugin import Device, ToolStatus
-from shaderbuild_gpu.private import MESA, driver_manifest, layer_manifest
+from shaderbuild_gpu.private import MESA, driver_manifest, layer_manifest, use_own_shader_cache
 
 _DRIVER_VARIABLES = ("VK_DRIVER_FILES", "VK_ICD_FILENAMES")
 _LOADER = {"win32": "vulkan-1.dll", "darwin": "libvulkan.dylib"}.get(sys.platform, "libvulkan.so.1")
@@ -58,6 +58,7 @@ def load(drivers: str) -> None:
     """Load a loader, so that whoever later asks for it by its bare name gets this one."""
     manifest = driver_manifest()
     if drivers == "private":
+        use_own_shader_cache()
         for variable in _DRIVER_VARIABLES:
             os.environ[variable] = str(manifest)
         if sys.platform == "win32":

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -22,6 +23,12 @@ def driver_manifest() -> Path | None:
 def egl_manifest() -> Path | None:
     path = MESA.folder / "share/glvnd/egl_vendor.d/50_mesa.json"
     return path if MESA.complete and path.is_file() else None
+
+
+def use_own_shader_cache() -> None:
+    """Each version of Mesa cuts its cache's index to the size that it wants, which ends with SIGBUS
+    any process in which another version has that file mapped."""
+    os.environ.setdefault("MESA_SHADER_CACHE_DIR", str(MESA.folder / "cache"))
 
 
 def layer_manifest() -> Path | None:

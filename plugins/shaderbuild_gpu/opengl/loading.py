@@ -7,7 +7,7 @@ import os
 from shaderbuild import ToolError
 from shaderbuild.plugin import Device
 from shaderbuild_gpu.drivers import open_library, require_package
-from shaderbuild_gpu.private import MESA, egl_manifest
+from shaderbuild_gpu.private import MESA, egl_manifest, use_own_shader_cache
 
 _VENDOR_VARIABLE = "__EGL_VENDOR_LIBRARY_FILENAMES"
 _DISPATCHERS = ("libEGL.so.1", "libOpenGL.so.0")
@@ -25,6 +25,7 @@ def load(wanted: Device | None) -> None:
     software = wanted is None or wanted.kind == "software"
     if manifest and software and not os.environ.get(_VENDOR_VARIABLE):
         os.environ[_VENDOR_VARIABLE] = str(manifest)
+        use_own_shader_cache()
         # The manifest and PyOpenGL give bare names, which find what is already loaded.
         for name in ("libstdc++.so.6", *_DISPATCHERS, "libEGL_mesa.so.0"):
             open_library(str(MESA.libraries / name))
