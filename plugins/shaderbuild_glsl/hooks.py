@@ -67,6 +67,7 @@ _PIPELINE: dict[str, dict[str, str]] = {
         "glsl_clip_space": "that finds the position by its interface",
         "glsl_discards": "that finds the sample mask by its interface",
     },
+    "glsl_wide_own_vertex": {"glsl_builtin_variables": "that converts `gl_InvocationID`"},
     "glsl_varyings": {
         "glsl_builtin_variables": "all inputs and outputs that are left are varyings"
     },

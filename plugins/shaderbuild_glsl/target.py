@@ -37,7 +37,7 @@ class Target:
         self.options: Final[Mapping[str, Any]] = options
         self.reflection: Final[dict[str, Any]] = context.reflection
         self.es: Final[bool] = es
-        self.version: Final[int] = version
+        self.version: int = version
         self.vulkan: Final[bool] = options["vulkan"]
         self.legacy: Final = self.version < 130
         self.stage: Final[str] = context.reflection["stage"]
@@ -91,6 +91,9 @@ class Target:
         if name in self._granted:
             return
         feature = FEATURES[name]
+        if self.vulkan and not self.es and self.options["version"] is None:
+            if feature.vulkan is not None and feature.vulkan.extended == 460:
+                self.version = 460  # Ray tracing exists in no other.
         if not self.can(name):
             message = f"{self.title()} has no {feature.title}; {self._remedy(feature)}"
             raise self.module.error(

@@ -2,10 +2,12 @@
 
 import pytest
 
+from glslang import compile_translation
 from gpu import runner
 from opengl_stages import SIZE, draw_stages
+from shaderbuild import translate
 from shaderbuild.workers import Worker
-from spirv import compiled, optimised, to_glsl
+from spirv import assembled, compiled, error_of, optimised, to_glsl
 
 VERTEX = """layout(location = 0) out vec3 corner;
     void main() {
@@ -83,3 +85,77 @@ def test_the_same_picture(between):
             {stage: to_glsl(each, version=450).code for stage, each in binaries.items()}
         )
         assert max(abs(one - other) for one, other in zip(before, after, strict=True)) <= 1
+
+
+HULL = """
+OpCapability Tessellation
+OpMemoryModel Logical GLSL450
+OpEntryPoint TessellationControl %main "main" %id %uv
+OpExecutionMode %main OutputVertices 3
+OpName %uv "uv"
+OpDecorate %id BuiltIn InvocationId
+OpDecorate %uv Location 0
+%void = OpTypeVoid
+%uint = OpTypeInt 32 0
+%float = OpTypeFloat 32
+%one = OpConstant %uint 1
+%three = OpConstant %uint 3
+%half = OpConstant %float 0.5
+%vec2 = OpTypeVector %float 2
+%Patch = OpTypeArray %vec2 %three
+%pIn = OpTypePointer Input %uint
+%pPatch = OpTypePointer Output %Patch
+%pOut = OpTypePointer Output %float
+%pLocal = OpTypePointer Function %uint
+%id = OpVariable %pIn Input
+%uv = OpVariable %pPatch Output
+%Main = OpTypeFunction %void
+%Write = OpTypeFunction %void %pLocal
+%write = OpFunction %void None %Write
+%given = OpFunctionParameter %pLocal
+%start = OpLabel
+%index = OpLoad %uint %given
+%far = OpAccessChain %pOut %uv %index %one
+OpStore %far %half
+OpReturn
+OpFunctionEnd
+%main = OpFunction %void None %Main
+%entry = OpLabel
+%copy = OpVariable %pLocal Function
+%own = OpLoad %uint %id
+%near = OpAccessChain %pOut %uv %own %one
+OpStore %near %half
+OpStore %copy %own
+{more}
+%called = OpFunctionCall %void %write %copy
+OpReturn
+OpFunctionEnd
+"""
+
+
+def test_a_vertex_is_written_at_the_bare_invocation_id_through_lets_copies_and_calls():
+    code = to_glsl(assembled(HULL.format(more=""))).code
+    assert code.count("uv[gl_InvocationID].y = 0.5;") == 2
+
+
+def test_a_write_to_another_vertex_is_refused():
+    binary = assembled(HULL.format(more="OpStore %copy %one"))
+    assert "only at the index `gl_InvocationID`" in error_of(binary, "glsl")
+
+
+RAYS = {
+    "rgen": "#extension GL_EXT_ray_tracing : require\nvoid main() {}",
+    "comp": """#extension GL_EXT_ray_query : require
+        layout(binding = 0) buffer Data { bool more; };
+        void main() { rayQueryEXT query; more = rayQueryProceedEXT(query); }""",
+}
+
+
+@pytest.mark.parametrize("stage", RAYS)
+def test_ray_tracing_gets_its_version_unless_one_is_given(stage):
+    binary = compiled(RAYS[stage], stage, target="vulkan1.2")
+    (made,) = translate(binary, "glsl", options={"vulkan": True})
+    compile_translation(made)
+    assert made.code.startswith("#version 460")
+    assert made.reflection["requirements"]["version"] == 460
+    assert "Vulkan GLSL 450 has no ray" in error_of(binary, "glsl", vulkan=True, version=450)
