@@ -54,20 +54,25 @@ class Snapshot:
     @staticmethod
     def load(folder: OutputFolder) -> Snapshot | None:
         data = read_record(folder.snapshot)
-        if not isinstance(data, list) or data[:2] != [_FORMAT, __version__]:
+        if not isinstance(data, list) or data[:3] != _writer():
             return None
-        around, setup, inputs, outputs, *said = data[2:]
+        around, setup, inputs, outputs, *said = data[3:]
         return Snapshot(around, Observed(setup), Observed(inputs), Observed(outputs), *said)
 
     def save(self, folder: OutputFolder) -> None:
         """A snapshot only saves time, so one that cannot be written is no error."""
         seen = [each.to_json() for each in (self.setup, self.inputs, self.outputs)]
         said = [self.report, self.messages, self.dependencies, self.root]
-        data = [_FORMAT, __version__, self.surroundings, *seen, *said]
+        data = [*_writer(), self.surroundings, *seen, *said]
         try:
             folder.write_record(folder.snapshot, data)
         except OutputError:
             pass
+
+
+def _writer() -> list[Any]:
+    """Under another encoding the same text names another file, or none."""
+    return [_FORMAT, __version__, sys.getfilesystemencoding()]
 
 
 def config_file(path: str | os.PathLike[str] | None) -> str:

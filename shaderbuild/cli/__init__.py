@@ -36,6 +36,8 @@ _COMMANDS = {
 
 def main(argv: list[str] | None = None) -> int:
     """Exit 0: success. 1: a shader or a test failed. 2: wrong usage, config or environment."""
+    if argv is None:
+        _leave_ascii()
     words = sys.argv[1:] if argv is None else argv
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name)
@@ -58,6 +60,14 @@ def main(argv: list[str] | None = None) -> int:
         return error.exit_code if isinstance(error, ShaderbuildError) else 2
     except KeyboardInterrupt:
         return 130
+
+
+def _leave_ascii() -> None:
+    """Start again in UTF-8 mode where Python could name no file beyond ASCII."""
+    if sys.getfilesystemencoding() == "ascii" and os.environ.get("PYTHONUTF8") != "1":
+        os.execve(
+            sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {"PYTHONUTF8": "1"}
+        )
 
 
 def _parser(command: str) -> argparse.ArgumentParser:

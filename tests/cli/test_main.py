@@ -1,3 +1,5 @@
+import json
+import os
 import subprocess
 import sys
 
@@ -43,3 +45,19 @@ def test_a_process_with_no_console_still_works(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "stdout", None)
     monkeypatch.setattr(sys, "stderr", None)
     assert main(["check", str(tmp_path / "a.wgsl")]) == 1
+
+
+def test_names_beyond_ascii_build_alike_in_an_ascii_locale(tmp_path):
+    config = '[project]\nsources = ["*.wgsl"]\n[targets.text]\nformat = "wgsl"\n'
+    (tmp_path / "shaderbuild.toml").write_text(config)
+    (tmp_path / "é水.wgsl").write_text("@compute @workgroup_size(1) fn main() {}")
+    assert command("build", "-c", tmp_path).code == 0
+    plain = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+
+    def python(*words):
+        words = [sys.executable, *words]
+        return subprocess.run(words, cwd=tmp_path, env=plain, stdout=subprocess.PIPE, check=True)
+
+    report = json.loads(python("-m", "shaderbuild", "build", "--json").stdout)
+    assert (report["artifacts"], report["translated"], report["changed"]) == (1, 0, False)
+    python("-c", "import shaderbuild; assert shaderbuild.build('shaderbuild.toml').ok")
