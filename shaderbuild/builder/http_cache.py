@@ -7,7 +7,8 @@ import http.client
 import os
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from urllib.parse import quote, urlsplit
 
 from shaderbuild.builder import action_result
@@ -18,6 +19,8 @@ TOKEN_VARIABLE = "SHADERBUILD_CACHE_TOKEN"
 
 _LARGEST_RESULT = 16 << 20
 _LARGEST_FILE = 256 << 20
+_NEW_CONNECTIONS_AT_ONCE = 4
+"""A small server, such as Python's own, lets five wait, and drops or resets the rest."""
 
 
 class Unreachable(Exception):
@@ -32,6 +35,8 @@ class HttpCache:
         self._timeout = settings.timeout
         self._connections: dict[int, http.client.HTTPConnection] = {}
         self._sent: set[str] = set()
+        self._opening = threading.Semaphore(_NEW_CONNECTIONS_AT_ONCE)
+        self._timeouts = 0
         self._headers = {}
         if token := os.environ.get(TOKEN_VARIABLE, "").strip():
             basic = f"Basic {base64.b64encode(os.fsencode(token)).decode()}"
@@ -78,7 +83,8 @@ class HttpCache:
         path = f"{quote(url.path, safe='/%').rstrip('/')}/{name}"
         was_open = connection.sock is not None
         try:
-            status, content = self._exchange(connection, method, path, body, limit)
+            with nullcontext() if was_open else self._turn_to_connect():
+                status, content = self._exchange(connection, method, path, body, limit)
         except (OSError, ValueError, http.client.HTTPException) as error:
             connection.close()
             if was_open and isinstance(error, ConnectionError):  # It was closed while idle.
@@ -94,6 +100,19 @@ class HttpCache:
             advice = f"; check {TOKEN_VARIABLE} and 'cache.read_only'" * (status in (401, 403, 405))
             raise Unreachable(f"answered a {method} with {status}{advice}")
         return content
+
+    @contextmanager
+    def _turn_to_connect(self) -> Iterator[None]:
+        """Those that wait behind a request that times out give up with it."""
+        before = self._timeouts
+        with self._opening:
+            if self._timeouts != before:
+                raise TimeoutError
+            try:
+                yield
+            except TimeoutError:
+                self._timeouts += 1
+                raise
 
     def _exchange(
         self,

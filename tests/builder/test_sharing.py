@@ -3,6 +3,10 @@
 import hashlib
 import shutil
 import socket
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from google.protobuf.empty_pb2 import Empty
@@ -10,6 +14,8 @@ from google.protobuf.unknown_fields import UnknownFieldSet
 
 from nginx import TOKEN, nginx
 from shaderbuild.builder import action_result
+from shaderbuild.builder.config import CacheSettings
+from shaderbuild.builder.http_cache import HttpCache
 from toy_project import LISTING, PACKED, ToyProject
 
 
@@ -124,3 +130,24 @@ def test_a_cache_that_is_down_or_slow_costs_one_warning(project, said):
         (warning,) = result.diagnostics
         assert said in warning.message and (result.ok, result.compiled) == (True, 3)
         assert project.build().diagnostics == []
+
+
+def test_a_server_that_keeps_no_connection_is_not_sent_more_than_it_lets_wait():
+    waiting, counts = [], []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            waiting.append(self)
+            counts.append(len(waiting))
+            time.sleep(0.05)
+            waiting.remove(self)
+            self.send_error(404)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as small:
+        threading.Thread(target=small.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{small.server_port}/"
+        cache = HttpCache(CacheSettings(url=url, read_only=False, timeout=60))
+        with ThreadPoolExecutor(16) as threads:
+            assert list(threads.map(cache.get, map(str, range(32)))) == [None] * 32
+        small.shutdown()
+    assert max(counts) <= small.request_queue_size
