@@ -10,6 +10,7 @@ from shaderbuild.plugin import BackEnd, Context, FrontEnd, Option, Printed, Read
 
 if TYPE_CHECKING:
     from shaderbuild import ir
+    from shaderbuild.plugin import Source
 
 _PIPELINE = (
     "pinned_lengths",
@@ -38,6 +39,12 @@ def _read(request: ReadRequest) -> ir.Module:
     return read(request)
 
 
+def _outline(source: Source) -> list[tuple[str, str]] | None:
+    from shaderbuild_wgsl.linking.outline import outline
+
+    return outline(source)
+
+
 def _print(module: ir.Module, context: Context) -> Printed:
     from shaderbuild_wgsl.writing.printer import print_module
 
@@ -47,7 +54,10 @@ def _print(module: ir.Module, context: Context) -> Printed:
 @hookimpl
 def shaderbuild_front_ends() -> list[FrontEnd]:
     extra = Option("extra_scalars", False, "admit i16, u16, i64, u64 and f64, which WGSL lacks")
-    return [FrontEnd("wgsl", _read, suffixes=[".wgsl", ".wesl"], default=True, options=[extra])]
+    suffixes = [".wgsl", ".wesl"]
+    return [
+        FrontEnd("wgsl", _read, suffixes=suffixes, default=True, options=[extra], outline=_outline)
+    ]
 
 
 @hookimpl

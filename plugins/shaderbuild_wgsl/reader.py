@@ -51,6 +51,7 @@ def parse_and_link(request: ReadRequest, reporter: Reporter) -> tuple[syntax.Uni
     linker.link(unit)
     request.features_used.update(linker.features.asked)
     reporter.stop_if_failed()
+    request.parts_used.update(linker.parts_used())
     request.standalone = linker.text
     return linker.unit, linker
 

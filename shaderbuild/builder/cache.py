@@ -4,16 +4,17 @@ The second key is made from the generated code and not from the source, so an ed
 the code the same never reaches a compiler, and equal code is compiled once.
 
 What a source imports is known only once it was read. So for one that imports, the first key leads
-to a list of paths, and the entry lies under a key made of that one and those files' digests.
+to a listing of files, and the entry lies under a key made of that one and those files' digests.
+Where only some parts of a file matter, the digest is of those alone.
 """
 
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
 from dataclasses import astuple
 from typing import Any, TypedDict
 
+from shaderbuild.builder.contents import Contents
 from shaderbuild.builder.jobs import Generated, Product, Translated
 from shaderbuild.builder.recipes import Recipe
 from shaderbuild.builder.store import Store, digest_in_name, key_of, object_name
@@ -23,6 +24,9 @@ from shaderbuild.pipeline.translation import Translation, trace_messages
 from shaderbuild.plugin import Compiled, CompilerMessage
 
 _BINARY_FORMAT = 2
+
+Listing = list[tuple[str, str, str, list[str] | None]]
+"""For each file: its name, its digest, the digest of what matters, and the parts that do."""
 
 
 class Binary(TypedDict):
@@ -38,8 +42,20 @@ def code_key(source: str, digest: str, reader: str, recipe: Recipe, variant: Var
     return key_of("code", source, digest, reader, recipe.code_key, variant.key)
 
 
-def full_key(key: str, reads: dict[str, str]) -> str:
-    return key_of(key, reads) if reads else key
+def full_key(key: str, entry: Generated) -> str:
+    return _under(key, {name: digest for name, _, digest, _ in _listing(entry)})
+
+
+def _under(key: str, digests: dict[str, str]) -> str:
+    return key_of(key, digests) if digests else key
+
+
+def _listing(entry: Generated) -> Listing:
+    listing: Listing = []
+    for name, whole in entry["reads"].items():
+        parts = entry["parts"].get(name)
+        listing.append((name, whole, *parts) if parts else (name, whole, whole, None))
+    return listing
 
 
 def binary_key(recipe: Recipe, product: Product) -> str:
@@ -65,18 +81,26 @@ def files_of_entry(entry: object) -> list[str]:
 class Cache:
     """One build's view of the entries. A hit is one whose files are all whole."""
 
-    def __init__(self, store: Store, digest_of_source: Callable[[str], str]) -> None:
+    def __init__(self, store: Store, contents: Contents) -> None:
         self._store = store
-        self._digest_of_source = digest_of_source
+        self._contents = contents
         self.made: set[str] = set()
         self._binaries: dict[str, Binary] = {}
-        self._unsaved: dict[str, Generated | Binary | list[str]] = {}
+        self._unsaved: dict[str, Generated | Binary | Listing] = {}
 
-    def generated(self, key: str, recipe: Recipe) -> Generated | None:
+    def follow(self, source: str, key: str, listing: Listing) -> str:
+        """The key of the entry that a listing leads to, as its files are now."""
+        digests = {}
+        for name, then, digest, parts in listing:
+            if (now := self._contents.digest(name)) != then:
+                digest = now if parts is None else self._contents.parts_digest(source, name, parts)
+            digests[name] = digest
+        return _under(key, digests)
+
+    def generated(self, source: str, key: str, recipe: Recipe) -> Generated | None:
         found = self._store.entry(key)
         if isinstance(found, list):
-            reads = {name: self._digest_of_source(name) for name in found}
-            found = self._store.entry(full_key(key, reads))
+            found = self._store.entry(self.follow(source, key, found))
         entry: Generated | None = found
         if entry and all(self._is_usable(recipe, product) for product in entry["products"]):
             return entry
@@ -110,8 +134,8 @@ class Cache:
             self._store.put_object(content, ".json")
         for index, entry in translated.entries.items():
             if entry["repeatable"]:
-                self._unsaved[keys[index]] = list(entry["reads"])
-                self._unsaved[full_key(keys[index], entry["reads"])] = entry
+                self._unsaved[keys[index]] = _listing(entry)
+                self._unsaved[full_key(keys[index], entry)] = entry
 
     def put_compiled(self, key: str, compiled: Compiled, suffix: str) -> Binary:
         messages = [astuple(each) for each in compiled.messages]

@@ -31,11 +31,13 @@ class Explanation(TypedDict):
     """`reasons` are why a build now would differ from the last. `action` is what it would take.
 
     That is "none", "cache", "compile" or "translate". `last` is the latest time that it differed.
+    It `fails` if the cache already holds an error for it.
     """
 
     action: str
     reasons: list[str]
     last: Rebuild | None
+    fails: bool
 
 
 class _Record(TypedDict):
@@ -119,13 +121,17 @@ def explain(
     history = _History(project, digest)
     explanations = {}
     for outcome in planned:
-        reasons = history.reasons(outcome, bool(outcome.unfinished))
+        reasons = history.reasons(outcome, outcome.has_work)
         action = "cache" if reasons else "none"
-        if outcome.unfinished:
-            action = "translate" if outcome.needs_translation else "compile"
+        if outcome.needs_translation or outcome.is_misplaced:
+            action = "translate"
+        elif outcome.unfinished:
+            action = "compile"
         old = history.records.get(outcome.source.name)
         last = old["last"] if old else None
-        explanations[outcome.source.name] = Explanation(action=action, reasons=reasons, last=last)
+        explanations[outcome.source.name] = Explanation(
+            action=action, reasons=reasons, last=last, fails=outcome.failed
+        )
     return explanations
 
 

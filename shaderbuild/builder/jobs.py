@@ -9,6 +9,7 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from shaderbuild.builder.observed import digest_of
@@ -47,13 +48,15 @@ class Generated(TypedDict):
 
     `failed` names the entry points that have no product, and is None if the source was refused
     before they were known. `reads` has the digest of each other file that was looked for, and
-    `features` those that the source asked for. One that is not `repeatable` is never stored.
+    `parts` the digest and the names of the parts in use, where no more of one matters. `features`
+    are those that the source asked for. One that is not `repeatable` is never stored.
     """
 
     products: list[Product]
     failed: list[str] | None
     diagnostics: list[dict[str, Any]]
     reads: dict[str, str]
+    parts: dict[str, tuple[str, list[str]]]
     features: list[str]
     repeatable: bool
 
@@ -162,7 +165,13 @@ def refusal(diagnostics: Sequence[Diagnostic], repeatable: bool) -> Generated:
     """The entry of a source that could not be read as a whole."""
     told = [diagnostic.to_json() for diagnostic in diagnostics]
     return Generated(
-        products=[], failed=None, diagnostics=told, reads={}, features=[], repeatable=repeatable
+        products=[],
+        failed=None,
+        diagnostics=told,
+        reads={},
+        parts={},
+        features=[],
+        repeatable=repeatable,
     )
 
 
@@ -191,7 +200,16 @@ def _generate(
             failed.append(name)
             said, entry["repeatable"] = [Diagnostic("error", str(error), shader.path)], False
         entry["diagnostics"] += [diagnostic.to_json() for diagnostic in said]
+    if not failed:
+        entry["parts"] = reading.parts(map(Diagnostic.from_json, entry["diagnostics"]))
     return entry
+
+
+@lru_cache(maxsize=4)
+def _texts(sources: tuple[tuple[str, str], ...]) -> tuple[str, bytes]:
+    """The blob of a product's sources, after its digest. Variants and entry points share one."""
+    content = json.dumps(sources).encode()
+    return digest_of(content), content
 
 
 def _product(result: Translated, translation: Translation) -> Product:
@@ -205,7 +223,8 @@ def _product(result: Translated, translation: Translation) -> Product:
     except (AttributeError, TypeError, ValueError) as error:
         message = f"a plugin gave code that is not text, or a reflection that is not JSON: {error}"
         raise PluginError(message) from None
-    sources = [[source.path, source.text] for source in translation._sources]
+    texts, content = _texts(tuple((each.path, each.text) for each in translation._sources))
+    result.blobs[texts] = content
     return Product(
         entry_point=translation.entry_point,
         stage=translation.stage,
@@ -213,6 +232,6 @@ def _product(result: Translated, translation: Translation) -> Product:
         requirements=translation.reflection["requirements"],
         code=keep(result.blobs, code),
         reflection=keep(result.reflections, reflection),
-        sources=keep(result.blobs, json.dumps(sources).encode()),
+        sources=texts,
         origins=" ".join(map(str, translation._origins)),
     )

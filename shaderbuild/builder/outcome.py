@@ -35,25 +35,43 @@ class Outcome:
 
     `reads` has the digest of the source and of each file that it looked for, by their names.
     One that is not `repeatable` had a failure, such as a crash, that another try might not have.
+
+    A unit has `moved` if its cached code still holds, but not the source lines behind that code.
+    If a compiler has a message about such code, the outcome `is_misplaced`. It then starts again,
+    and `needs_places`.
     """
 
     def __init__(self, source: SourceFile) -> None:
         self.source = source
+        self.translated = 0
+        self.compiled = 0
+        self.needs_places = False
+        self._open()
+
+    def start_again(self) -> None:
+        self.needs_places = True
+        self._open()
+
+    def _open(self) -> None:
         self.artifacts: list[Artifact] = []
         self.diagnostics: list[Diagnostic] = []
-        self.files = {source.path}
+        self.files = {self.source.path}
         self.reads: dict[str, str] = {}
         self.features: set[str] = set()
         self.keys: set[str] = set()
         self.failed = False
         self.repeatable = True
-        self.translated = 0
-        self.compiled = 0
+        self.moved: set[Unit] = set()
+        self.is_misplaced = False
         self.units: list[Unit] = []
         self.unfinished = 0
         self.needs_translation = False
         self._told: dict[Diagnostic, dict[Unit, None]] = {}
         self._gaps: set[tuple[str, str, str, str | None]] = set()
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self.unfinished) or self.is_misplaced
 
     def read(self, name: str, digest: str) -> None:
         if self.reads.setdefault(name, digest) != digest:
@@ -84,7 +102,7 @@ class Outcome:
             cases = sorted(units, key=order.__getitem__)
             self.diagnostics.append(with_cases(diagnostic, cases, len(self.units)))
         self.diagnostics.sort(key=lambda each: (each.path, each.line, each.column, each.message))
-        self.units, self._told = [], {}
+        self.units, self._told, self.moved = [], {}, set()
 
     @cached_property
     def dependencies(self) -> list[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +12,7 @@ from shaderbuild.builder.variants import Variant, spelling
 from shaderbuild.diagnostics import Diagnostic
 from shaderbuild.errors import PluginError, ShaderError, UsageError
 from shaderbuild.pipeline.host import Host
+from shaderbuild.pipeline.parts import parts_digest
 from shaderbuild.pipeline.reader_setup import ReaderSetup
 from shaderbuild.pipeline.shader import Shader, front_end_options
 from shaderbuild.plugin import Files
@@ -33,6 +34,7 @@ class Reading:
         variant: Variant,
         setup: ReaderSetup,
     ) -> None:
+        self._host = host
         self._front_end = host.front_end_for(name)
         self._options = options
         self._variant = variant
@@ -60,6 +62,21 @@ class Reading:
             path: UNREADABLE if content is None else digest_of(content)
             for path, content in sorted(self.files.opened.items())
         }
+
+    def parts(self, said: Iterable[Diagnostic]) -> dict[str, tuple[str, list[str]]]:
+        """The digest and the names of the parts in use, for each file of which no more matters.
+
+        A message shows a file's lines, so all of a file that one of `said` points into matters.
+        """
+        shown = {each.path for diagnostic in said for each in (diagnostic, *diagnostic.notes)}
+        found = {}
+        for path, names in self.shader.parts_used.items() if self.shader else ():
+            content = None if path in shown else self.files.opened.get(path)
+            if content is not None and (
+                digest := parts_digest(self._host, self._front_end.name, content, names)
+            ):
+                found[path] = digest, sorted(names)
+        return found
 
     def serves(self, options: Mapping[str, Any], variant: Variant) -> bool:
         ours, theirs = self._variant.features, variant.features

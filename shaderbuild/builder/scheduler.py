@@ -13,7 +13,7 @@ from typing import Any
 
 from shaderbuild.builder import jobs
 from shaderbuild.builder.cache import Binary, Cache, binary_key, code_key, full_key, reflection_name
-from shaderbuild.builder.globs import absolute
+from shaderbuild.builder.contents import Contents
 from shaderbuild.builder.jobs import Generated, Product, Translated
 from shaderbuild.builder.observed import UNREADABLE, Observed
 from shaderbuild.builder.outcome import Outcome, Unit
@@ -38,10 +38,10 @@ class Scheduler:
     def __init__(self, project: Project, store: Store, inputs: Observed) -> None:
         self._project = project
         self._store = store
-        self._cache = Cache(store, self.digest)
+        self._contents = Contents(project.toolchain.host, str(project.config.folder), inputs)
+        self._cache = Cache(store, self._contents)
         self._inputs = inputs
-        self._home = str(project.config.folder)
-        self._digests: dict[str, str] = {}
+        self.digest = self._contents.digest
         self._translations: list[tuple[bytes, list[list[Unit]], bool]] = []
         self._compiles: deque[str] = deque()
         self._awaited: dict[str, list[tuple[Unit, Product]]] = {}
@@ -55,17 +55,28 @@ class Scheduler:
 
     def plan(self, sources: Iterable[SourceFile]) -> list[Outcome]:
         """An open outcome for each source. One that needs a job is `unfinished`."""
-        self._outcomes = [self._plan(source) for source in sources]
+        self._outcomes = [Outcome(source) for source in sources]
+        for outcome in self._outcomes:
+            self._plan(outcome)
         return self._outcomes
 
     def run(self, progress: Progress) -> None:
         self._progress = progress
-        progress.started(sum(1 for outcome in self._outcomes if outcome.unfinished))
+        progress.started(sum(1 for outcome in self._outcomes if outcome.has_work))
+        self._drain()
+        if misplaced := [outcome for outcome in self._outcomes if outcome.is_misplaced]:
+            self.save()
+            for outcome in misplaced:
+                outcome.start_again()
+                self._plan(outcome)
+            self._drain()
+
+    def _drain(self) -> None:
         # The largest go first, so that no long job is left to run alone at the end.
         self._translations.sort(key=lambda job: len(job[0]))
         saved = time.monotonic()
         while self._start_jobs():
-            progress.check()
+            self._progress.check()
             try:
                 # An endless wait would miss a signal that came just before it, and on Windows all.
                 future = self._ended.get(timeout=_SECONDS_BETWEEN_SAVES)
@@ -86,10 +97,11 @@ class Scheduler:
         """Whether any is running. All that misses here is first sought in the shared cache."""
         while self._unfetched:
             content, groups = self._unfetched.pop()
-            self._fetch([units[0].key for units in groups], partial(self._fetched, content, groups))
+            keys, name = [units[0].key for units in groups], groups[0][0].outcome.source.name
+            self._fetch(name, keys, partial(self._fetched, content, groups))
         while self._unfetched_binaries:
             key = self._unfetched_binaries.pop()
-            self._fetch([key], partial(self._fetched_binary, key))
+            self._fetch("", [key], partial(self._fetched_binary, key))
         while (self._compiles or self._translations) and (
             len(self._running) - self._fetching < 2 * self._project.pool.size
         ):
@@ -99,7 +111,7 @@ class Scheduler:
                 self._start_translation(*self._translations.pop())
         return bool(self._running)
 
-    def _fetch(self, keys: list[str], then: Callable[[], None]) -> None:
+    def _fetch(self, source: str, keys: list[str], then: Callable[[], None]) -> None:
         shared, left = self._project.shared, len(keys)
         assert shared
 
@@ -112,17 +124,18 @@ class Scheduler:
 
         self._fetching += len(keys)
         for key in keys:
-            self._follow(shared.fetch(self._store, key, self.digest), ended)
+            lead = partial(self._cache.follow, source, key)
+            self._follow(shared.fetch(self._store, key, lead), ended)
 
     def _fetched(self, content: bytes, groups: list[list[Unit]]) -> None:
         outcome, missed = groups[0][0].outcome, []
         for units in groups:
-            entries = [self._cache.generated(unit.key, unit.recipe) for unit in units]
+            entries = list(map(self._cached, units))
             if not all(entries):
                 missed.append(units)
                 continue
             for unit, entry in zip(units, filter(None, entries), strict=True):
-                self._take(unit, entry)
+                self._take(unit, entry, is_new=False)
         self._queue_translations(content, missed)
         self._step(outcome)
 
@@ -141,14 +154,8 @@ class Scheduler:
             self._cache.save()
         return is_intact
 
-    def digest(self, name: str) -> str:
-        """Of a source or an imported file, which this build looks at only once."""
-        if name not in self._digests:
-            self._digests[name] = self._inputs.digest(absolute(name, self._home))
-        return self._digests[name]
-
-    def _plan(self, source: SourceFile) -> Outcome:
-        outcome = Outcome(source)
+    def _plan(self, outcome: Outcome) -> None:
+        source = outcome.source
         digest = self.digest(source.name)
         try:
             reader = self._project.toolchain.reader_key(source.name)
@@ -165,8 +172,7 @@ class Scheduler:
         outcome.read(source.name, digest)
         for unit, entry in zip(outcome.units, found, strict=True):
             if entry:
-                self._take(unit, entry)
-        return outcome
+                self._take(unit, entry, is_new=False)
 
     def _look_up(self, outcome: Outcome, reader: str, digest: str) -> list[Generated | None]:
         name = outcome.source.name
@@ -175,7 +181,15 @@ class Scheduler:
             for variant in outcome.source.variants
             for recipe in self._project.toolchain.recipes
         ]
-        return [self._cache.generated(unit.key, unit.recipe) for unit in outcome.units]
+        return list(map(self._cached, outcome.units))
+
+    def _cached(self, unit: Unit) -> Generated | None:
+        entry = self._cache.generated(unit.outcome.source.name, unit.key, unit.recipe)
+        return None if entry and unit.outcome.needs_places and self._has_moved(entry) else entry
+
+    def _has_moved(self, entry: Generated) -> bool:
+        """Whether an import changed around the parts in use, whose lines may then have moved."""
+        return any(entry["reads"][name] != self.digest(name) for name in entry["parts"])
 
     def _refuse(self, outcome: Outcome, error: UsageError | OSError) -> list[Generated | None]:
         name = outcome.source.name
@@ -243,18 +257,20 @@ class Scheduler:
         outcome.translated += translated.runs
         for index, units in enumerate(groups):
             for unit in units:
-                self._take(unit, translated.entries[index])
+                self._take(unit, translated.entries[index], is_new=True)
         self._step(outcome)
 
-    def _take(self, unit: Unit, entry: Generated) -> None:
+    def _take(self, unit: Unit, entry: Generated, is_new: bool) -> None:
         outcome, recipe = unit.outcome, unit.recipe
-        outcome.keys |= {unit.key, full_key(unit.key, entry["reads"])}
+        outcome.keys |= {unit.key, full_key(unit.key, entry)}
         outcome.features.update(entry["features"])
         for name, digest in entry["reads"].items():
             if name not in outcome.reads:
-                outcome.files.add(absolute(name, self._home))
-                self.digest(name)
-            outcome.read(name, digest)
+                outcome.files.add(self._contents.path_of(name))
+            now = self.digest(name)
+            outcome.read(name, digest if is_new else now)
+        if not is_new and self._has_moved(entry):
+            outcome.moved.add(unit)
         outcome.repeatable &= entry["repeatable"]
         outcome.tell(unit, map(Diagnostic.from_json, entry["diagnostics"]))
         failed = entry["failed"]
@@ -309,6 +325,7 @@ class Scheduler:
     def _take_binary(self, unit: Unit, product: Product, binary: Binary) -> None:
         outcome, compiler = unit.outcome, unit.recipe.compiler
         assert compiler
+        outcome.is_misplaced |= bool(binary["messages"]) and unit in outcome.moved
         outcome.tell(unit, self._cache.traced(outcome.source.name, compiler.name, product, binary))
         if binary["path"]:
             _add_artifact(unit, product, binary["path"], binary["validated"])
@@ -318,7 +335,7 @@ class Scheduler:
 
     def _step(self, outcome: Outcome) -> None:
         outcome.unfinished -= 1
-        if not outcome.unfinished:
+        if not outcome.unfinished and not outcome.is_misplaced:
             self._progress.finished(outcome.source.name, outcome.failed)
 
 

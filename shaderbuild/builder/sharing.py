@@ -14,7 +14,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import Any
 
-from shaderbuild.builder.cache import files_of_entry, full_key
+from shaderbuild.builder.cache import Listing, files_of_entry
 from shaderbuild.builder.config import CacheSettings
 from shaderbuild.builder.folder import OutputError, read_record
 from shaderbuild.builder.http_cache import HttpCache, Unreachable
@@ -39,12 +39,12 @@ class SharedCache:
         self._known: set[str] | None = None
         self._uploads: list[Future[None]] = []
 
-    def fetch(self, store: Store, key: str, digest: Callable[[str], str]) -> Future[None]:
-        """Bring an entry into the store, if the server has it. `digest` is of a source's import."""
+    def fetch(self, store: Store, key: str, lead: Callable[[Listing], str]) -> Future[None]:
+        """Bring an entry into the store, if the server has it. `lead` gives a listing's key."""
 
         def follow() -> None:
-            if isinstance(names := self._download(store, key), list):
-                self._download(store, full_key(key, {name: digest(name) for name in names}))
+            if isinstance(listing := self._download(store, key), list):
+                self._download(store, lead(listing))
 
         self._load_known(store)
         return self._threads.submit(self._attempt, follow)

@@ -48,4 +48,5 @@ def _told(explanation: Explanation) -> tuple[str, list[str]]:
     if explanation["action"] != "none" or last is None:
         return _ACTIONS[explanation["action"]], explanation["reasons"]
     work = f"{count(last['translated'], 'translation')} and {count(last['compiled'], 'compile')}"
-    return f"is up to date; it was last built with {work}", last["reasons"]
+    state = "still fails" if explanation["fails"] else "is up to date"
+    return f"{state}; it was last built with {work}", last["reasons"]

@@ -13,6 +13,7 @@ from shaderbuild.pipeline.handover import HandedSource
 from shaderbuild.pipeline.host import Host
 from shaderbuild.pipeline.interpreter import tuned_interpreter
 from shaderbuild.pipeline.overrides import bind_overrides
+from shaderbuild.pipeline.parts import WatchedSource, unwatched
 from shaderbuild.pipeline.reader_setup import ReaderSetup, source_options
 from shaderbuild.pipeline.reflection import reflect
 from shaderbuild.pipeline.route import Route
@@ -57,6 +58,7 @@ class Shader:
         request.source_options = source_options(host, front_end, setup.source_options)
         request.tool = setup.tools.get(front_end.tool or "")
         self._handed: HandedSource | None = None
+        self._watched: dict[WatchedSource, set[str]] = {}
         if front_end.hands_to:
             self._handed = HandedSource(host, front_end, request, setup.timeout)
             entry_points = self._handed.entry_points
@@ -68,6 +70,10 @@ class Shader:
             self._module = module
             if not module.sources:
                 module.sources.append(source)
+            for index, each in enumerate(module.sources):
+                if front_end.outline and each.path in request.parts_used:
+                    module.sources[index] = watched = WatchedSource(each)
+                    self._watched[watched] = request.parts_used[each.path]
             entry_points = {entry.name: entry.stage for entry in module.entry_points}
         self.path = source.path
         self.features_used = request.features_used
@@ -124,6 +130,11 @@ class Shader:
         if any(each.severity == "error" for each in said):
             raise ShaderError(said)
         return said
+
+    @property
+    def parts_used(self) -> dict[str, set[str]]:
+        """The parts that all translations so far depend on, for files of which no more matters."""
+        return {each.path: names for each, names in self._watched.items() if not each.was_read}
 
     def as_written(self, entry_point: str) -> str | bytes:
         """What a reference runs: `standalone`, or an outside compiler's own binary."""
@@ -206,7 +217,7 @@ class Shader:
             printed.code,
             reflection,
             tuple(context.warnings),
-            module.sources,
+            unwatched(module.sources),
             printed.origins,
         )
 

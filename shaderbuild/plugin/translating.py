@@ -23,6 +23,9 @@ class ReadRequest:
     at to `features_used`. If the source needs other files or features to be understood, it sets
     `standalone`, which gives the same program as one text or binary that needs none.
 
+    A front end with an `outline` gives, in `parts_used`, the names of the parts that it sought in
+    each file, by the file's path. The result depends on the whole of any other file that it read.
+
     `source_options` has a value for each that the front end declares, and `tool` is the configured
     path of its tool.
     """
@@ -34,6 +37,7 @@ class ReadRequest:
     warnings: list[Diagnostic] = field(default_factory=list)
     defines: Mapping[str, bool | int | float | str] = field(default_factory=dict)
     features_used: set[str] = field(default_factory=set)
+    parts_used: dict[str, set[str]] = field(default_factory=dict)
     standalone: Callable[[], str | bytes] | None = None
     source_options: Mapping[str, Any] = field(default_factory=dict)
     tool: str | None = None
@@ -50,6 +54,10 @@ class FrontEnd:
 
     One that `hands_to` the binary front end of that name returns a `Handover` in place of IR. Its
     `read` runs in a worker process, and the fingerprint of its `tool` is part of the cache keys.
+
+    `outline` cuts an imported file into parts, each a name and a text, or gives None for a file
+    that cannot be imported. A build does not read a source again while the parts that it used, and
+    those named "", keep their texts and their order.
     """
 
     name: str
@@ -63,6 +71,7 @@ class FrontEnd:
     source_options: Sequence[Option] = ()
     hands_to: str | None = None
     tool: str | None = None
+    outline: Callable[[Source], Sequence[tuple[str, str]] | None] | None = None
 
 
 @dataclass(kw_only=True)

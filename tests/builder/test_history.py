@@ -41,6 +41,12 @@ def test_each_kind_of_change_is_named(project):
     assert forecast(project) == ("compile", "its failure is of a kind that is tried again")
 
 
+def test_a_source_that_still_fails_is_not_called_up_to_date(project):
+    project.write(B, b"\xff")
+    project.build()
+    assert project.command("explain", project.folder / B).out.startswith(f"{B} still fails;")
+
+
 def test_the_text_tells_of_the_last_build_and_the_next(project):
     assert project.command("explain").code == 0 and not project.output.exists()
     project.build()

@@ -49,7 +49,7 @@ def game(tmp_path, monkeypatch):
 def test_an_edit_to_an_import_recompiles_only_the_variants_that_reach_it(game):
     assert game.work() == (5, 5)
     game.write("shaders/light.wgsl", LIGHT.replace("0.125", "0.375"))
-    assert game.work() == (4, 2)
+    assert game.work() == (2, 2)
     game.write("../noise/perlin.wesl", "fn at(x: f32) -> f32 { return x * 5.0; }")
     assert game.work() == (2, 2)
     assert game.artifacts() == game.clean_artifacts()
@@ -164,7 +164,7 @@ def test_watch_follows_imports_and_libraries(game):
         watcher.report()
         for name, text, work in (
             ("../noise/perlin.wesl", "fn at(x: f32) -> f32 { return x * 5.0; }", (2, 2)),
-            ("shaders/light.wgsl", LIGHT.replace("0.125", "0.375"), (4, 2)),
+            ("shaders/light.wgsl", LIGHT.replace("0.125", "0.375"), (2, 2)),
             ("../noise/perlin.wesl", "fn at(x: f32) -> f32 { return x * 9.0; }", (2, 2)),
             ("shaders/light.wesl", LIGHT.replace("0.25", "0.75"), (4, 4)),
         ):

@@ -96,6 +96,10 @@ class Linker:
             done += 1
         self._settle_names()
 
+    def parts_used(self) -> dict[str, set[str]]:
+        """The names that were sought in each imported file."""
+        return self._modules.parts_used()
+
     def text(self) -> str:
         """The link as WGSL: the sources' own text, but for what was removed or renamed."""
         if self._clash is not None:

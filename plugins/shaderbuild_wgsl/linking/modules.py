@@ -10,7 +10,6 @@ from shaderbuild.plugin import Files, Source, suggest
 from shaderbuild_wgsl import syntax
 from shaderbuild_wgsl.linking import trees
 from shaderbuild_wgsl.linking.gates import Features, Siblings
-from shaderbuild_wgsl.parsing.declarations import parse
 from shaderbuild_wgsl.reporting import Invalid, Reporter
 
 _SUFFIXES: Final = (".wesl", ".wgsl")
@@ -22,6 +21,7 @@ class Module:
     """One file, as the features leave it. Its own positions are short of the link's by `base`.
 
     `path` is its package's name, then its place there. It is empty for a file in no package.
+    `asked` has each name that was sought among its declarations, even in vain.
     """
 
     def __init__(self, source: Source, path: list[str], base: int) -> None:
@@ -34,6 +34,11 @@ class Module:
         self.imports: Final[dict[str, syntax.Import]] = {}
         self.exports: Final[dict[str, syntax.Import]] = {}
         self.wildcards: Final[list[syntax.Import]] = []
+        self.asked: Final[set[str]] = set()
+
+    def declares(self, name: str) -> bool:
+        self.asked.add(name)
+        return name in self.named
 
     def fill(self, unit: syntax.Unit, features: Features) -> None:
         siblings = Siblings(features, self.base)
@@ -94,6 +99,9 @@ class Modules:
         module.fill(unit, self._features)
         return module
 
+    def parts_used(self) -> dict[str, set[str]]:
+        return {each.source.path: each.asked for each in self._by_file.values() if each.base}
+
     def _place_of(self, file: str) -> list[str]:
         """A file belongs to the innermost package whose folder holds it."""
         places: list[list[str]] = []
@@ -111,14 +119,14 @@ class Modules:
             first, rest = name.qualifier.segments[0], [*name.qualifier.segments[1:], text]
             bound = user.imports.get(first)
             return self.follow(user, [*([first] if bound is None else bound.path), *rest], pos)
-        if text in user.named:
+        if user.declares(text):
             return Found(user, user.named[text])
         if text in user.imports:
             return self.follow(user, user.imports[text].path, user.base + user.imports[text].pos)
         found: Found | None = None
         for wildcard in user.wildcards:
             module = self._module(user, wildcard.path, user.base + wildcard.pos)
-            if text in module.exports or (text in module.named and not _private(module, text)):
+            if text in module.exports or (module.declares(text) and not _private(module, text)):
                 other = self.follow(user, [*wildcard.path, text], pos)
                 if found is not None and found.declaration is not other.declaration:
                     both = f"{found.module.source.path} and {other.module.source.path}"
@@ -132,7 +140,7 @@ class Modules:
             if len(path) < 2:
                 raise Invalid(f"'{path[0]}' names a package, not a declaration in one", pos)
             module, name = self._module(user, path[:-1], pos), path[-1]
-            if name in module.named:
+            if module.declares(name):
                 if module is not user and _private(module, name):
                     raise Invalid(f"'{name}' is private to {module.source.path}", pos)
                 return Found(module, module.named[name])
@@ -171,32 +179,21 @@ class Modules:
             file = stem + suffix
             if file in self._by_file:
                 return self._by_file[file]
+            source: Source | None = None
             try:
                 source = self._files.source(file)
+                if source is None:
+                    continue
+                unit = trees.parsed(source)
             except ShaderError as error:
-                self._fail(Source(file), error, pos)
+                self._fail(source or Source(file), error, pos)
                 raise Invalid("", pos) from None
-            if source is not None:
-                unit = self._parsed(source, pos)
-                module = Module(source, path, self._reporter.add_source(source, pos))
-                module.fill(unit, self._features)
-                self._by_file[file] = module
-                return module
+            module = Module(source, path, self._reporter.add_source(source, pos))
+            module.fill(unit, self._features)
+            self._by_file[file] = module
+            return module
         tried = " nor ".join([stem + suffix for suffix in _SUFFIXES])
         raise Invalid(f"there is no module '{'::'.join(path)}': neither {tried} exists", pos)
-
-    def _parsed(self, source: Source, pos: int) -> syntax.Unit:
-        unit = trees.recall(source.text)
-        if unit is None:
-            own = Reporter(source)
-            try:
-                unit = parse(own, True)
-                own.stop_if_failed()
-            except ShaderError as error:
-                self._fail(source, error, pos)
-                raise Invalid("", pos) from None
-            trees.remember(source.text, unit)
-        return unit
 
     def _fail(self, source: Source, error: ShaderError, pos: int) -> None:
         self._reporter.add_source(source, pos)

@@ -8,6 +8,9 @@ from __future__ import annotations
 from threading import Lock
 from typing import Final
 
+from shaderbuild.plugin import Source
+from shaderbuild_wgsl.parsing.declarations import parse
+from shaderbuild_wgsl.reporting import Reporter
 from shaderbuild_wgsl.syntax import Unit
 
 _MOST_CHARACTERS: Final = 2 << 20
@@ -15,6 +18,17 @@ _MOST_CHARACTERS: Final = 2 << 20
 
 _lock: Final = Lock()
 _trees: Final[dict[str, Unit]] = {}
+
+
+def parsed(source: Source) -> Unit:
+    """The tree of an imported module. Raises ShaderError."""
+    unit = recall(source.text)
+    if unit is None:
+        reporter = Reporter(source)
+        unit = parse(reporter, True)
+        reporter.stop_if_failed()
+        remember(source.text, unit)
+    return unit
 
 
 def recall(text: str) -> Unit | None:

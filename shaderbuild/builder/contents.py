@@ -1,0 +1,49 @@
+"""Sources and their imports as one build sees them: each is looked at once."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from shaderbuild.builder.globs import absolute
+from shaderbuild.builder.observed import UNSETTLED, Observed, digest_of
+from shaderbuild.pipeline.host import Host
+from shaderbuild.pipeline.parts import parts_digest
+
+
+class Contents:
+    """Files go by their paths from the folder `home`."""
+
+    def __init__(self, host: Host, home: str, inputs: Observed) -> None:
+        self._host = host
+        self._home = home
+        self._inputs = inputs
+        self._digests: dict[str, str] = {}
+        self._held: dict[str, bytes | None] = {}
+        self._parts: dict[tuple[str, ...], str] = {}
+
+    def path_of(self, name: str) -> str:
+        return absolute(name, self._home)
+
+    def digest(self, name: str) -> str:
+        if name not in self._digests:
+            self._digests[name] = self._inputs.digest(self.path_of(name))
+        return self._digests[name]
+
+    def parts_digest(self, source: str, name: str, parts: Sequence[str]) -> str:
+        """Of those parts of the content that `digest` is of, as `source` imports it."""
+        front_end = self._host.front_end_for(source).name
+        if (key := (front_end, name, *parts)) not in self._parts:
+            content = self._content(name)
+            found = None if content is None else parts_digest(self._host, front_end, content, parts)
+            self._parts[key] = found or UNSETTLED
+        return self._parts[key]
+
+    def _content(self, name: str) -> bytes | None:
+        if name not in self._held:
+            try:
+                with open(self.path_of(name), "rb") as file:
+                    content = file.read()
+            except OSError:
+                return None
+            self._held[name] = content if digest_of(content) == self.digest(name) else None
+        return self._held[name]
