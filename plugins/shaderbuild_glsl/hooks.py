@@ -2,17 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cache
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
 from shaderbuild import hookimpl
-from shaderbuild.plugin import BackEnd, Context, Printed, Transform
+from shaderbuild.plugin import BackEnd, Transform, lazy
 from shaderbuild_glsl.options import OPTIONS, checked_version
-
-if TYPE_CHECKING:
-    from shaderbuild import ir
 
 _MAIN = {"glsl_entry_point": "it works on the stage's variables, or adds to `main`"}
 _NO_LETS = {"inline_pointer_lets": "each place and handle must show its variable"}
@@ -125,7 +117,7 @@ _BEFORE = {
 @hookimpl
 def shaderbuild_transforms() -> list[Transform]:
     return [
-        Transform(name, _lazy(name), after=after, before=_BEFORE.get(name, {}))
+        Transform(name, lazy(_module_of(name)), after=after, before=_BEFORE.get(name, {}))
         for name, after in _PIPELINE.items()
         if name.startswith("glsl_")
     ]
@@ -136,7 +128,7 @@ def shaderbuild_back_ends() -> list[BackEnd]:
     return [
         BackEnd(
             "glsl",
-            _print,
+            lazy(f"{__package__}.printing.document", "print_module"),
             suffix=".glsl",
             transforms=list(_PIPELINE),
             options=OPTIONS,
@@ -146,22 +138,6 @@ def shaderbuild_back_ends() -> list[BackEnd]:
     ]
 
 
-def _print(module: ir.Module, context: Context) -> Printed:
-    printed: Printed = _load("printing.document", "print_module")(module, context)
-    return printed
-
-
-def _lazy(name: str) -> Callable[[ir.Module, Context], None]:
+def _module_of(name: str) -> str:
     path = "transforms." + name.removeprefix("glsl_")
-    path = path.replace("transforms.wide_", "wide.")
-
-    def run(module: ir.Module, context: Context) -> None:
-        _load(path, "run")(module, context)
-
-    return run
-
-
-@cache
-def _load(path: str, function: str) -> Any:
-    """Only a translation needs to import the transforms and the printer."""
-    return getattr(import_module(f"{__package__}.{path}"), function)
+    return f"{__package__}.{path.replace('transforms.wide_', 'wide.')}"

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cache, partial
-from importlib import import_module
 from typing import Any
 
 from shaderbuild import hookimpl
-from shaderbuild.plugin import BackEnd, Transform
+from shaderbuild.plugin import BackEnd, Transform, lazy
 from shaderbuild_hlsl import options
 
 _PIPELINE = (
@@ -97,7 +94,7 @@ def shaderbuild_back_ends() -> list[BackEnd]:
     return [
         BackEnd(
             "hlsl",
-            partial(_run, "printer.module"),
+            lazy(f"{__package__}.printer.module"),
             suffix=".hlsl",
             transforms=_PIPELINE,
             options=[
@@ -277,15 +274,4 @@ def _other_transforms() -> list[Transform]:
 
 
 def _transform(name: str, **rules: Any) -> Transform:
-    return Transform(name, partial(_run, f"transforms.{name}"), **rules)
-
-
-def _run(module_name: str, *arguments: Any) -> Any:
-    return _load(module_name)(*arguments)
-
-
-@cache
-def _load(module_name: str) -> Callable[..., Any]:
-    """Only a translation needs to import the IR and all that is built on it."""
-    run: Callable[..., Any] = import_module(f"{__package__}.{module_name}").run
-    return run
+    return Transform(name, lazy(f"{__package__}.transforms.{name}"), **rules)

@@ -2,21 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from shaderbuild import hookimpl
-from shaderbuild.plugin import FrontEnd, ReadRequest
-
-if TYPE_CHECKING:
-    from shaderbuild import ir
-
-
-def _read(request: ReadRequest) -> ir.Module:
-    from shaderbuild_spirv.reader import read
-
-    return read(request)
+from shaderbuild.plugin import FrontEnd, lazy
 
 
 @hookimpl
 def shaderbuild_front_ends() -> list[FrontEnd]:
-    return [FrontEnd("spirv", _read, suffixes=[".spv"], binary=True, default=True)]
+    read = lazy(f"{__package__}.reader", "read")
+    return [FrontEnd("spirv", read, suffixes=[".spv"], binary=True, default=True)]

@@ -2,16 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cache
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from shaderbuild import hookimpl
-from shaderbuild.plugin import Context, Option, Transform
-
-if TYPE_CHECKING:
-    from shaderbuild import ir
+from shaderbuild.plugin import Option, Transform, lazy
 
 _VALUES = {"substitute_overrides": "it works from constants, and overrides' values become those"}
 _COUNTERS = {**_VALUES, "loops_to_for": "a `for` loop's counter has a known range"}
@@ -132,14 +126,4 @@ def shaderbuild_transforms() -> list[Transform]:
 
 
 def _transform(name: str, **rules: Any) -> Transform:
-    def run(module: ir.Module, context: Context) -> None:
-        _load(name)(module, context)
-
-    return Transform(name, run, **rules)
-
-
-@cache
-def _load(name: str) -> Callable[[ir.Module, Context], None]:
-    """A transform lives in the module of its name, which only a translation needs to import."""
-    run: Callable[[ir.Module, Context], None] = import_module(f"{__package__}.{name}").run
-    return run
+    return Transform(name, lazy(f"{__package__}.{name}"), **rules)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from shaderbuild.diagnostics import Source
 from shaderbuild.errors import suggest
 from shaderbuild.plugin.compiling import Compiled, CompileJob, Compiler, CompilerMessage
+from shaderbuild.plugin.deferring import lazy
 from shaderbuild.plugin.exporting import Exporter
 from shaderbuild.plugin.files import Files
 from shaderbuild.plugin.handing import Handed, Handover, Untranslated
@@ -86,6 +87,7 @@ __all__ = [
     "ToolStatus",
     "Transform",
     "Untranslated",
+    "lazy",
     "suggest",
 ]
 

@@ -1,0 +1,25 @@
+"""Hand over a function without importing it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+
+def lazy(module: str, function: str = "run") -> Callable[..., Any]:
+    """A stand-in that imports `module`, by its full name, when it is first called.
+
+    Hooks run at the start of every process, and most processes never use most of the parts.
+    """
+
+    def call(*arguments: Any) -> Any:
+        return _find(module, function)(*arguments)
+
+    return call
+
+
+@cache
+def _find(module: str, function: str) -> Any:
+    return getattr(import_module(module), function)
