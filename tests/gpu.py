@@ -42,7 +42,8 @@ from shaderbuild.plugin import (
 from shaderbuild.testing.conformance import find_cases
 from shaderbuild.testing.processes import RunnerProcess
 from shaderbuild.testing.reading.files import spec_from
-from shaderbuild.testing.session import Preparation, Session, Settings
+from shaderbuild.testing.session import Session, Settings
+from shaderbuild.testing.specs import Preparation
 from shaderbuild.testing.terminal import show_outcome
 from shaderbuild.testing.texels import decode
 from shaderbuild.testing.values import Layout

@@ -13,7 +13,7 @@ from shaderbuild.cli.building import add_config_flag
 from shaderbuild.errors import UsageError, suggest
 
 if TYPE_CHECKING:
-    from shaderbuild.testing.session import Spec
+    from shaderbuild.testing.specs import Spec
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -17,7 +17,8 @@ from shaderbuild.errors import ToolError, UsageError
 if TYPE_CHECKING:
     from shaderbuild.builder.config import Config
     from shaderbuild.testing.results import Report
-    from shaderbuild.testing.session import Session, Settings, Spec
+    from shaderbuild.testing.session import Session, Settings
+    from shaderbuild.testing.specs import Spec
 
 
 def add_run_flags(parser: argparse.ArgumentParser) -> None:

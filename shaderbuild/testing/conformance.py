@@ -28,7 +28,7 @@ from shaderbuild.testing.scenario import (
     Stage,
     Step,
 )
-from shaderbuild.testing.session import Preparation, Spec
+from shaderbuild.testing.specs import Preparation, Spec
 from shaderbuild.testing.tolerance import DEFAULT_TOLERANCES
 
 FOLDER = Path(__file__).parent / "cases"

@@ -17,7 +17,8 @@ from shaderbuild.errors import ShaderbuildError
 if TYPE_CHECKING:
     from shaderbuild.testing.results import Outcome
     from shaderbuild.testing.scenario import Scenario
-    from shaderbuild.testing.session import Preparation, Session, Spec
+    from shaderbuild.testing.session import Session
+    from shaderbuild.testing.specs import Preparation, Spec
 
 _CONFIG_NAME = "shaderbuild.toml"
 _SESSIONS = pytest.StashKey[dict[Path | None, "Session | str"]]()

@@ -10,7 +10,7 @@ from shaderbuild.builder.globs import expand
 from shaderbuild.builder.observed import Observed
 from shaderbuild.testing.reading.files import SUFFIX, read_tests
 from shaderbuild.testing.results import Outcome
-from shaderbuild.testing.session import Spec
+from shaderbuild.testing.specs import Spec
 
 
 class Ledger:

@@ -117,3 +117,7 @@ class Scenario:
     options: Mapping[str, Any] = field(default_factory=dict)
     known: Sequence[KnownFailure] = ()
     timeout: float | None = None
+
+    @property
+    def stages(self) -> list[Stage]:
+        return [stage for step in self.steps for stage in step.stages.values()]

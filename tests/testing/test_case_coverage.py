@@ -8,7 +8,7 @@ from dxc import compile_translation
 from gpu import CASES, SPECS, session
 from shaderbuild import ir
 from shaderbuild.plugin import Buffer
-from shaderbuild.testing.session import Preparation
+from shaderbuild.testing.specs import Preparation
 from shaderbuild_wgsl.rules.builtin_values import BUILTIN_VALUES
 from wgsl import module_of
 

@@ -8,7 +8,7 @@ import pytest
 from dxc import compile_translation
 from gpu import CASES, SPECS, case_outcome, session
 from shaderbuild.errors import PluginError
-from shaderbuild.testing.session import Preparation
+from shaderbuild.testing.specs import Preparation
 
 WRONG_ANSWER = {
     "bounds_checks": "a store outside a workgroup array",

@@ -25,7 +25,8 @@ from shaderbuild.testing.reading.tables import Folder, Table
 from shaderbuild.testing.reading.tests import prepare_test
 from shaderbuild.testing.results import Run
 from shaderbuild.testing.scenario import Scenario
-from shaderbuild.testing.session import Preparation, Session
+from shaderbuild.testing.session import Session
+from shaderbuild.testing.specs import Preparation
 from shaderbuild.testing.verdict import agree, judge
 
 Word = Literal["agrees", "differs", "inconclusive", "unsupported"]

@@ -14,7 +14,7 @@ from shaderbuild.errors import UsageError
 from shaderbuild.testing.reading.tables import Folder, Table
 from shaderbuild.testing.reading.tests import prepare_test
 from shaderbuild.testing.scenario import Scenario
-from shaderbuild.testing.session import Preparation, Spec
+from shaderbuild.testing.specs import Preparation, Spec
 
 SUFFIX = ".test.toml"
 

@@ -12,7 +12,7 @@ from shaderbuild.testing.reading.resources import Resources
 from shaderbuild.testing.reading.stages import STAGE_KEYS, StageReader, with_corners
 from shaderbuild.testing.reading.tables import U32_MAX, Folder, Table
 from shaderbuild.testing.scenario import KnownFailure, Scenario, Step
-from shaderbuild.testing.session import Preparation
+from shaderbuild.testing.specs import Preparation
 
 _PASS_KEYS = (*STAGE_KEYS, *DRAW_KEYS, "dispatch", "bind", "repeat")
 _TEST_KEYS = (

@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 
 from gpu import assert_passed, session
+from shaderbuild.builder.config import Target
 from shaderbuild.testing.reading.files import read_tests, spec_from
 from shaderbuild.testing.session import Session, Settings
 
@@ -153,6 +154,22 @@ def test_no_golden_is_written_from_runs_that_disagree(run, updating, tmp_path):
     assert outcome.status == "failed"
     assert "sum.json was not written" in outcome.notes[0]
     assert not (tmp_path / "sum.json").exists()
+
+
+def test_no_golden_is_written_while_a_target_does_not_run(run, tmp_path):
+    (tmp_path / "broken.hlsl").write_text("oops")
+    targets = [Target("web", "wgsl", {}), Target("pc", "hlsl", {})]
+    with Session(None, Settings(update=True, references=()), targets) as both:
+        outcome = run(ADD + 'expect.sum = "sum.json"\nhlsl = "broken.hlsl"', both)
+        assert outcome.notes == ["sum.json was not written, because a target did not run"]
+        assert not (tmp_path / "sum.json").exists()
+        assert "no reference ran" in run(ADD + 'expect.sum = "sum.json"', both).notes[0]
+
+
+def test_a_golden_grows_with_its_buffer(run, updating, tmp_path):
+    (tmp_path / "points.json").write_text("[[2, 4, 6]]")
+    assert_passed(run(ADD + 'expect.points = "points.json"', updating))
+    assert json.loads((tmp_path / "points.json").read_text()) == [[2, 4, 6], [10, 20, 30]]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

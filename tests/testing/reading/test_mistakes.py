@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from gpu import outcome_of, session
 from shaderbuild import ShaderError, UsageError
 from shaderbuild.testing.reading.files import read_tests, spec_from
-from shaderbuild.testing.session import Preparation
+from shaderbuild.testing.specs import Preparation
 
 SOURCE = """
 override SCALE: u32 = 1;

@@ -1,0 +1,95 @@
+"""The runners of one device, each opened once."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from shaderbuild.errors import ToolError, UsageError, suggest
+from shaderbuild.pipeline.host import Host
+from shaderbuild.plugin import (
+    Device,
+    RunJob,
+    Runner,
+    RunnerRequest,
+    RunResult,
+)
+from shaderbuild.testing.devices import choose_device, list_devices
+from shaderbuild.testing.processes import RunnerProcess
+
+
+class Runners:
+    """Call `open` first, and `close` even if that raised. `warnings` say what was left out."""
+
+    def __init__(
+        self, host: Host, plugins: Sequence[Path], *, validate: bool, require_hardware: bool
+    ) -> None:
+        self._host, self._plugins = host, plugins
+        self._validate, self._require_hardware = validate, require_hardware
+        self._processes: dict[str, RunnerProcess] = {}
+        self._problems: dict[str, str] = {}
+        self.references: list[Runner] = []
+        self.warnings: list[str] = []
+
+    def open(self, used: Sequence[Runner], references: Sequence[str] | None, choice: str) -> None:
+        """`used` are the targets' runners. Raises ToolError when too few can open."""
+        wanted = self._references_called(references)
+        # A runner that lists its devices knows them best, and the others follow its choice.
+        listing = [each for each in self._host.runners.values() if each.devices]
+        first = (*(each for each in listing if each in used), *wanted, *listing, *used)[0]
+        device = choose_device(list_devices(self._host), choice) if choice else None
+        self.device = self._start(first, device).device
+        self._check_hardware(self.device)
+        others = list({each.name: each for each in (*used, *wanted) if each is not first}.values())
+        for runner in others:
+            self._start(runner, self.device)
+        for runner in others:
+            problem = self.problem_with(runner)
+            optional = runner in used or (runner.available and not references)
+            if problem and (not optional or all(each.name in self._problems for each in used)):
+                raise ToolError(problem)
+            if problem:
+                self.warnings.append(f"the runner '{runner.name}' is left out: {problem}")
+        self.references = [runner for runner in wanted if runner.name in self._processes]
+
+    def close(self) -> None:
+        for process in self._processes.values():
+            process.close()
+
+    @property
+    def devices(self) -> dict[str, Device]:
+        """By open runner."""
+        return {name: process.device for name, process in self._processes.items()}
+
+    def problem_with(self, runner: Runner) -> str:
+        """Wait for a runner to open. Gives the reason if it cannot, or else nothing."""
+        if runner.name not in self._problems:
+            process = self._processes.get(runner.name) or self._start(runner, self.device)
+            try:
+                self._check_hardware(process.device)
+            except ToolError as error:
+                self._processes.pop(runner.name).close()
+                self._problems[runner.name] = str(error)
+        return self._problems.get(runner.name, "")
+
+    def run(self, name: str, job: RunJob, timeout: float) -> RunResult:
+        return self._processes[name].run(job, timeout)
+
+    def _references_called(self, names: Sequence[str] | None) -> list[Runner]:
+        """With None, all that are installed."""
+        known = {name: each for name, each in self._host.runners.items() if each.reference}
+        if names is None:
+            return [each for each in known.values() if not each.available or each.available()]
+        for name in names:
+            if name not in known:
+                raise UsageError(f"unknown reference '{name}'{suggest(name, known)}")
+        return [known[name] for name in dict.fromkeys(names)]
+
+    def _start(self, runner: Runner, device: Device | None) -> RunnerProcess:
+        request = RunnerRequest(device=device, validate=self._validate)
+        self._processes[runner.name] = RunnerProcess(runner.name, self._plugins, request)
+        return self._processes[runner.name]
+
+    def _check_hardware(self, device: Device) -> None:
+        if self._require_hardware and device.kind == "software":
+            raise ToolError(f"hardware is required, but the device is {device}")
