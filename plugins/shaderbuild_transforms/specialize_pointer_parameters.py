@@ -12,7 +12,8 @@ every other parameter away from that variable. Otherwise it becomes a value, so 
 is written back.
 
 A library may hold a function that nothing calls. Its pointers to private memory are treated as
-pointers to locals. With a pointer to any other global memory it has no form, and is left out.
+pointers to locals. One to workgroup memory gets a variable of its own, and in GLSL so does one to a
+buffer. With any other pointer the function has no form, and is left out.
 """
 
 from __future__ import annotations
@@ -24,27 +25,25 @@ from shaderbuild.plugin import Context
 from shaderbuild_transforms.walking.lowering import recast
 from shaderbuild_transforms.walking.search import count_writes, holds
 
-_MAX_COPIES: Final = 10_000
-
 
 def run(module: ir.Module, context: Context) -> None:
     spaces = 0
     for function in module.functions:
         spaces |= _pointer_traits(function)
     if spaces & _GLOBAL_SPACES:
-        _Specializer(module).specialize()
+        _Specializer(module, context.target).run()
     if spaces & (ir.traits.FUNCTION | ir.traits.PRIVATE):
         _ByValue(module).run()
 
 
-_SHARED_SPACES: Final = (
-    ir.traits.WORKGROUP
+_GLOBAL_SPACES: Final = (
+    ir.traits.PRIVATE
+    | ir.traits.WORKGROUP
     | ir.traits.UNIFORM
     | ir.traits.STORAGE
     | ir.traits.IMMEDIATE
     | ir.traits.OTHER_SPACE
 )
-_GLOBAL_SPACES: Final = _SHARED_SPACES | ir.traits.PRIVATE
 
 
 def _pointer_traits(function: ir.Function) -> int:
@@ -54,112 +53,27 @@ def _pointer_traits(function: ir.Function) -> int:
     return bits
 
 
-def _steps(place: ir.Expr) -> list[ir.Expr]:
-    """The accesses that make up a place, from its root outwards."""
-    steps: list[ir.Expr] = []
-    while isinstance(place, (ir.Index, ir.Field)):
-        steps.append(place)
-        place = place.base
-    steps.reverse()
-    return steps
-
-
 @final
-class _Specializer(ir.Rewriter):
-    """Works from callers to callees, so that every argument starts from a variable."""
+class _Specializer(ir.Specializer):
+    def __init__(self, module: ir.Module, target: str) -> None:
+        super().__init__(module, "pointer parameters", False)
+        self.spaces = ["workgroup", *(["uniform", "storage"] if target == "glsl" else [])]
 
-    def __init__(self, module: ir.Module) -> None:
-        super().__init__(module, ir.traits.CALL)
-        self.copies: dict[ir.Function, dict[object, ir.Function]] = {}
-        self.pending: list[ir.Function] = []
-        self.count = 0
+    def binds(self, node: ir.Expr) -> bool:
+        return bool(node.type.traits & _GLOBAL_SPACES)
 
-    def specialize(self) -> None:
-        module = self.module
-        for function in module.functions:
-            if _pointer_traits(function) & _GLOBAL_SPACES:
-                self.copies[function] = {}
-            else:
-                self.pending.append(function)
-        self._drain()
-        if module.library:
-            for function in reversed(list(self.copies)):
-                if not self.copies[function] and not _pointer_traits(function) & _SHARED_SPACES:
-                    self.copies[function][None] = self._copy(function, {})
-                    self._drain()
-        functions: list[ir.Function] = []
-        for function in module.functions:
-            made = list(self.copies[function].values()) if function in self.copies else [function]
-            if len(made) == 1:
-                made[0].name = function.name
-            functions.extend(made)
-        module.functions = functions
+    def passed_index(self, index: ir.Expr) -> ir.Expr:
+        return recast(index, ir.U32)
 
-    def _drain(self) -> None:
-        while self.pending:
-            function = self.pending.pop()
-            if holds(function.body, ir.traits.CALL):
-                function.body = self.block(function.body)
-
-    def leave(self, node: ir.Expr) -> ir.Expr:
-        if not isinstance(node, ir.Call) or node.function not in self.copies:
-            return node
-        callee = node.function
-        places: dict[ir.Expr, ir.Expr] = {}
-        shape: list[object] = []
-        arguments: list[ir.Expr] = []
-        for index, argument in enumerate(node.arguments):
-            if not argument.type.traits & _GLOBAL_SPACES:
-                arguments.append(argument)
-                shape.append(None)
-                continue
-            places[callee.parameters[index]] = argument
-            shape.append(ir.root_of(argument))
-            for step in _steps(argument):
-                shape.append(step.index if isinstance(step, ir.Field) else -1)
-                if isinstance(step, ir.Index):
-                    arguments.append(recast(step.index, ir.U32))
-        copies, key = self.copies[callee], tuple(shape)
-        if key not in copies:
-            copies[key] = self._copy(callee, places)
-        return ir.Call(copies[key], arguments, node.pos)
-
-    def _copy(self, original: ir.Function, places: dict[ir.Expr, ir.Expr]) -> ir.Function:
-        self.count += 1
-        if self.count > _MAX_COPIES:
-            message = f"functions with pointer parameters need more than {_MAX_COPIES} copies"
-            raise self.module.error(message + ", one for each set of variables", original.pos)
-        cloner, name = ir.Cloner(), original.name
-        parameters: list[ir.Parameter] = []
-        for old in original.parameters:
-            if old in places:
-                place = ir.root_of(places[old])
-                assert isinstance(place, ir.Variable), "pointer lets must be inlined first"
-                name += "_" + place.name
-                cloner.symbols[old] = _rebuilt(old.name, places[old], parameters)
-            else:
-                type = old.type
-                if isinstance(type, ir.Pointer):
-                    type = ir.pointer("function", type.store)
-                made = cloner.symbols[old] = ir.Parameter(old.name, type, None, old.pos)
-                made.relaxed, made.precise = old.relaxed, old.precise
-                parameters.append(made)
-        copy = cloner.function(original)
-        copy.name, copy.parameters = name, parameters
-        self.pending.append(copy)
-        return copy
-
-
-def _rebuilt(name: str, argument: ir.Expr, parameters: list[ir.Parameter]) -> ir.Expr:
-    """The place `argument` as its callee names it, with a new parameter for each index."""
-    place = ir.root_of(argument)
-    for step in _steps(argument):
-        if isinstance(step, ir.Field):
-            place = ir.Field(place, step.index)
-        else:
-            parameters.append(ir.Parameter(name + "_index", ir.U32))
-            place = ir.Index(place, parameters[-1])
-    return place
+    def stand_in(self, function: ir.Function, parameter: ir.Parameter) -> ir.Expr | None:
+        type, pos = parameter.type, parameter.pos
+        assert isinstance(type, ir.Pointer)
+        if type.space == "private":
+            return ir.Parameter(parameter.name, ir.pointer("function", type.store), None, pos)
+        if type.space not in self.spaces:
+            return None
+        name = f"{function.name}_{parameter.name}"
+        return ir.Variable(name, type.space, type.store, type.access, pos)
 
 
 @final

@@ -31,6 +31,7 @@ from shaderbuild.ir.builtins import (
     result_struct,
 )
 from shaderbuild.ir.cloning import Cloner, clone
+from shaderbuild.ir.digits import shortest_digits
 from shaderbuild.ir.evaluation import EvaluationError, convert_value, evaluate, fold
 from shaderbuild.ir.expressions import (
     Binary,
@@ -57,6 +58,7 @@ from shaderbuild.ir.module import EntryPoint, Function, Module, diagnostic_at, l
 from shaderbuild.ir.namer import Namer
 from shaderbuild.ir.reach import extract, prune
 from shaderbuild.ir.rewriter import Rewriter, substitute
+from shaderbuild.ir.specializer import Specializer
 from shaderbuild.ir.statements import (
     Bind,
     Block,
@@ -199,6 +201,7 @@ __all__ = [
     "Sampler",
     "Scalar",
     "Signature",
+    "Specializer",
     "Stmt",
     "Store",
     "Struct",
@@ -252,6 +255,7 @@ __all__ = [
     "scalar_of",
     "scalar_type",
     "shaped",
+    "shortest_digits",
     "splat",
     "statements_in",
     "store_of",

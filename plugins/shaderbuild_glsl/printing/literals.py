@@ -3,33 +3,13 @@
 from __future__ import annotations
 
 import struct
-from typing import Final
 
-_LARGEST: Final = 3.4028234663852886e38
-_SINGLE: Final = struct.Struct("<f")
-_MAX_REMEMBERED: Final = 4096
-_remembered: Final[dict[float, str]] = {}
+from shaderbuild import ir
 
 
 def shortest(value: float) -> str:
     """The fewest digits that round to the 32-bit float `value`."""
-    if value == 0.0:
-        return repr(value)
-    text = _remembered.get(value)
-    if text is None:
-        text = _search(value)
-        if len(_remembered) < _MAX_REMEMBERED:
-            _remembered[value] = text
-    return text
-
-
-def _search(value: float) -> str:
-    for digits in range(6, 10):
-        near = float(format(value, f".{digits}g"))
-        # Some compilers take any literal above the largest float for infinity.
-        if abs(near) <= _LARGEST and _SINGLE.unpack(_SINGLE.pack(near))[0] == value:
-            return with_point(repr(near))
-    return with_point(repr(value))
+    return with_point(ir.shortest_digits(value, ir.F32))
 
 
 def with_point(text: str) -> str:
@@ -40,4 +20,4 @@ def with_point(text: str) -> str:
 
 
 def bits_of(value: float) -> str:
-    return f"uintBitsToFloat(0x{int.from_bytes(_SINGLE.pack(value), 'little'):08x}u)"
+    return f"uintBitsToFloat(0x{int.from_bytes(struct.pack('<f', value), 'little'):08x}u)"

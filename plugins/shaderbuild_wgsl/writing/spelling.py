@@ -112,7 +112,7 @@ class Speller:
             return "true" if value else "false"
         suffix = "" if bare else suffix
         if type.is_float:
-            return _shortest(value, type) + suffix
+            return ir.shortest_digits(value, type) + suffix
         if value == ir.I32.lowest and not bare:
             return f"i32({value})"
         return f"{value:#x}{suffix}" if value >= _LEAST_HEXADECIMAL else f"{value}{suffix}"
@@ -130,15 +130,3 @@ def _joined(function: str, first: ir.Value, second: ir.Value) -> ir.Value:
     if isinstance(first, tuple):
         return tuple([_joined(function, each, second[i]) for i, each in enumerate(first)])
     return math.ldexp(first, second) if function == "frexp" else first + second
-
-
-def _shortest(value: float, type: ir.Scalar) -> str:
-    """The fewest digits that give this value back, and stay inside the type's range."""
-    for digits in range(3, 10):
-        short = float(format(value, f".{digits}g"))
-        try:
-            if ir.convert_value(short, ir.ABSTRACT_FLOAT, type) == value:
-                return repr(short)
-        except ir.EvaluationError:
-            pass
-    return repr(value)
