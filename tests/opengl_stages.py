@@ -8,9 +8,10 @@ SIZE = 32
 
 def draw_stages(sources, vertices):
     """The RGBA bytes of a draw of triangles, or of patches of three. `sources` go by suffix."""
+    from shaderbuild_gpu.drivers import choose_opengl
     from shaderbuild_gpu.opengl.loading import load
 
-    load(None)
+    load(choose_opengl(hardware=False))
     from OpenGL import GL
 
     from shaderbuild_gpu.opengl.context import open_display

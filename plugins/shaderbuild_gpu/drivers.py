@@ -19,8 +19,15 @@ from typing import Any
 
 from shaderbuild import ToolError
 from shaderbuild.plugin import Device, ToolStatus
-from shaderbuild_gpu.private import MESA, driver_manifest, layer_manifest, use_own_shader_cache
+from shaderbuild_gpu.private import (
+    MESA,
+    driver_manifest,
+    egl_manifest,
+    layer_manifest,
+    use_own_shader_cache,
+)
 
+EGL_VARIABLE = "__EGL_VENDOR_LIBRARY_FILENAMES"
 _DRIVER_VARIABLES = ("VK_DRIVER_FILES", "VK_ICD_FILENAMES")
 _LOADER = {"win32": "vulkan-1.dll", "darwin": "libvulkan.dylib"}.get(sys.platform, "libvulkan.so.1")
 _PROBE_SECONDS = 60
@@ -44,13 +51,24 @@ def require_package(name: str) -> None:
 
 def choose(wanted: Device | None = None) -> str:
     """Either "system" or "private": the set that has the `wanted` device, or else the best one."""
-    if _users_choice() or driver_manifest() is None:
+    if _users_choice() or driver_manifest() is None or (wanted and wanted.kind != "software"):
         return "system"
     if open_library(_LOADER):
         with suppress(ToolError):
             offered = probe("system")
             if wanted in offered if wanted else any(each.kind != "software" for each in offered):
                 return "system"
+    return "private"
+
+
+def choose_opengl(hardware: bool) -> str:
+    """As `choose`. A server's GPU often has Vulkan alone, and then the private Mesa serves."""
+    if egl_manifest() is None or os.environ.get(EGL_VARIABLE):
+        return "system"
+    if hardware:
+        with suppress(ToolError):
+            _ask("system", "opengl")
+            return "system"
     return "private"
 
 
@@ -91,15 +109,15 @@ def inspect_opengl() -> ToolStatus:
     if find_spec("OpenGL") is None or find_spec("platformdirs") is None:
         return ToolStatus(found=False, detail="PyOpenGL is not installed", fix=_INSTALL_EXTRA)
     try:
-        return ToolStatus(found=True, detail=_ask(choose(), "opengl"))
+        return ToolStatus(found=True, detail=_ask(choose_opengl(choose() == "system"), "opengl"))
     except ToolError as error:
         cause = str(error).partition("; to mend it")[0].replace("Vulkan", "OpenGL")
         return ToolStatus(found=False, detail=cause, fix="shaderbuild setup opengl")
 
 
 def same_device(one: Device, other: Device) -> bool:
-    """Two APIs word a driver's version differently, so that is left out."""
-    return replace(one, driver="") == replace(other, driver="")
+    """Two APIs word a driver's version differently, and wgpu knows no virtual kind."""
+    return replace(one, driver="", kind="") == replace(other, driver="", kind="")
 
 
 def no_device(cause: str) -> ToolError:
@@ -107,8 +125,8 @@ def no_device(cause: str) -> ToolError:
 
 
 def probe(drivers: str) -> list[Device]:
-    """The usable devices, best first."""
-    return [Device(**device) for device in _ask(drivers, "devices")]
+    """The usable devices, best first. No runner can tell twins apart, so they count as one."""
+    return list(dict.fromkeys(Device(**device) for device in _ask(drivers, "devices")))
 
 
 def list_devices() -> list[Device]:

@@ -109,7 +109,8 @@ def _open_vulkan(request: RunnerRequest) -> OpenRunner:
 def _open_opengl(request: RunnerRequest) -> OpenRunner:
     from shaderbuild_gpu.opengl.loading import load
 
-    load(request.device)
+    hardware = request.device is not None and request.device.kind != "software"
+    load(_drivers().choose_opengl(hardware))
     from shaderbuild_gpu.opengl.runner import open_runner
 
     return open_runner(request)

@@ -22,7 +22,7 @@ def _answer(chosen: str, question: str) -> dict[str, Any]:
             from shaderbuild_gpu.opengl.loading import load
 
             hardware = Device(name="", driver="", kind="other") if chosen == "system" else None
-            load(hardware)
+            load(chosen)
             from shaderbuild_gpu.opengl.context import open_display
 
             return {question: str(open_display(hardware).device)}

@@ -168,6 +168,12 @@ class Resources(ExitStack):
             self.context.require("GL_EXT_texture_norm16")
         limit = GL.GL_MAX_3D_TEXTURE_SIZE if texture.dimension == "3d" else GL.GL_MAX_TEXTURE_SIZE
         check_limit("a texture's side", max(texture.size), int(GL.glGetIntegerv(limit)))
+        if texture.dimension != "3d":
+            limit = GL.GL_MAX_ARRAY_TEXTURE_LAYERS
+            check_limit("the number of layers", texture.size[2], int(GL.glGetIntegerv(limit)))
+        if texture.samples > 1 and format.scalar != "f32":
+            limit = GL.GL_MAX_INTEGER_SAMPLES
+            check_limit("an integer's samples", texture.samples, int(GL.glGetIntegerv(limit)))
         image = Image(self.generate("Textures"), target, texture)
         # Binding must not disturb a unit that a pass has already filled.
         GL.glActiveTexture(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
+from math import prod
 
 from OpenGL import GL
 from OpenGL.error import GLError
@@ -31,11 +32,13 @@ def _run(display: Display, job: RunJob) -> RunResult:
             GL.glEnable(GL.GL_TEXTURE_CUBE_MAP_SEAMLESS)
         with Resources(context, job) as resources:
             for step in job.passes:
+                if isinstance(step, ComputePass):
+                    _check_dispatch(step)
                 binder = Binder(resources, link(resources, step), step)
                 for program in step.programs:
                     binder.bind(program)
                 if isinstance(step, ComputePass):
-                    _dispatch(step)
+                    GL.glDispatchCompute(*step.workgroups)
                 else:
                     draw(resources, step)
                 resources.after_pass.close()
@@ -51,8 +54,13 @@ def _run(display: Display, job: RunJob) -> RunResult:
         return RunResult("crashed" if lost else "refused", f"{call} gave the error {error.err:#x}")
 
 
-def _dispatch(step: ComputePass) -> None:
-    for axis, count in enumerate(step.workgroups):
+def _check_dispatch(step: ComputePass) -> None:
+    """A workgroup that is too large would not compile, as if the code were at fault."""
+    size = [each or 1 for each in step.program.reflection["workgroup_size"]]
+    limit = GL.glGetIntegerv(GL.GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS)
+    check_limit("the workgroup's size", prod(size), int(limit))
+    for axis, name in enumerate("xyz"):
+        limit = GL.glGetIntegeri_v(GL.GL_MAX_COMPUTE_WORK_GROUP_SIZE, axis)[0]
+        check_limit(f"the workgroup's {name}", size[axis], int(limit))
         limit = GL.glGetIntegeri_v(GL.GL_MAX_COMPUTE_WORK_GROUP_COUNT, axis)[0]
-        check_limit(f"the dispatch's {'xyz'[axis]}", count, int(limit))
-    GL.glDispatchCompute(*step.workgroups)
+        check_limit(f"the dispatch's {name}", step.workgroups[axis], int(limit))

@@ -12,7 +12,6 @@ from shaderbuild.plugin import TEXTURE_FORMATS, Pass, Program, RenderPass
 from shaderbuild_gpu import external
 from shaderbuild_gpu.failures import Refused, Unsupported, check_limit
 from shaderbuild_gpu.vulkan import d3d12
-from shaderbuild_gpu.vulkan.buffers import MappedBuffer
 from shaderbuild_gpu.vulkan.images import GENERAL, Image
 from shaderbuild_gpu.vulkan.recording import Recording
 from shaderbuild_gpu.vulkan.spirv import Descriptor, ImageType, Module
@@ -56,6 +55,7 @@ class DescriptorSet:
     def add(self, module: Module, program: Program, stage: int) -> None:
         """Give each descriptor of a module its resource, and move it to its place in the set."""
         kinds = [descriptor.kind for descriptor in module.descriptors]
+        kinds += ["sampler" for descriptor in module.descriptors if descriptor.combined]
         for kind, (_, ending) in _TYPES.items():
             limit = getattr(self._recording.gpu.limits, f"maxPerStageDescriptor{ending}")
             check_limit(f"the number of {_words(kind)}s", kinds.count(kind), limit)
@@ -118,7 +118,7 @@ class DescriptorSet:
         if entry in program.reflection["bindings"]:
             buffer = self._recording.buffers[self._step.bindings[name]]
         elif name in self._hidden:
-            buffer = MappedBuffer(gpu, self._recording.scope, self._hidden[name])
+            buffer = self._recording.constant_buffer(self._hidden[name])
         else:
             raise Unsupported(f"the Vulkan runner cannot fill the hidden resource '{name}'")
         if descriptor.kind == "uniform_buffer":

@@ -9,7 +9,6 @@ import vulkan as vk
 from shaderbuild_gpu.vulkan.device import Gpu
 from shaderbuild_gpu.vulkan.scope import Scope
 
-_MAPPABLE = vk.VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | vk.VK_MEMORY_PROPERTY_HOST_COHERENT_BIT
 _USAGE = sum(
     getattr(vk, f"VK_BUFFER_USAGE_{use}_BIT")
     for use in (
@@ -27,7 +26,7 @@ class MappedBuffer:
         self.padded_size = max(REGISTER, self.size + -self.size % REGISTER)
         self.handle = scope.create("Buffer", size=self.padded_size, usage=_USAGE)
         needs = vk.vkGetBufferMemoryRequirements(gpu.handle, self.handle)
-        memory = gpu.allocate(scope, needs, _MAPPABLE)
+        memory = gpu.allocate(scope, needs, mapped=True)
         vk.vkBindBufferMemory(gpu.handle, self.handle, memory, 0)
         self._mapped: Any = vk.vkMapMemory(gpu.handle, memory, 0, self.padded_size, 0)
         self._mapped[:] = data.ljust(self.padded_size, b"\0")

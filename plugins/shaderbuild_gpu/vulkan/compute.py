@@ -18,6 +18,8 @@ def record_compute(recording: Recording, step: ComputePass) -> None:
     stages = Stages(recording, step)
     limits, size = recording.gpu.limits, stages.modules[0].workgroup_size
     check_limit("the workgroup's size", prod(size), limits.maxComputeWorkGroupInvocations)
+    shared = stages.modules[0].workgroup_bytes
+    check_limit("the size of the workgroup's memory", shared, limits.maxComputeSharedMemorySize)
     for axis, name in enumerate("xyz"):
         check_limit(f"the workgroup's {name}", size[axis], limits.maxComputeWorkGroupSize[axis])
         limit = limits.maxComputeWorkGroupCount[axis]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Any
 
 import vulkan as vk
@@ -9,10 +10,10 @@ import vulkan as vk
 from shaderbuild_gpu.drivers import no_device
 from shaderbuild_gpu.failures import Unsupported
 from shaderbuild_gpu.vulkan.instance import Adapter
+from shaderbuild_gpu.vulkan.memory_types import ranked_memory_types
 from shaderbuild_gpu.vulkan.scope import Scope
 
 _CORE = (
-    # D3D12 defines an access past the end of a buffer or an image, so HLSL may rely on it.
     "robustBufferAccess",
     "dualSrcBlend",
     "fragmentStoresAndAtomics",
@@ -47,6 +48,9 @@ _FURTHER = {
         "shaderInt8",
         "shaderSharedInt64Atomics",
         "shaderSubgroupExtendedTypes",
+        "storageBuffer8BitAccess",
+        "storagePushConstant8",
+        "uniformAndStorageBuffer8BitAccess",
         "uniformBufferStandardLayout",
         "vulkanMemoryModel",
         "vulkanMemoryModelDeviceScope",
@@ -54,6 +58,9 @@ _FURTHER = {
     "ShaderDemoteToHelperInvocationFeatures": ("shaderDemoteToHelperInvocation",),
     "ShaderIntegerDotProductFeatures": ("shaderIntegerDotProduct",),
     "ImageRobustnessFeatures": ("robustImageAccess",),
+    # D3D12 reads zeros past the end of a buffer or an image and drops writes there, so HLSL may
+    # rely on that. The older robustness lets either reach anywhere within the resource.
+    "Robustness2FeaturesEXT": ("robustBufferAccess2", "robustImageAccess2"),
     "Maintenance4Features": ("maintenance4",),
     # With this, a point whose shader gives it no size is one pixel, as in D3D12 and WebGPU.
     "Maintenance5FeaturesKHR": ("maintenance5",),
@@ -67,6 +74,7 @@ _EXTENSIONS = {
     "ShaderDemoteToHelperInvocationFeatures": "VK_EXT_shader_demote_to_helper_invocation",
     "ShaderIntegerDotProductFeatures": "VK_KHR_shader_integer_dot_product",
     "ImageRobustnessFeatures": "VK_EXT_image_robustness",
+    "Robustness2FeaturesEXT": "VK_EXT_robustness2",
     "Maintenance4Features": "VK_KHR_maintenance4",
     "Maintenance5FeaturesKHR": "VK_KHR_maintenance5",
     "SubgroupSizeControlFeatures": "VK_EXT_subgroup_size_control",
@@ -91,7 +99,8 @@ class Gpu:
         self.adapter = adapter
         self._properties = vk.vkGetPhysicalDeviceProperties(adapter.handle)
         self.limits = self._properties.limits
-        self._memory = vk.vkGetPhysicalDeviceMemoryProperties(adapter.handle)
+        memory = vk.vkGetPhysicalDeviceMemoryProperties(adapter.handle)
+        self._memory = [memory.memoryTypes[n].propertyFlags for n in range(memory.memoryTypeCount)]
         self.features = {
             name
             for bit, name in enumerate(SUBGROUP_FEATURES)
@@ -134,23 +143,14 @@ class Gpu:
         if feature not in self.features:
             raise Unsupported(f"the device lacks the feature '{feature}'")
 
-    def allocate(self, scope: Scope, needs: Any, properties: int = 0) -> Any:
-        # Vulkan promises every buffer a type that the host can map, and every image some type.
-        memory_type = next(
-            index
-            for index in range(self._memory.memoryTypeCount)
-            if needs.memoryTypeBits >> index & 1
-            and self._memory.memoryTypes[index].propertyFlags & properties == properties
-        )
-        info = scope.new(
-            "MemoryAllocateInfo", allocationSize=needs.size, memoryTypeIndex=memory_type
-        )
-        try:
-            memory = vk.vkAllocateMemory(self.handle, info, None)
-        except vk.VkErrorOutOfDeviceMemory:
-            raise Unsupported(f"the device has no room for {needs.size:,} more bytes") from None
-        scope.callback(vk.vkFreeMemory, self.handle, memory, None)
-        return memory
+    def allocate(self, scope: Scope, needs: Any, mapped: bool = False) -> Any:
+        for index in ranked_memory_types(self._memory, needs.memoryTypeBits, mapped):
+            info = scope.new("MemoryAllocateInfo", allocationSize=needs.size, memoryTypeIndex=index)
+            with suppress(vk.VkErrorOutOfDeviceMemory):
+                memory = vk.vkAllocateMemory(self.handle, info, None)
+                scope.callback(vk.vkFreeMemory, self.handle, memory, None)
+                return memory
+        raise Unsupported(f"the device has no room for {needs.size:,} more bytes")
 
     def _enable_features(self, scope: Scope, names: list[str]) -> Any:
         """The chain of feature structs, with each wanted feature set that the device has."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,7 +29,10 @@ _QUEUE = vk.VK_QUEUE_COMPUTE_BIT | vk.VK_QUEUE_GRAPHICS_BIT
 
 @dataclass(frozen=True)
 class Adapter:
-    """A physical device. `version` is Vulkan's, as far as this runner uses it."""
+    """A physical device. `version` is Vulkan's, as far as this runner uses it.
+
+    A compute shader may ask for one of `subgroup_sizes`, and then have `most_subgroups` of them.
+    """
 
     handle: Any
     device: Device
@@ -36,6 +40,7 @@ class Adapter:
     queue_family: int
     subgroup_operations: int
     subgroup_sizes: range
+    most_subgroups: int
 
 
 def validation_layer_version() -> str:
@@ -65,6 +70,8 @@ class Instance:
         flags = vk.VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR if extensions else 0
         checks = None
         if validate:
+            # The layer would fall silent on a rule after ten objections, and later tests pass.
+            os.environ["VK_KHRONOS_VALIDATION_DUPLICATE_MESSAGE_LIMIT"] = "0"
             extensions += ["VK_EXT_debug_utils", "VK_EXT_validation_features"]
             hazards = vk.VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT
             checks = new("ValidationFeaturesEXT", pEnabledValidationFeatures=[hazards])
@@ -133,11 +140,13 @@ def _describe(handle: Any) -> Adapter | None:
         vendor_id=basic.vendorID,
         device_id=basic.deviceID,
     )
+    selectable = sizes.requiredSubgroupSizeStages & vk.VK_SHADER_STAGE_COMPUTE_BIT
     return Adapter(
         handle,
         device,
         min(version, (1, 3)),
         families[0],
         subgroups.supportedOperations,
-        range(sizes.minSubgroupSize, sizes.maxSubgroupSize + 1),
+        range(sizes.minSubgroupSize, sizes.maxSubgroupSize + 1) if selectable else range(0),
+        sizes.maxComputeWorkgroupSubgroups,
     )

@@ -26,6 +26,7 @@ class Recording:
         self.images: dict[str, Image] = {}
         self.samplers: dict[str, Any] = {}
         self.external: dict[str, ExternalTexture] = {}
+        self._constants: dict[bytes, MappedBuffer] = {}
         uses = texture_uses(job)
         for name, resource in job.resources.items():
             if isinstance(resource, Buffer):
@@ -39,6 +40,12 @@ class Recording:
             else:
                 raise Unsupported(f"the Vulkan runner has no {type(resource).__name__}")
         self.publish_writes()
+
+    def constant_buffer(self, data: bytes) -> MappedBuffer:
+        """Passes share it, since a device may allow only 4,096 allocations."""
+        if data not in self._constants:
+            self._constants[data] = MappedBuffer(self.gpu, self.scope, data)
+        return self._constants[data]
 
     def publish_writes(self) -> None:
         """Let later commands and the host see what has been written."""

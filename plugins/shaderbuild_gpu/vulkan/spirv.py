@@ -18,8 +18,10 @@ _OP_TYPE_INT, _OP_TYPE_FLOAT, _OP_TYPE_IMAGE, _OP_TYPE_SAMPLER = 21, 22, 25, 26
 _OP_TYPE_STRUCT, _OP_TYPE_POINTER, _OP_VARIABLE = 30, 32, 59
 _OP_DECORATE, _OP_MEMBER_DECORATE = 71, 72
 _BUFFER_BLOCK, _NON_WRITABLE, _LOCATION, _INDEX, _BINDING, _DESCRIPTOR_SET = 3, 24, 30, 32, 33, 34
-_INPUT, _UNIFORM, _OUTPUT, _PUSH_CONSTANT = 1, 2, 3, 9
-_OP_TYPE_SAMPLED_IMAGE = 27
+_INPUT, _UNIFORM, _OUTPUT, _WORKGROUP, _PUSH_CONSTANT = 1, 2, 3, 4, 9
+_OP_TYPE_SAMPLED_IMAGE, _OP_EXECUTION_MODE_ID = 27, 331
+_OP_TYPE_BOOL, _OP_TYPE_VECTOR, _OP_TYPE_MATRIX, _OP_TYPE_ARRAY = 20, 23, 24, 28
+_OP_CONSTANTS = (43, 50)
 _POINTER_OPERANDS = {
     57: slice(3, None),  # OpFunctionCall
     62: slice(0, 2),  # OpStore
@@ -31,7 +33,7 @@ _POINTER_OPERANDS = {
     **dict.fromkeys((60, 61, 65, 66, 67, 68, 83), slice(2, 3)),
 }
 """By opcode, the operands that can name an input or a resource."""
-_LOCAL_SIZE = 17
+_LOCAL_SIZE, _LOCAL_SIZE_ID = 17, 38
 _EXTENDED_FORMATS = 49
 _WITHOUT_FORMAT = (55, 56)
 """The capabilities to read and to write a storage image of unknown format."""
@@ -83,6 +85,10 @@ class Module:
         self.capabilities: list[int] = []
         self.entry_points: list[str] = []
         self.workgroup_size = (1, 1, 1)
+        self.workgroup_bytes = 0
+        """Without padding, and so the least that a device can need."""
+        self._constants: dict[int, int] = {}
+        self._sizes: defaultdict[int, int] = defaultdict(int)
         self.descriptors: list[Descriptor] = []
         self.inputs: list[Varying] = []
         self.outputs: list[Varying] = []
@@ -98,7 +104,7 @@ class Module:
         self._insertions: defaultdict[int, list[int]] = defaultdict(list)
         try:
             self._read_declarations()
-        except (IndexError, KeyError):
+        except (IndexError, KeyError, ValueError):
             raise Refused("the SPIR-V is malformed") from None
 
     def binary(self) -> bytes:
@@ -142,6 +148,7 @@ class Module:
     def _read_declarations(self) -> None:
         words, at = self._words, _HEADER
         variables: list[tuple[int, int, int]] = []
+        size_ids: list[int] = []
         while at < len(words):
             count, opcode = words[at] >> 16, words[at] & 0xFFFF
             if count == 0 or at + count > len(words):
@@ -155,25 +162,45 @@ class Module:
                 self.entry_points.append(_string(operands[2:]))
             elif opcode == _OP_EXECUTION_MODE and operands[1] == _LOCAL_SIZE:
                 self.workgroup_size = (operands[2], operands[3], operands[4])
+            elif opcode == _OP_EXECUTION_MODE_ID and operands[1] == _LOCAL_SIZE_ID:
+                size_ids = list(operands[2:])
+            elif opcode in _OP_CONSTANTS:
+                self._constants[operands[1]] = operands[2]
             elif opcode == _OP_NAME:
                 self._names[operands[0]] = _string(operands[1:])
             elif opcode == _OP_DECORATE:
                 self._decorations[operands[0]][operands[1]] = at + 3
             elif opcode == _OP_MEMBER_DECORATE and operands[2] == _NON_WRITABLE:
                 self._read_only.add(operands[0])
-            elif _OP_TYPE_INT <= opcode <= _OP_TYPE_POINTER:
+            elif _OP_TYPE_BOOL <= opcode <= _OP_TYPE_POINTER:
                 self._types[operands[0]] = at
+                self._sizes[operands[0]] = self._size(opcode, operands[1:])
             elif opcode == _OP_VARIABLE:
                 variables.append((operands[1], words[self._types[operands[0]] + 3], operands[2]))
             at += count
+        if size_ids:
+            x, y, z = (self._constants.get(each, 1) for each in size_ids)
+            self.workgroup_size = x, y, z
         for id, type, storage in variables:
             if id in self.used or storage in (_INPUT, _OUTPUT):
                 self._read_variable(id, type, storage)
+
+    def _size(self, opcode: int, operands: array[int]) -> int:
+        if opcode in (_OP_TYPE_INT, _OP_TYPE_FLOAT):
+            return operands[0] // 8
+        if opcode in (_OP_TYPE_VECTOR, _OP_TYPE_MATRIX):
+            return self._sizes[operands[0]] * operands[1]
+        if opcode == _OP_TYPE_ARRAY:
+            return self._sizes[operands[0]] * self._constants.get(operands[1], 1)
+        if opcode == _OP_TYPE_STRUCT:
+            return sum(self._sizes[member] for member in operands)
+        return 4 if opcode == _OP_TYPE_BOOL else 0
 
     def _read_variable(self, id: int, type: int, storage: int) -> None:
         words, decorations = self._words, self._decorations[id]
         name = self._names.get(id, f"%{id}")
         self.has_push_constants |= storage == _PUSH_CONSTANT
+        self.workgroup_bytes += self._sizes[type] if storage == _WORKGROUP else 0
         if _LOCATION in decorations and storage in (_INPUT, _OUTPUT):
             (self.inputs if storage == _INPUT else self.outputs).append(Varying(id, name))
         if _BINDING not in decorations or _DESCRIPTOR_SET not in decorations:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from math import prod
 from typing import Any
 
 import vulkan as vk
@@ -38,6 +39,9 @@ _CAPABILITY_FEATURES = {
     4434: "uniformAndStorageBuffer16BitAccess",
     4435: "storagePushConstant16",
     4436: "storageInputOutput16",
+    4448: "storageBuffer8BitAccess",
+    4449: "uniformAndStorageBuffer8BitAccess",
+    4450: "storagePushConstant8",
     5345: "vulkanMemoryModel",
     5363: "fragmentShaderSampleInterlock",
     5378: "fragmentShaderPixelInterlock",
@@ -118,6 +122,8 @@ class Stages:
             gpu.require("subgroupSizeControl")
             if size not in gpu.adapter.subgroup_sizes:
                 raise Unsupported(f"the device has no subgroups of size {size}")
+            subgroups = -(-prod(module.workgroup_size) // size)
+            check_limit("the number of subgroups", subgroups, gpu.adapter.most_subgroups)
             struct = "PipelineShaderStageRequiredSubgroupSizeCreateInfo"
             control = scope.new(struct, requiredSubgroupSize=size)
         code = module.binary()

@@ -194,3 +194,11 @@ def test_each_compute_case_that_the_driver_can_run(name):
     outcome = case_outcome(name, format="glsl", options={"version": 460})
     if not (outcome.status == "skipped" and "float16" in outcome.message):
         assert_passed(outcome)
+
+
+def test_a_workgroup_past_the_devices_limit_is_skipped():
+    source = """@group(0) @binding(0) var<storage, read_write> out: u32;
+        @compute @workgroup_size(256, 256) fn main() { out = 1; }"""
+    outcome = outcome_of(source, "options.version = 450", **GLSL)
+    assert outcome.status == "skipped"
+    assert "the workgroup's size is 65536" in outcome.message

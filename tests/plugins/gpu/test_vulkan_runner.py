@@ -1,12 +1,16 @@
 """The Vulkan runner, on hand-written HLSL with a hand-written reflection."""
 
 import struct
+from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
 from dxc import compile_hlsl
-from gpu import TIMEOUT, runner
-from shaderbuild.plugin import Buffer, ComputePass, Program, RunJob
+from gpu import TIMEOUT, assert_passed, runner, session
+from shaderbuild.plugin import Buffer, ComputePass, Program, RunJob, RunnerRequest
+from shaderbuild.testing.processes import RunnerProcess
+from shaderbuild.testing.reading.files import spec_from
 
 
 def resource(name, register, space=0):
@@ -145,6 +149,37 @@ def test_a_dispatch_past_the_limit_is_unsupported():
     result = run(one, dst=[0])
     assert result.status == "unsupported"
     assert "the dispatch's y is 4294967295" in result.message
+
+
+def test_more_workgroup_memory_than_the_device_has_is_unsupported():
+    code = f"""{HEAD} struct Pair {{ uint2 a; float2x2 b; }}; groupshared Pair big[50000];
+        {MAIN} {{ big[dst.Load(0)].a = 1; dst.Store(0, big[dst.Load(4)].a.x); }}"""
+    result = run(step(program(code, DST)), dst=[0, 0])
+    assert result.status == "unsupported"
+    assert "the workgroup's memory is 1200000" in result.message
+
+
+def test_the_validation_layer_objects_however_often_a_rule_is_broken():
+    session(validate=True)
+    sound = program(HEAD + MAIN + "{ dst.Store(0, 1); }", DST)
+    multi_viewport = words(2 << 16 | 17, 57)
+    wrong = replace(sound, code=sound.code[:20] + multi_viewport + sound.code[20:])
+    job = RunJob(resources={"dst": Buffer(words(0))}, passes=[step(wrong)], outputs=["dst"])
+    request = RunnerRequest(device=runner().device, validate=True)
+    with closing(RunnerProcess("vulkan", request=request)) as strict:
+        assert all("MultiViewport" in strict.run(job, TIMEOUT).message for _ in range(12))
+
+
+def test_eight_bit_storage_is_enabled(tmp_path):
+    (tmp_path / "a.comp").write_text("""#version 450
+        #extension GL_EXT_shader_8bit_storage : require
+        layout(local_size_x = 1) in;
+        layout(binding = 0) buffer Data { uint8_t small[4]; uint wide; } data;
+        void main() { data.wide = uint(data.small[2]); }""")
+    keys = {"inputs": {"data": {"small": [1, 2, 200, 4]}}, "expect": {"data": {"wide": 200}}}
+    warm = session("glsl", (), validate=True)
+    spec = spec_from({"shader": "a.comp", "options": {"vulkan": True}, **keys}, tmp_path)
+    assert {run.result for run in assert_passed(warm.run(spec)).runs} == {"agrees"}
 
 
 def test_what_is_not_spirv_is_refused():
