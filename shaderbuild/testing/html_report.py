@@ -8,7 +8,7 @@ from html import escape
 from pathlib import Path
 
 from shaderbuild.testing.previews import preview
-from shaderbuild.testing.results import STATED, Mismatch, Outcome, Report, Run
+from shaderbuild.testing.results import FAULTY, STATED, Mismatch, Outcome, Report, Run
 from shaderbuild.testing.terminal import show_extent, show_number
 
 _ORDER = ("invalid", "failed", "known", "skipped", "passed")
@@ -42,7 +42,7 @@ def report_to_html(report: Report) -> str:
 
 
 def _outcome(outcome: Outcome) -> Iterator[str]:
-    wrong = outcome.status in ("invalid", "failed")
+    wrong = outcome.status in FAULTY
     yield f'<details class="test"{" open" * wrong}><summary>'
     yield f'<span class="badge {outcome.status}">{outcome.status}</span>'
     yield f"<strong>{escape(outcome.name or outcome.file)}</strong>"

@@ -30,7 +30,10 @@ class ImageRule:
 
 
 class ImageOutput(Output):
-    """`given` says, for each pixel, whether `expected` states it. Without it, all are stated."""
+    """`given` says, for each pixel, whether `expected` states it. Without it, all are stated.
+
+    The rule's budget of pixels is for a whole image: it could hide each of a few that are named.
+    """
 
     def __init__(
         self,
@@ -56,16 +59,17 @@ class ImageOutput(Output):
     def against_stated(self, actual: bytes) -> Mismatch | None:
         if self._expected is None:
             return None
-        return self._compare(self._expected, actual, STATED, self._given)
+        budget = self._rule.pixels if self.complete else 0
+        return self._compare(self._expected, actual, STATED, self._given, budget)
 
     def against_run(self, expected: bytes, actual: bytes, label: str) -> Mismatch | None:
-        return self._compare(expected, actual, label, np.ones_like(self._given))
+        return self._compare(expected, actual, label, np.ones_like(self._given), self._rule.pixels)
 
     def beyond_stated(self, expected: bytes, actual: bytes, label: str) -> Mismatch | None:
-        return self._compare(expected, actual, label, ~self._given)
+        return self._compare(expected, actual, label, ~self._given, self._rule.pixels)
 
     def _compare(
-        self, expected: bytes, actual: bytes, against: str, wanted: Texels
+        self, expected: bytes, actual: bytes, against: str, wanted: Texels, budget: int
     ) -> Mismatch | None:
         if expected == actual:
             return None
@@ -73,7 +77,7 @@ class ImageOutput(Output):
         one, other = (decode(self._format, data, texture.size) for data in (expected, actual))
         wrong = ~self._agreement(one, other) & wanted[..., None]
         count = int(wrong.any(axis=-1).sum())
-        if count <= self._rule.pixels:
+        if count <= budget:
             return None
         first = []
         for place in map(tuple, np.argwhere(wrong)[:KEPT_DIFFERENCES]):

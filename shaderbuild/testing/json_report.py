@@ -11,7 +11,7 @@ from typing import Any
 
 from shaderbuild.diagnostics import decode_text
 from shaderbuild.errors import UsageError
-from shaderbuild.testing.results import Difference, Outcome, Report, Run
+from shaderbuild.testing.results import FAULTY, Difference, Outcome, Report, Run
 
 FORMAT = 1
 Json = dict[str, Any]
@@ -123,7 +123,7 @@ def changes(before: Saved, after: Saved) -> Json:
         for name in {**before.facts, **after.facts}
         if before.facts.get(name) != after.facts.get(name)
     ]
-    worse = sum(each["after"] == "failed" != each["before"] for each in tests)
+    worse = sum(each["after"] in FAULTY and each["before"] not in FAULTY for each in tests)
     return {"changed": len(tests), "worse": worse, "facts": facts, "tests": tests}
 
 

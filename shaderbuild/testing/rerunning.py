@@ -9,7 +9,7 @@ from shaderbuild.builder.config import Config
 from shaderbuild.builder.globs import expand
 from shaderbuild.builder.observed import Observed
 from shaderbuild.testing.reading.files import SUFFIX, read_tests
-from shaderbuild.testing.results import Outcome
+from shaderbuild.testing.results import FAULTY, Outcome
 from shaderbuild.testing.specs import Spec
 
 
@@ -37,7 +37,7 @@ class Ledger:
     @property
     def failing(self) -> int:
         """How many of all the tests went wrong when they last ran."""
-        return sum(status in ("failed", "invalid") for _, _, status in self._ran.values())
+        return sum(status in FAULTY for _, _, status in self._ran.values())
 
     def _read(self, path: Path) -> tuple[str, list[Spec]]:
         digest, known = self._observed.digest(str(path)), self._files.get(path)

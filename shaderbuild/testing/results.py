@@ -11,6 +11,7 @@ from shaderbuild.plugin import Device, Texture
 
 Status = Literal["passed", "failed", "known", "skipped", "invalid"]
 STATUSES: tuple[Status, ...] = ("passed", "failed", "known", "skipped", "invalid")
+FAULTY: tuple[Status, ...] = ("failed", "invalid")
 STATED = "the expected values"
 """The `against` of a mismatch with what a test states."""
 
@@ -27,7 +28,7 @@ class Difference:
 
 @dataclass(frozen=True)
 class Mismatch:
-    """How one resource differs from `against`: STATED, or a reference's label.
+    """How one resource differs from `against`: STATED, or another run's title.
 
     `count` values differ, or for a texture that many pixels. `first` are the first few. A texture
     has `images`: the expected one and the actual one.

@@ -1,7 +1,8 @@
 """Decide a test from its runs.
 
-Stated values outrank every reference. What a test does not state, a target must share with some
-reference that gave the stated values. A reference that is outvoted fails no test, and is named.
+Stated values outrank every reference. What a test does not state, all targets must share with one
+reference that gave the stated values, or without one with each other. A reference that is outvoted
+fails no test, and is named.
 """
 
 from __future__ import annotations
@@ -11,7 +12,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 from shaderbuild.plugin import Device
-from shaderbuild.testing.results import Mismatch, Run, Status
+from shaderbuild.testing.results import STATED, Mismatch, Run, Status
 from shaderbuild.testing.scenario import KnownFailure, Output
 
 
@@ -28,23 +29,7 @@ def judge(outputs: Mapping[str, Output], runs: Sequence[Run]) -> Verdict:
     runs = [with_stated_mismatches(outputs, run) for run in runs]
     open_outputs = [output for output in outputs.values() if not output.complete]
     trusted = [run for run in runs if run.reference and run.result == "agrees"]
-    trusted.sort(key=lambda run: len(run.caveats))
-    outvoted: dict[str, list[Mismatch]] = {}
-    for index, run in enumerate(runs):
-        if run.reference or run.status != "done" or not trusted:
-            continue
-        against = [_beyond_stated(open_outputs, reference, run) for reference in trusted]
-        if all(against):
-            runs[index] = replace(run, mismatches=[*run.mismatches, *against[0]])
-        else:
-            for reference, mismatches in zip(trusted, against, strict=True):
-                if mismatches:
-                    outvoted[reference.label] = _beyond_stated(open_outputs, run, reference)
-    runs = [
-        replace(run, mismatches=outvoted[run.label]) if run.label in outvoted else run
-        for run in runs
-    ]
-
+    runs = _with_unstated_mismatches(open_outputs, runs, trusted)
     targets = [run for run in runs if not run.reference]
     references = [run for run in runs if run.reference]
     if any(run.result in ("differs", "refused", "crashed") for run in targets):
@@ -101,9 +86,33 @@ def agree(outputs: Mapping[str, Output], one: Run, other: Run) -> bool:
     )
 
 
+def _with_unstated_mismatches(
+    outputs: Sequence[Output], runs: Sequence[Run], trusted: Sequence[Run]
+) -> list[Run]:
+    """Hold every target to one standard. If all meet it, hold the other references to them."""
+    targets = [run for run in runs if not run.reference and run.status == "done"]
+    if not targets:
+        return list(runs)
+
+    def doubt(reference: Run) -> tuple[int, int]:
+        """A target that shares a reference's known fault must not pass by it."""
+        dissent = sum(bool(_beyond_stated(outputs, reference, run)) for run in targets)
+        return len(reference.caveats), dissent
+
+    def compared(run: Run, expected: Run) -> Run:
+        found = _beyond_stated(outputs, expected, run)
+        return replace(run, mismatches=[*run.mismatches, *found])
+
+    standard = min(trusted, key=doubt, default=targets[0])
+    judged = {id(run): compared(run, standard) for run in targets}
+    if not any(run.mismatches for run in judged.values()):
+        judged |= {id(run): compared(run, targets[0]) for run in trusted if run is not standard}
+    return [judged.get(id(run), run) for run in runs]
+
+
 def _beyond_stated(outputs: Iterable[Output], expected: Run, actual: Run) -> list[Mismatch]:
     found = (
-        each.beyond_stated(expected.outputs[each.name], actual.outputs[each.name], expected.label)
+        each.beyond_stated(expected.outputs[each.name], actual.outputs[each.name], expected.title)
         for each in outputs
     )
     return [mismatch for mismatch in found if mismatch]
@@ -123,8 +132,10 @@ def _explain_failure(outputs: Mapping[str, Output], runs: Sequence[Run]) -> Iter
             yield f"{run.title} stands alone: the other {len(done) - 1} runs agree"
     blamed = {mismatch.against for run in done for mismatch in run.mismatches}
     for run in done:
-        if run.label in blamed:
+        if run.title in blamed:
             yield from (f"{each}; stated `expect` values outrank it" for each in run.caveats)
+        elif run.reference and blamed - {STATED}:
+            yield from (f"{each}, so agreeing with it is not enough" for each in run.caveats)
 
 
 def _reference_fault(run: Run) -> str:

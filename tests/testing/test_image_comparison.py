@@ -48,6 +48,14 @@ def test_a_budget_of_pixels():
     assert differing("r8unorm", [0] * 3, [1, 0, 1], pixels=1) == ["i[0, 0]", "i[2, 0]"]
 
 
+def test_a_budget_does_not_cover_pixels_that_are_named():
+    texture = Texture(format="r8uint", size=(3, 1, 1), levels=[bytes(3)])
+    named = np.array([[[True, False, False]]])
+    output = ImageOutput("i", texture, ImageRule(pixels=2), bytes(3), named)
+    assert output.against_stated(bytes([1, 0, 0])).count == 1
+    assert output.beyond_stated(bytes(3), bytes([0, 1, 1]), "other") is None
+
+
 def test_integers_must_be_equal():
     loose = Tolerance(5, 5)
     assert differing("r32uint", [1 << 31, 1], [(1 << 31) + 1, 1], tolerance=loose) == ["i[0, 0]"]

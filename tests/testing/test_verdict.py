@@ -16,12 +16,12 @@ DEVICE = Device(name="Acme 9", driver="1.2", kind="discrete")
 
 
 def decide(stated, **results):
-    """Each result is a pair of numbers or a status. "one" and "two" are references."""
+    """Each result is a pair of numbers or a status. Numbered ones are references."""
     runs = [
         Run(
             runner=name,
             label=name,
-            reference=name in ("one", "two"),
+            reference=name in ("one", "two", "three"),
             status=result if isinstance(result, str) else "done",
             message="why",
             outputs={} if isinstance(result, str) else {"v": struct.pack("<2I", *result)},
@@ -44,7 +44,7 @@ def decide(stated, **results):
             "passed",
             "reference: one differs from ours",
         ),
-        (None, {"one": (1, 1), "two": (1, 2), "ours": (1, 3)}, "failed", None),
+        (None, {"one": (1, 1), "two": (1, 2), "ours": (1, 3)}, "failed", "it slips"),
         (
             None,
             {"one": "refused", "two": (1, 2), "ours": (1, 2)},
@@ -73,6 +73,10 @@ def decide(stated, **results):
         ([1, 2], {"one": "crashed", "ours": (1, 2)}, "passed", "reference: one crashed"),
         ({"x": 1}, {"one": (1, 2), "ours": (1, 3)}, "failed", "it slips"),
         ({"x": 1}, {"one": (0, 2), "ours": (1, 3)}, "passed", "only the stated values of v"),
+        ({"x": 1}, {"one": "refused", "ours": (1, 2), "more": (1, 3)}, "failed", None),
+        (None, {"one": (1, 2), "two": (1, 3), "ours": (1, 2)}, "failed", "it slips, so agreeing"),
+        (None, {"two": (1, 2), "three": (1, 3), "ours": (1, 3)}, "passed", "two differs"),
+        (None, {"two": (1, 2), "three": (1, 3), "ours": (1, 2), "more": (1, 3)}, "failed", None),
     ],
 )
 def test_verdicts(stated, results, status, note):
