@@ -1,6 +1,5 @@
 """The sample's SDL3 program, offscreen, beside a real `shaderbuild watch`."""
 
-import os
 import shutil
 import struct
 import subprocess
@@ -10,34 +9,13 @@ from pathlib import Path
 
 import pytest
 
-from native import STRICT, run
-from needs import missing
+from native import run
 from processes import eventually
-from shaderbuild import ToolError
-from shaderbuild.plugin import PrivateCopy
-from shaderbuild_gpu.private import MESA, driver_manifest
+from sdl import compile_with_sdl
 
 pytestmark = pytest.mark.install
 
 SAMPLE = Path(__file__).resolve().parent.parent / "sample_project" / "viewer"
-SDL = PrivateCopy("sdl3", "SDL3", ("sdl3 >=3.2",))
-
-
-@pytest.fixture
-def offscreen():
-    """The environment in which SDL draws on Mesa, with no display."""
-    if sys.platform != "linux" or driver_manifest() is None:
-        missing("this needs Linux, and the Mesa of `shaderbuild setup --all`")
-    try:
-        if not SDL.complete:
-            SDL.install(print)
-    except ToolError as error:
-        missing(str(error))
-    return os.environ | {
-        "SDL_VIDEO_DRIVER": "offscreen",
-        "SDL_VULKAN_LIBRARY": str(MESA.libraries / "libvulkan.so.1"),
-        "VK_DRIVER_FILES": str(driver_manifest()),
-    }
 
 
 @contextmanager
@@ -63,19 +41,13 @@ def tiles(path):
     return [tuple(data[row + x * 4 : row + x * 4 + 3][::-1]) for x in (0, width // 8)]
 
 
-def test_an_edit_changes_the_picture_and_a_broken_one_does_not(tmp_path, offscreen):
+def test_an_edit_changes_the_picture_and_a_broken_one_does_not(tmp_path):
     folder = shutil.copytree(SAMPLE, tmp_path / "viewer", ignore=shutil.ignore_patterns("build"))
     shader, picture, log = folder / "shaders/backdrop.wgsl", tmp_path / "a.bmp", tmp_path / "log"
     source = shader.read_text("utf-8")
     command = [sys.executable, "-m", "shaderbuild"]
     run(*command, "build", cwd=folder)
-    flags = [
-        f"-I{SDL.folder}/include",
-        f"-L{SDL.libraries}",
-        f"-Wl,-rpath,{SDL.libraries}",
-        "-lSDL3",
-    ]
-    run("gcc", "-std=c11", *STRICT, "-Ibuild", "viewer.c", "-o", "viewer", *flags, cwd=folder)
+    offscreen = compile_with_sdl("-Ibuild", "viewer.c", "-o", "viewer", cwd=folder)
 
     with (
         running([*command, "watch"], tmp_path / "watch.log", cwd=folder),
@@ -100,6 +72,10 @@ def test_an_edit_changes_the_picture_and_a_broken_one_does_not(tmp_path, offscre
         assert shown(3, source + "oops") == [(255, 0, 0), (128, 0, 0)]
         # The viewer's clock stands at half a second, so this moves the tiles by one.
         moved = red.replace("frame.seconds / 4", "vec2(frame.seconds, 0)")
+        # It finds its slots in the reflection, so other declarations can come ahead of its own.
+        moved = moved.replace("@group(0)", "@group(1)")
+        moved += "@group(0) @binding(0) var<uniform> a: f32;"
+        moved += "@group(0) @binding(1) var b: texture_2d<f32>;"
         assert shown(4, moved) == [(128, 0, 0), (255, 0, 0)]
         greedy = "@group(1) @binding(0) var<storage> more: vec3f;" + red.replace("TINT *", "more *")
         assert shown(5, greedy) == [(128, 0, 0), (255, 0, 0)]

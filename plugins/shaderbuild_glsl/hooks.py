@@ -66,6 +66,9 @@ _PIPELINE: dict[str, dict[str, str]] = {
     "glsl_wide_interface": {"glsl_varyings": "it adds to those declarations"},
     "glsl_wide_images": {"glsl_framebuffer_fetch": "that takes the loads of subpass inputs"},
     "glsl_textures": {"bounds_checks": "that adds size queries"},
+    "glsl_sdl3_images": dict.fromkeys(
+        ["glsl_textures", "glsl_wide_images"], "it replaces the loads that that makes"
+    ),
     "glsl_storage_textures": {"glsl_textures": "it looks for the loads and stores that that makes"},
     "glsl_combine_samplers": {
         "glsl_textures": "that pairs the textures with their samplers",
@@ -100,12 +103,14 @@ _PIPELINE: dict[str, dict[str, str]] = {
         "glsl_buffer_layouts": "that decides which buffers are blocks",
         "glsl_combine_samplers": "that makes the textures that are bound",
     },
+    "sdl3_bindings": {},
 }
 """In order. For each of this plugin's own, what it must follow, and why."""
 
 _BEFORE = {
     "glsl_wide_operations": {"demote_to_helper": "that takes the demotions that are left"},
     "glsl_wide_images": {"glsl_storage_textures": "that looks for the loads and stores"},
+    "glsl_sdl3_images": {"glsl_storage_textures": "what it makes plain needs no format"},
     "glsl_plan_slots": {"substitute_overrides": "it reads the source as it was written"},
     "glsl_check_version": {"bounds_checks": "the unsigned indices that that adds are allowed"},
     "glsl_zero_variables": {"zero_workgroup_memory": "that zeroes what this asks to be zero"},

@@ -48,9 +48,22 @@ def checked_version(options: Mapping[str, Any]) -> tuple[int, bool]:
     for name in ["plain_uniforms", "flatten_blocks", "multiview"]:
         if options["vulkan"] and options[name]:
             raise UsageError(f"option '{name}' is for OpenGL, and cannot go with 'vulkan'")
+    if options["binding_preset"] and not options["vulkan"]:
+        raise UsageError("option 'binding_preset' needs 'vulkan': SDL3's GPU API has no OpenGL")
     if options["vulkan"] and options["immediates"] == "plain_uniforms":
         raise UsageError("option 'immediates': Vulkan GLSL has no plain uniforms")
     return version, es
+
+
+def may_choose_vulkan(options: Mapping[str, Any]) -> bool:
+    """Whether the options leave the dialect open, and would go with Vulkan's."""
+    if any(options[name] is not None for name in ("version", "es", "vulkan")):
+        return False
+    try:
+        checked_version({**options, "vulkan": True})
+    except UsageError:
+        return False
+    return True
 
 
 def _number(value: Any) -> Any:
@@ -124,6 +137,13 @@ def _bindings(value: Any) -> Any:
     return value
 
 
+def _slot_counts(value: Any) -> Any:
+    _table(value, (), ["uniform_buffer", "storage_buffer", "storage_texture", "texture"])
+    for count in value.values():
+        _positive(count)
+    return value
+
+
 def _vendors(value: Any) -> Any:
     for vendor in value:
         _one_of(vendor, "vendor", SUBGROUP_VENDORS)
@@ -147,12 +167,24 @@ OPTIONS = (
         choices=tuple(sorted(DESKTOP_VERSIONS + ES_VERSIONS)),
     ),
     Option("es", None, "Write GLSL ES. By default, the version says.", kinds=(bool,)),
-    Option("vulkan", False, "Write Vulkan GLSL, with sets and push constants."),
+    Option(
+        "vulkan",
+        None,
+        "Write Vulkan GLSL. With no `version` or `es`, by default if OpenGL's cannot say it.",
+        kinds=(bool,),
+    ),
     Option(
         "bindings",
         [],
         "Resources to move: `{group, binding, slot}` or `{name, slot}` each, and on Vulkan `set`.",
         parse=_bindings,
+    ),
+    Option("slots_per_group", 12, "On OpenGL, how far apart the groups' slots are.", parse=_number),
+    Option(
+        "slot_counts",
+        {},
+        "How many slots of each kind OpenGL has. By default, what the version promises.",
+        parse=_slot_counts,
     ),
     Option("separate_shader_objects", False, "Redeclare `gl_PerVertex`, and locate varyings."),
     Option("use_420pack", False, "Write `layout(binding)` before GLSL 420, by extension."),

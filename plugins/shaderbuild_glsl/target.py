@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, Final, final
 
-from shaderbuild import ir
+from shaderbuild import ShaderError, ir
 from shaderbuild.plugin import Context
 from shaderbuild_glsl.features import FEATURES, Feature, Way
-from shaderbuild_glsl.options import checked_version
+from shaderbuild_glsl.options import checked_version, may_choose_vulkan
+from shaderbuild_glsl.slots import Slots
 from shaderbuild_glsl.words import MEMBER_WORDS, PREFIXES, RESERVED, wish_for
 
 _DESKTOP_OF_ES: Final = {100: 110, 300: 330, 310: 450, 320: 450}
+_HIGHEST: Final = {"location": 4094, "set": 62, "binding": 65534, "constant_id": 2046}
 
 
 def target_of(module: ir.Module, context: Context) -> Target:
@@ -26,8 +28,8 @@ class Target:
     """Transforms and the printer share one.
 
     Each entry of `extensions` lists alternatives, of which the driver must have one. `layouts` are
-    whole declarations, such as `layout(num_views = 2) in;`. `slots` holds OpenGL's flat slots by
-    kind and key, and `subgroup_calls` each subgroup function that needs a fallback.
+    whole declarations, such as `layout(num_views = 2) in;`. `subgroup_calls` holds each subgroup
+    function that needs a fallback.
     """
 
     def __init__(self, module: ir.Module, context: Context) -> None:
@@ -38,14 +40,14 @@ class Target:
         self.reflection: Final[dict[str, Any]] = context.reflection
         self.es: Final[bool] = es
         self.version: int = version
-        self.vulkan: Final[bool] = options["vulkan"]
+        self.vulkan: Final = bool(options["vulkan"])
         self.legacy: Final = self.version < 130
         self.stage: Final[str] = context.reflection["stage"]
         self.has_mediump = False
         self.extensions: Final[list[list[str]]] = []
         self.layouts: Final[list[str]] = []
-        self.slots: Final[dict[str, dict[object, int]]] = {}
-        self.taken_slots: Final[dict[str, set[int]]] = {}
+        self.slots: Final = Slots(options, version, es, module.wide)
+        self.warnings: Final = context.warnings
         self.subgroup_calls: Final[list[tuple[str, ir.Type]]] = []
         self.waiting: list[ir.Function] = []
         """The module's functions while a rewriter runs, which takes them out of the module."""
@@ -53,6 +55,7 @@ class Target:
         self.fragment_only: Final[set[ir.Function]] = set()
         self.namer: Final = ir.Namer(RESERVED, PREFIXES)
         self.names: Final[dict[object, str]] = {}
+        self._context: Final = context
         self._members: Final[dict[ir.Struct, list[str]]] = {}
         self._granted: Final[set[str]] = set()
 
@@ -96,13 +99,27 @@ class Target:
                 self.version = 460  # Ray tracing exists in no other.
         if not self.can(name):
             message = f"{self.title()} has no {feature.title}; {self._remedy(feature)}"
-            raise self.module.error(
-                message, pos if pos >= 0 else self.first_use(function or self.printing)
-            )
+            pos = pos if pos >= 0 else self.first_use(function or self.printing)
+            if feature.vulkan is not None and feature.vulkan.extended + feature.vulkan.core:
+                raise self.needs_vulkan(message, pos)
+            raise self.module.error(message, pos)
         self._granted.add(name)
         extensions = self._way(feature).extensions
         if not self.has(name) and extensions not in self.extensions:
             self.extensions.append(extensions)
+
+    def needs_vulkan(self, message: str, pos: int) -> ShaderError:
+        """The refusal of what Vulkan GLSL has. If the options allow that, it is tried instead."""
+        if may_choose_vulkan(self.options):
+            self._context.retry_with = {"vulkan": True}
+        return self.module.error(message, pos)
+
+    def numbered(self, word: str, number: int, pos: int) -> str:
+        """One item of a `layout(...)`."""
+        if number > _HIGHEST[word]:
+            message = f"glslang takes no `{word}` above {_HIGHEST[word]}, and this is {number}"
+            raise self.module.error(message, pos)
+        return f"{word} = {number}"
 
     def first_use(self, function: ir.Function | None) -> int:
         """Where the source comes to call a function, or else where the entry point is."""
@@ -143,21 +160,6 @@ class Target:
             names = [namer.fresh(wish_for(member.name)) for member in struct.members]
             self._members[struct] = names
         return names
-
-    def free_slot(self, kind: str, start: int, count: int) -> int:
-        """The first of `count` free slots in a row, from `start` on."""
-        taken = self.taken_slots.setdefault(kind, set())
-        while not taken.isdisjoint(range(start, start + count)):
-            start += 1
-        return start
-
-    def slot(self, kind: str, key: object, count: int) -> int:
-        """The slot that was planned for a key, or else the next free one."""
-        slots = self.slots.setdefault(kind, {})
-        if key not in slots:
-            slots[key] = self.free_slot(kind, 0, count)
-            self.taken_slots[kind].update(range(slots[key], slots[key] + count))
-        return slots[key]
 
     def built_in(self, name: str, space: str, store: ir.Type) -> ir.Variable:
         """The variable that GLSL itself declares under `name`."""

@@ -101,7 +101,6 @@ def shaderbuild_back_ends() -> list[BackEnd]:
                 options.HLSL_VERSION,
                 options.LINE_DIRECTIVES,
                 options.VULKAN,
-                options.BINDING_PRESET,
             ],
         )
     ]
@@ -258,13 +257,6 @@ def _other_transforms() -> list[Transform]:
             "assign_registers",
             after={"external_textures": "its planes need registers"},
             options=[options.BINDINGS],
-        ),
-        _transform(
-            "sdl3_bindings",
-            after={
-                "assign_registers": "it moves every resource that is listed there",
-                "texture_methods": "it sees which sampler each method is given",
-            },
         ),
         _transform(
             "shader_requirements",

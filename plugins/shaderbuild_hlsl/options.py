@@ -80,9 +80,6 @@ BINDINGS = Option(
     "Resources to move: `{group, binding, space, register}` or `{name, space, register}` each.",
     parse=_bindings,
 )
-BINDING_PRESET = Option(
-    "binding_preset", None, "Place resources by an API's rules.", kinds=(str,), choices=("sdl3",)
-)
 IMMEDIATES = _hidden_cbuffer("immediates", "the immediate data")
 NUM_WORKGROUPS = _hidden_cbuffer("num_workgroups", "the size of the dispatch")
 FIRST_INDEX = _hidden_cbuffer("first_index", "the first vertex and the first instance")

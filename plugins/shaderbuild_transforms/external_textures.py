@@ -2,7 +2,8 @@
 
 The variable `video` becomes a `texture_2d<f32>`, the first plane, at the same binding. Beside it
 come `video_plane1` and the uniform buffer `video_params`, with the same group, no binding, and
-`notes["hidden"]`, for the back end to place. A function's parameter becomes three in the same way.
+the first plane as `notes["hidden"]`, for the back end to place. A function's parameter becomes
+three in the same way.
 
 A read maps its coordinates into the planes, and stays half a texel inside the visible rectangle.
 It takes RGBA from one plane, or Y and UV from two, and may then convert the colour space.
@@ -52,7 +53,7 @@ def run(module: ir.Module, context: Context) -> None:
         params = ir.Variable(variable.name + "_params", "uniform", _PARAMS, "read", variable.pos)
         for hidden in [second, params]:
             hidden.group = variable.group
-            hidden.notes["hidden"] = True
+            hidden.notes["hidden"] = first
         variables += [first, second, params]
         planes.parts[variable] = [first, second, ir.Load(params)]
     module.variables = variables

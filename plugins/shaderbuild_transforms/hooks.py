@@ -30,6 +30,21 @@ def shaderbuild_transforms() -> list[Transform]:
         ),
         _transform("split_combined_samplers"),
         _transform(
+            "sdl3_bindings",
+            after=dict.fromkeys(
+                ["assign_registers", "glsl_bind_resources"], "it moves what is placed there"
+            ),
+            options=[
+                Option(
+                    "binding_preset",
+                    None,
+                    "Place resources by an API's rules.",
+                    kinds=(str,),
+                    choices=("sdl3", "sdl3_packed"),
+                )
+            ],
+        ),
+        _transform(
             "narrow_images", after={**_VALUES, "split_combined_samplers": "WGSL's take a sampler"}
         ),
         _transform("narrow_builtins", before={"integer_division": "it writes remainders"}),

@@ -23,6 +23,7 @@ def read(request: ReadRequest) -> ir.Module:
     check_stages(unit, reporter)
     if linker is not None and module.entry_points:
         _warn_of_unset(linker.features, reporter)
+        module.declared = linker.gated
     reporter.stop_if_failed()
     check_aliasing(unit, reporter)
     check_uniformity(unit, reporter)

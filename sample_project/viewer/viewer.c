@@ -10,9 +10,15 @@
 
 #include "shaderbuild_pack.h"
 
-enum { SIDE = 512, POLL_MILLISECONDS = 50 };
+enum { SIDE = 512, POLL_MILLISECONDS = 50, SAMPLER_SLOTS = 16 };
 static const char SOURCE[] = "shaders/backdrop.wgsl";
 static const SDL_GPUTextureFormat FORMAT = SDL_GPU_TEXTUREFORMAT_R8G8B8A8_UNORM;
+
+/* What a stage needs bound. A uniform slot is -1 where the stage does not read it. */
+typedef struct Needs {
+    Uint32 samplers;
+    int immediates, first_index;
+} Needs;
 
 typedef struct Viewer {
     SDL_Window *window;
@@ -21,19 +27,30 @@ typedef struct Viewer {
     SDL_GPUTextureSamplerBinding checker;
     SDL_GPUTransferBuffer *upload, *download;
     SDL_GPUGraphicsPipeline *pipeline;
+    Needs vertex, fragment;
     void *pack;
     size_t pack_size;
 } Viewer;
 
-/* One of the counts in the reflection's `sdl3`. An engine would use a JSON parser. */
-static Uint32 count_of(const shaderbuild_artifact *artifact, const char *key) {
-    const char *table = SDL_strstr(artifact->reflection, "\"sdl3\":");
+/* The first number called `key` after `start` in a reflection, or -1. An engine would parse it. */
+static int number_after(const shaderbuild_artifact *artifact, const char *start, const char *key) {
+    const char *table = SDL_strstr(artifact->reflection, start);
     const char *found = table ? SDL_strstr(table, key) : NULL;
-    return found ? (Uint32)SDL_atoi(SDL_strchr(found, ':') + 1) : 0;
+    return found ? SDL_atoi(SDL_strchr(found, ':') + 1) : -1;
+}
+
+static Uint32 count_of(const shaderbuild_artifact *artifact, const char *key) {
+    return (Uint32)number_after(artifact, "\"sdl3\":", key);
+}
+
+static bool has_own_uniforms(const shaderbuild_artifact *artifact) {
+    const char *first = SDL_strstr(artifact->reflection, "\"kind\": \"uniform_buffer\"");
+    return first && first < SDL_strstr(artifact->reflection, "\"hidden\":");
 }
 
 static SDL_GPUShader *create_shader(
-    Viewer *viewer, const shaderbuild_pack *pack, const char *name, SDL_GPUShaderStage stage) {
+    Viewer *viewer, const shaderbuild_pack *pack, const char *name, SDL_GPUShaderStage stage,
+    Needs *needs) {
     bool spirv = SDL_GetGPUShaderFormats(viewer->device) & SDL_GPU_SHADERFORMAT_SPIRV;
     shaderbuild_artifact found;
     if (!shaderbuild_pack_find(pack, SOURCE, name, spirv ? "vulkan" : "d3d12", "", &found)) {
@@ -51,11 +68,14 @@ static SDL_GPUShader *create_shader(
         .num_storage_buffers = count_of(&found, "num_storage_buffers"),
         .num_uniform_buffers = count_of(&found, "num_uniform_buffers"),
     };
-    if (info.num_samplers > (stage == SDL_GPU_SHADERSTAGE_FRAGMENT) ||
-        info.num_uniform_buffers > 1 || info.num_storage_textures || info.num_storage_buffers) {
+    if (info.num_samplers > SAMPLER_SLOTS || has_own_uniforms(&found) ||
+        info.num_storage_textures || info.num_storage_buffers) {
         SDL_SetError("'%s' needs resources that the viewer does not bind", name);
         return NULL;
     }
+    needs->samplers = info.num_samplers;
+    needs->immediates = number_after(&found, "{\"name\": \"immediates\"", "\"slot\"");
+    needs->first_index = number_after(&found, "{\"name\": \"first_index\"", "\"slot\"");
     return SDL_CreateGPUShader(viewer->device, &info);
 }
 
@@ -66,10 +86,11 @@ static SDL_GPUGraphicsPipeline *create_pipeline(Viewer *viewer) {
         SDL_SetError("%s", error);
         return NULL;
     }
+    Needs vertex, fragment;
     SDL_GPUColorTargetDescription target = {.format = FORMAT};
     SDL_GPUGraphicsPipelineCreateInfo info = {
-        .vertex_shader = create_shader(viewer, &pack, "cover", SDL_GPU_SHADERSTAGE_VERTEX),
-        .fragment_shader = create_shader(viewer, &pack, "shade", SDL_GPU_SHADERSTAGE_FRAGMENT),
+        .vertex_shader = create_shader(viewer, &pack, "cover", SDL_GPU_SHADERSTAGE_VERTEX, &vertex),
+        .fragment_shader = create_shader(viewer, &pack, "shade", SDL_GPU_SHADERSTAGE_FRAGMENT, &fragment),
         .rasterizer_state = {.enable_depth_clip = true},
         .target_info = {.color_target_descriptions = &target, .num_color_targets = 1},
     };
@@ -78,6 +99,10 @@ static SDL_GPUGraphicsPipeline *create_pipeline(Viewer *viewer) {
         pipeline = SDL_CreateGPUGraphicsPipeline(viewer->device, &info);
     if (info.vertex_shader) SDL_ReleaseGPUShader(viewer->device, info.vertex_shader);
     if (info.fragment_shader) SDL_ReleaseGPUShader(viewer->device, info.fragment_shader);
+    if (pipeline) {
+        viewer->vertex = vertex;
+        viewer->fragment = fragment;
+    }
     return pipeline;
 }
 
@@ -153,9 +178,18 @@ static bool draw(Viewer *viewer, float seconds) {
         const Uint32 first_index[4] = {0};
         const float frame[4] = {seconds};
         SDL_BindGPUGraphicsPipeline(pass, viewer->pipeline);
-        SDL_PushGPUVertexUniformData(commands, 0, first_index, sizeof first_index);
-        SDL_PushGPUFragmentUniformData(commands, 0, frame, sizeof frame);
-        SDL_BindGPUFragmentSamplers(pass, 0, &viewer->checker, 1);
+        const Needs *vertex = &viewer->vertex, *fragment = &viewer->fragment;
+        if (vertex->first_index >= 0)
+            SDL_PushGPUVertexUniformData(commands, vertex->first_index, first_index, sizeof first_index);
+        if (vertex->immediates >= 0)
+            SDL_PushGPUVertexUniformData(commands, vertex->immediates, frame, sizeof frame);
+        if (fragment->immediates >= 0)
+            SDL_PushGPUFragmentUniformData(commands, fragment->immediates, frame, sizeof frame);
+        /* SDL wants every slot below the count bound, even one that the shader skips. */
+        for (Uint32 slot = 0; slot < vertex->samplers; slot++)
+            SDL_BindGPUVertexSamplers(pass, slot, &viewer->checker, 1);
+        for (Uint32 slot = 0; slot < fragment->samplers; slot++)
+            SDL_BindGPUFragmentSamplers(pass, slot, &viewer->checker, 1);
         SDL_DrawGPUPrimitives(pass, 3, 1, 0, 0);
     }
     SDL_EndGPURenderPass(pass);

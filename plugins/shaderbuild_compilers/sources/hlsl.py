@@ -112,7 +112,7 @@ class _Unit:
         return replace(handed, verify=partial(refuse_shared_bindings, self._texts.source.path))
 
     def keep(self, name: str, language: str, options: Mapping[str, Any]) -> Untranslated | None:
-        if language != "hlsl" or options["vulkan"]:
+        if language != "hlsl" or options["vulkan"] or options["binding_preset"]:
             return None
         path = self._texts.source.path
         expanded, arguments = self.expanded[name, "dxil"], self.arguments(name, "dxil")

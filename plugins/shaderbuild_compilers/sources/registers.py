@@ -30,8 +30,6 @@ def read_registers(disassembly: str) -> Registers:
 def refuse_moves(texts: Texts, registers: Registers, options: Mapping[str, Any]) -> None:
     """A move by group and binding is for the sources that have those."""
     cause = "HLSL goes to DXC untranslated and keeps its registers, so the target's option"
-    if options.get("binding_preset") and registers:
-        raise texts.error(f"{cause} 'binding_preset' cannot apply")
     for move in options.get("bindings", ()):
         found = registers.get(move.get("name", ""))
         if found and (found["space"], found["register"]) != (move["space"], move["register"]):

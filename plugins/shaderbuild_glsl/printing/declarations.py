@@ -5,6 +5,7 @@ Transforms say what they decided in each variable's `notes`:
     built_in    GLSL declares it, unless it has `qualifiers`. It may be `invariant`
     member_of   each of its elements is a member of this array of blocks, such as `gl_in`
     layout      the contents of its `layout(...)`
+    target      on Vulkan, its `set` and `binding`
     qualifiers  the words ahead of its type
     storage     the word to use in place of its address space's own
     block       it is an interface block, whose name is `target.names[variable, "block"]`
@@ -20,7 +21,7 @@ from typing import Final, final
 from shaderbuild import ir
 from shaderbuild_glsl.printing.expressions import Expressions
 from shaderbuild_glsl.printing.statements import precision_of
-from shaderbuild_glsl.rewriting import innermost, words_of
+from shaderbuild_glsl.rewriting import words_of
 from shaderbuild_glsl.words import MACRO_PREFIX
 
 _STORAGE: Final = {
@@ -60,7 +61,8 @@ class Declarations:
             return [f"const {declarator} = {value};"]
         if self.target.vulkan:
             value = value or speller.constant(override.type, ir.filled(override.type, 1))
-            return [f"layout(constant_id = {override.id}) const {declarator} = {value};"]
+            id = self.target.numbered("constant_id", override.id, override.pos)
+            return [f"layout({id}) const {declarator} = {value};"]
         macro = f"{MACRO_PREFIX}{override.id}"
         missing = f"#define {macro} {value}" if value else f"#error {macro} has no default"
         constant = f"const {declarator} = {speller.type(override.type)}({macro});"
@@ -72,7 +74,7 @@ class Declarations:
             return [f"invariant {self.target.names[variable]};"] if "invariant" in notes else []
         speller.pos = variable.pos
         storage = "const" if _is_constant(variable) else _STORAGE[variable.space]
-        layout = ", ".join(words_of(variable, "layout"))
+        layout = ", ".join([*words_of(variable, "layout"), *self._descriptor(variable)])
         words = [f"layout({layout})" if layout else "", *words_of(variable, "qualifiers")]
         head = "".join([f"{each} " for each in [*words, notes.get("storage", storage)] if each])
         if notes.get("block"):
@@ -87,12 +89,18 @@ class Declarations:
             text += " = " + self.expressions.text(variable.initializer)
         return [text + ";"]
 
+    def _descriptor(self, variable: ir.Variable) -> list[str]:
+        place = variable.notes.get("target")
+        if not isinstance(place, dict):
+            return []
+        return [self.target.numbered(key, place[key], variable.pos) for key in ["set", "binding"]]
+
     def _block(self, variable: ir.Variable, head: str) -> list[str]:
         target, speller, store = self.target, self.speller, variable.store
         name = target.names[variable]
         reference = variable.notes.get("reference")
         opening = f"{head}{reference or target.names[variable, 'block']} {{"
-        struct = innermost(store) if "members" in variable.notes else store
+        struct = ir.innermost(store) if "members" in variable.notes else store
         if not isinstance(struct, ir.Struct):
             return [opening, f"    {speller.declarator(store, name)};", "};"]
         names, prefixes = target.member_names(struct), words_of(variable, "members")

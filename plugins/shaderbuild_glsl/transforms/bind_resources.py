@@ -10,9 +10,10 @@ from typing import Any
 
 from shaderbuild import ir
 from shaderbuild.plugin import Context
-from shaderbuild_glsl.resources import count_of, entry_of, key_of, kind_of, moved_to
+from shaderbuild_glsl.resources import entry_of, key_of, kind_of, moved_to
 from shaderbuild_glsl.rewriting import note_number, words_of
 from shaderbuild_glsl.target import Target, target_of
+from shaderbuild_glsl.transforms.plan_slots import slot_of
 
 
 def run(module: ir.Module, context: Context) -> None:
@@ -45,8 +46,7 @@ def _bind_descriptor(
     if move is not None:
         group, binding = move.get("set", group), move["slot"]
     elif binding < 0:
-        # As in the HLSL back end, what the source lacks starts well above what it has.
-        binding = 1000
+        binding = _hidden_binding(variable)
         used = [(each.group, each.binding) for each in target.module.variables]
         while (group, binding) in places or (group, binding) in used:
             binding += 1
@@ -55,15 +55,28 @@ def _bind_descriptor(
         message = f"'{other.name}' and '{variable.name}' are both at set {group}, binding {binding}"
         raise target.module.error(message, variable.pos)
     target.require("bindings", variable.pos)
-    words_of(variable, "layout").extend([f"set = {group}", f"binding = {binding}"])
-    entry_of(target, variable)["target"] = {"set": group, "binding": binding}
+    entry = variable.notes["entry"] = entry_of(target, variable)
+    variable.notes["target"] = entry.setdefault("target", {"set": group, "binding": binding})
+
+
+def _hidden_binding(variable: ir.Variable) -> int:
+    """Past WebGPU's bindings, as in the HLSL back end, and whatever else the shader uses."""
+    texture, details = variable.notes.get("hidden"), variable.notes.get("details")
+    if isinstance(texture, ir.Variable):
+        return texture.binding + (2000 if variable.space == "handle" else 3000)
+    if isinstance(details, dict) and "color" in details:
+        return 1100 + int(details["color"])
+    return (
+        1000
+        if variable.space == "immediate"
+        else 1003 + max(note_number(variable, "member_index"), 0)
+    )
 
 
 def _bind_slot(target: Target, variable: ir.Variable) -> None:
     slot = note_number(variable, "slot")
     if slot < 0:
-        key = key_of(variable)
-        slot = target.slot(kind_of(variable), key[:2] if key[1] >= 0 else key, count_of(variable))
+        slot = slot_of(target, variable)
         name = target.names[(variable, "block") if "block" in variable.notes else variable]
         entry_of(target, variable)["target"] = {"name": name, "slot": slot}
     if target.has("bindings") or (target.options["use_420pack"] and target.can("bindings")):

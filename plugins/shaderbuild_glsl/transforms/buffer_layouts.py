@@ -19,7 +19,7 @@ from shaderbuild import ir
 from shaderbuild.plugin import Context
 from shaderbuild_glsl.buffers.rules import Mismatch, Rule, is_row_major
 from shaderbuild_glsl.buffers.views import TwinView, View, WordView
-from shaderbuild_glsl.rewriting import Pass, innermost, recast, with_element, words_of
+from shaderbuild_glsl.rewriting import Pass, recast, with_element, words_of
 from shaderbuild_glsl.target import Target, target_of
 
 _SPACES: Final = ("uniform", "storage", "immediate", "shader_record", "physical_storage")
@@ -50,6 +50,8 @@ def _arrange(target: Target, rules: dict[str, Rule], variable: ir.Variable) -> V
         # Few engines can set a plain uniform of another width, and Mesa misplaces doubles.
         usual = "uniform_buffer" if variable.store.traits & ir.traits.SCALARS else "plain_uniforms"
         form = options["immediates"] or ("" if target.vulkan else usual)
+        if options["binding_preset"]:
+            form = "uniform_buffer"  # SDL3 has no push constants.
         space = "uniform" if form else space
         is_plain = form == "plain_uniforms"
     else:
@@ -70,7 +72,7 @@ def _arrange(target: Target, rules: dict[str, Rule], variable: ir.Variable) -> V
         if (is_implied or mark in variable.marks) and mark not in words_of(variable, "qualifiers"):
             words_of(variable, "qualifiers").append(mark)
     is_array = "descriptors" in variable.marks
-    store = innermost(variable.store) if is_array else variable.store
+    store = ir.innermost(variable.store) if is_array else variable.store
     for name in ["std140"] if space == "uniform" else ["std430", "std140"]:
         view = _typed(target, rules[name], variable, store)
         if view is not None:
@@ -83,7 +85,7 @@ def _arrange(target: Target, rules: dict[str, Rule], variable: ir.Variable) -> V
                 target.require("scalar_layout", variable.pos)
                 return view
     if is_array:
-        raise target.module.error("GLSL cannot give an array of buffers this layout", variable.pos)
+        raise target.needs_vulkan("GLSL cannot give an array of buffers this layout", variable.pos)
     _state_rule(variable, "std140" if space == "uniform" else "std430")
     if space == "storage":
         return _words(variable, ir.array(ir.U32))
@@ -166,7 +168,7 @@ def _flattened(target: Target, variable: ir.Variable) -> View:
 
 
 def _scalars(type: ir.Type) -> set[ir.Scalar]:
-    type = innermost(type)
+    type = ir.innermost(type)
     if isinstance(type, ir.Struct):
         return {scalar for member in type.members for scalar in _scalars(member.type)}
     return {ir.scalar_of(type)}

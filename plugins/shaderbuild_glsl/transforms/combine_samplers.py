@@ -13,9 +13,10 @@ from typing import final
 
 from shaderbuild import ir
 from shaderbuild.plugin import Context
-from shaderbuild_glsl.resources import NO_SAMPLER, count_of, entry_of, key_of, kind_of, pair_name
-from shaderbuild_glsl.rewriting import Pass, innermost, rerooted, with_element
+from shaderbuild_glsl.resources import NO_SAMPLER, entry_of, key_of, kind_of, pair_name
+from shaderbuild_glsl.rewriting import Pass, rerooted, with_element
 from shaderbuild_glsl.target import Target, target_of
+from shaderbuild_glsl.transforms.plan_slots import unit_of
 
 
 def run(module: ir.Module, context: Context) -> None:
@@ -83,7 +84,7 @@ class _Combiner(Pass):
             entry_of(self.target, root)["comparison"] = True
         if self.target.vulkan and len(parts) == 2:
             return node
-        own = innermost(texture.type)
+        own = ir.innermost(texture.type)
         if self.target.vulkan and isinstance(own, ir.Texture) and not own.combined:
             if own.dimension != "buffer":
                 self.require("samplerless", node)
@@ -91,7 +92,7 @@ class _Combiner(Pass):
         sampler = parts[1] if len(parts) == 2 else None
         if not isinstance(root, ir.Variable) or not isinstance(sampler, ir.Variable | None):
             message = f"{self.target.title()} cannot combine a texture with an array of samplers"
-            raise self.module.error(message, self.place_of(node))
+            raise self.target.needs_vulkan(message, self.place_of(node))
         return rerooted(texture, self._pair(root, sampler, type))
 
     def _pair(
@@ -109,7 +110,7 @@ class _Combiner(Pass):
         if target.vulkan:
             return made
         name = target.names[made] = target.name(key, pair_name(key[0], other))
-        slot = made.notes["slot"] = target.slot("texture", key, count_of(texture))
+        slot = made.notes["slot"] = unit_of(target, texture, other, compares)
         for part in [texture, sampler]:
             if part is not None:
                 entry_of(target, part)["target"]["slots"].append(slot)

@@ -107,6 +107,7 @@ def _interlock(target: Target, variable: ir.Variable) -> None:
         image = ir.Variable(f"{variable.name}_{member.name}", "handle", type, "read", pos)
         details = {"access": "read_write", "member": member.name, "format": type.format}
         image.notes["details"] = {"role": "pixel_local", **details}
+        image.notes["member_index"] = index
         words_of(image, "qualifiers").append("coherent")
         target.module.variables.append(image)
         word = ir.part(ir.builtin("textureLoad", image, pixel), 0)

@@ -1,15 +1,20 @@
-"""Give each resource of a file a name and one of OpenGL's flat slots, the same in every stage.
+"""Give each resource a name and one of OpenGL's flat slots, the same in every stage and variant.
 
-Uniform buffers, storage buffers and storage textures each count from 0, in the order of group and
-binding. So do texture units, of which each pair of a texture and a sampler that the file uses gets
-one. A texture that is read with no sampler gets a unit of its own, after all the pairs.
+    @group(g) @binding(n)   ->   layout(binding = slots_per_group * g + n)
+
+Each kind of slot counts apart, and a number past the kind's limit wraps. Each pair of a texture and
+a sampler needs a texture unit: the first has the texture's number, and the second counts back from
+the limit. A texture that is read with no sampler is a pair too, and comes last.
+
+A resource whose slot is taken gets a free one, and a warning. So that stages still link, such
+clashes are settled over the whole file, except for a compute shader, which links with nothing.
 
 The option `bindings` moves a resource. A texture's pairs then count on from its slot.
 """
 
 from __future__ import annotations
 
-from typing import Any, Final
+from typing import Final
 
 from shaderbuild import ir
 from shaderbuild.plugin import Context
@@ -22,70 +27,150 @@ from shaderbuild_glsl.resources import (
     moved_to,
     pair_name,
 )
-from shaderbuild_glsl.rewriting import innermost
+from shaderbuild_glsl.rewriting import note_number
+from shaderbuild_glsl.slots import Claim
 from shaderbuild_glsl.target import Target, target_of
 
 _Use = tuple[ir.Expr, ir.Expr | None, bool]
 """A texture, its sampler, and whether they compare."""
 
 _TAKES_PAIRS: Final = ("sampled", "depth", "external")
+_MOST_PAIRS: Final = 64
 
 
 def run(module: ir.Module, context: Context) -> None:
     target = target_of(module, context)
     if target.vulkan:
         return
-    whole = context.whole or module
-    wanted: dict[str, dict[object, tuple[Any, int, int]]] = {}
+    whole = module if target.stage == "compute" else context.whole or module
+    claims: list[tuple[tuple[bool, bool, bool, int], Key, Claim]] = []
 
-    def want(kind: str, key: object, order: Any, variable: ir.Variable) -> None:
-        move = moved_to(target, variable)
-        slot = -1 if move is None else move["slot"]
-        wanted.setdefault(kind, {})[key] = (order, count_of(variable), slot)
+    def want(variable: ir.Variable, claim: Claim, turn: int) -> None:
+        """Those that have a right to their slot go first."""
+        is_moved = moved_to(target, variable) is not None
+        rank = (not is_moved, not claim.own, variable.binding < 0, turn + int(claim.count > 1))
+        claims.append((rank, key_of(variable), claim))
 
     has_textures = False
     for variable in whole.variables:
-        key, kind = key_of(variable), kind_of(variable)
+        kind = kind_of(variable)
         if kind == "texture":
             has_textures = True
         elif kind and kind != "sampler":
-            target.name(key, variable.name)
-            order = (variable.binding < 0, *key[:2])
-            want(kind, key[:2] if variable.binding >= 0 else key, order, variable)
+            target.name(key_of(variable), variable.name)
+            want(variable, _claim(target, variable), 0)
         if _is_external(variable):
-            hidden = (key[0], -1, variable.name + "_params")
-            wanted.setdefault("uniform_buffer", {})[hidden] = ((True, *key[:2]), 1, -1)
-    for texture, sampler, compares in _file_uses(whole) if has_textures else []:
-        if not isinstance(texture, ir.Variable) or not isinstance(sampler, ir.Variable | None):
-            continue
-        first: Key = key_of(texture)
-        second = NO_SAMPLER if sampler is None else key_of(sampler)
-        rank = (sampler is None, first, second, compares)
-        want("texture", (first, second, compares), (False, *rank), texture)
-        if _is_external(texture):
-            plane = (first[0], -1, texture.name + "_plane1")
-            wanted["texture"][plane, second, compares] = ((True, *rank), 1, -1)
-    for kind, entries in wanted.items():
-        _assign(target, kind, entries)
+            params = _part(variable, "_params", "uniform")
+            want(params, _claim(target, params), 0)
+    turns: dict[tuple[int, int], int] = {}
+    for texture, sampler, compares in _pairs(whole) if has_textures else []:
+        turn = turns[texture.group, texture.binding] = (
+            turns.get((texture.group, texture.binding), -1) + 1
+        )
+        planes = [_part(texture, "_plane1", "handle")] if _is_external(texture) else []
+        for plane in [texture, *planes]:
+            claim = _pair_claim(target, plane, sampler, compares)
+            want(plane, claim, turn)
+            target.name((key_of(plane), sampler, compares), claim.name)
+    for _, _, claim in sorted(claims, key=lambda each: each[:2]):
+        target.slots.settle(claim)
 
 
-def _assign(target: Target, kind: str, entries: dict[object, tuple[Any, int, int]]) -> None:
-    slots = target.slots[kind] = {}
-    taken = target.taken_slots.setdefault(kind, set())
-    for key in sorted(entries, key=lambda key: (entries[key][2] < 0, entries[key][0])):
-        _, count, moved = entries[key]
-        slots[key] = target.free_slot(kind, max(moved, 0), count)
-        if moved >= 0 and slots[key] != moved and kind != "texture":
-            words = kind.replace("_", " ")
-            raise target.module.error(f"option 'bindings' gives two {words}s the slot {moved}")
-        taken.update(range(slots[key], slots[key] + count))
-        if kind == "texture":
-            pair: Any = key
-            target.name(key, pair_name(pair[0], pair[1]))
+def slot_of(target: Target, variable: ir.Variable) -> int:
+    """The slot of a block or a storage texture."""
+    return _granted(target, variable, _claim(target, variable))
+
+
+def unit_of(target: Target, texture: ir.Variable, sampler: Key, compares: bool) -> int:
+    """The texture unit of a pair."""
+    return _granted(target, texture, _pair_claim(target, texture, sampler, compares))
+
+
+def _claim(target: Target, variable: ir.Variable) -> Claim:
+    slots, kind, count = target.slots, kind_of(variable), count_of(variable)
+    source, move = _declared(variable), moved_to(target, variable)
+    if move is not None:
+        wishes, own = [move["slot"]], True
+    elif source.binding >= 0:
+        wishes = [slots.wrapped(kind, slots.number(source), count)]
+        own = slots.is_own(kind, source, count)
+    else:
+        index = max(note_number(variable, "member_index"), 0)
+        # Any other stands in for a parameter in a library, and can go anywhere.
+        is_known = variable.space == "immediate" or "member_index" in variable.notes
+        wishes, own = [slots.wrapped(kind, -1 - index, count)] if is_known else [], True
+    return Claim(variable.name, kind, (_place(variable), None), count, wishes, own)
+
+
+def _pair_claim(target: Target, texture: ir.Variable, sampler: Key, compares: bool) -> Claim:
+    slots, count = target.slots, count_of(texture)
+    source, move = _declared(texture), moved_to(target, texture)
+    wishes: list[int] = []
+    own = True
+    if move is not None:
+        wishes = [move["slot"] + turn * count for turn in range(_MOST_PAIRS)]
+    elif source.binding >= 0:
+        number = slots.number(source)
+        numbers = [number, -number - count] if source is texture else [-number - count]
+        wishes = [slots.wrapped("texture", each, count) for each in numbers]
+        own = slots.is_own("texture", source, count)
+    key = (_place(texture), (sampler[:2] if sampler[1] >= 0 else sampler, compares))
+    return Claim(pair_name(key_of(texture), sampler), "texture", key, count, wishes, own)
+
+
+def _granted(target: Target, variable: ir.Variable, wanted: Claim) -> int:
+    claim, slots = target.slots.settle(wanted), target.slots
+    kind, rival = claim.kind.replace("_", " "), claim.rival
+    start = f"on OpenGL '{claim.name}' has {kind} slot {claim.slot}"
+    if rival is not None and kind != "texture" and moved_to(target, variable) is not None:
+        message = f"option 'bindings' gives two {kind}s the slot {rival.slot}"
+        raise target.module.error(message, variable.pos)
+    if rival is not None:
+        message = f"{start}, since '{rival.name}' has {rival.slot}, so it may move"
+    elif not claim.own and target.stage != "compute":
+        message = f"{start}, which a stage from another file may give to another resource"
+    else:
+        return claim.slot
+    remedy = (
+        f"; pin it with the option 'bindings', or change 'slots_per_group' "
+        f"({target.options['slots_per_group']}) or 'slot_counts.{claim.kind}' "
+        f"({slots.counts[claim.kind]})"
+    )
+    if not target.module.library:
+        sources = target.module.sources
+        target.warnings.append(ir.diagnostic_at(sources, "warning", message + remedy, variable.pos))
+    return claim.slot
+
+
+def _place(variable: ir.Variable) -> object:
+    """Variables of different entry points may be one resource."""
+    return key_of(variable)[:2] if variable.binding >= 0 else key_of(variable)
+
+
+def _declared(variable: ir.Variable) -> ir.Variable:
+    """The external texture that a hidden variable is a part of, or else the variable."""
+    whole = variable.notes.get("hidden")
+    return whole if isinstance(whole, ir.Variable) else variable
+
+
+def _part(texture: ir.Variable, suffix: str, space: str) -> ir.Variable:
+    """Stands for one that `external_textures` will add."""
+    made = ir.Variable(texture.name + suffix, space, texture.store, "read")
+    made.group, made.notes["hidden"] = texture.group, texture
+    return made
 
 
 def _is_external(variable: ir.Variable) -> bool:
     return isinstance(variable.store, ir.Texture) and variable.store.kind == "external"
+
+
+def _pairs(module: ir.Module) -> list[tuple[ir.Variable, Key, bool]]:
+    pairs = [
+        (texture, key_of(sampler) if isinstance(sampler, ir.Variable) else NO_SAMPLER, compares)
+        for texture, sampler, compares in _file_uses(module)
+        if isinstance(texture, ir.Variable) and isinstance(sampler, ir.Variable | None)
+    ]
+    return sorted(pairs, key=lambda pair: (pair[1] == NO_SAMPLER, key_of(pair[0]), *pair[1:]))
 
 
 def _file_uses(module: ir.Module) -> set[_Use]:
@@ -115,7 +200,7 @@ def _uses(function: ir.Function, known: dict[ir.Function, set[_Use]]) -> set[_Us
                 found.add((given.get(texture, texture), given.get(sampler, sampler), compares))
         elif isinstance(node, ir.Builtin) and node.overload.traits & ir.traits.TEXTURE:
             handle, sampler = node.argument("texture"), node.argument("sampler")
-            type = None if handle is None else innermost(handle.type)
+            type = None if handle is None else ir.innermost(handle.type)
             if handle is not None and isinstance(type, ir.Texture) and type.kind in _TAKES_PAIRS:
                 root = None if sampler is None else _root(sampler, lets)
                 found.add((_root(handle, lets), root, "depth_ref" in node.overload.parameters))

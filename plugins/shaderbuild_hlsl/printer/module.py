@@ -38,7 +38,7 @@ class _Printer:
         self.vulkan: bool = context.options["vulkan"]
         self.early_tests = "early_depth_stencil" in context.notes
         self.namer = ir.Namer(reserved.SYMBOLS, reserved.PREFIXES)
-        reads_views = self.vulkan and context.options["binding_preset"] != "sdl3"
+        reads_views = self.vulkan and not context.options["binding_preset"]
         self.types = Types(self.namer, Semantics(module, self.vulkan), self.vulkan, reads_views)
         version = context.options["hlsl_version"]
         self.expressions = Expressions(module, self.namer, self.types, version)

@@ -3,8 +3,9 @@
 `@group(g) @binding(n)` becomes `register(xn, spaceg)`, unless the option `bindings` moves it. The
 class x is b for a uniform buffer, s for a sampler, u for what can be written, and else t.
 
-A hidden resource that no option places takes the first free register of space 0 from 1000 on.
-WebGPU's bindings end at 999, so the three cbuffers are at the same place in every shader.
+WebGPU's bindings end at 999, so a hidden resource that no option places has a register past that,
+the same in every shader, or else the next free one. An external texture's second plane and its
+parameters are in its space, 2000 and 3000 past its binding. The rest are in space 0 from 1000 on.
 
 Two resources at one register are an error. Vulkan has no classes, so with the option `vulkan` the
 numbers alone must differ.
@@ -50,7 +51,10 @@ def run(module: ir.Module, context: Context) -> None:
         else:
             unplaced.append((variable, wanted.get("space", 0)))
     for variable, space in unplaced:
-        first = _CBUFFERS.get(variable.name, _OTHERS)
+        first, texture = _CBUFFERS.get(variable.name, _OTHERS), variable.notes.get("hidden")
+        if isinstance(texture, ir.Variable):
+            space = texture.group
+            first = texture.binding + (2000 if variable.space == "handle" else 3000)
         registers.take(variable, space, registers.free(space, first), False)
 
 

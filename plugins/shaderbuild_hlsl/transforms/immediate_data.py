@@ -26,7 +26,7 @@ def run(module: ir.Module, context: Context) -> None:
         return
     largest = max([each.store for each in originals], key=lambda type: type.size)
     raw: ir.Expr
-    if context.options["vulkan"] and context.options["binding_preset"] != "sdl3":
+    if context.options["vulkan"] and not context.options["binding_preset"]:
         words = ir.Member("words", ir.array(ir.U32, ir.round_up(largest.size, 4) // 4))
         block = ir.Variable("immediates", "immediate", ir.Struct("ImmediateWords", [words]), "read")
         module.variables.append(block)

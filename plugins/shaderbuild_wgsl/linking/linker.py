@@ -13,6 +13,7 @@ from shaderbuild import ShaderError, ir
 from shaderbuild.plugin import Files
 from shaderbuild_wgsl import syntax
 from shaderbuild_wgsl.linking.copying import Copier, Edit
+from shaderbuild_wgsl.linking.gated_resources import gated_resources
 from shaderbuild_wgsl.linking.gates import Features
 from shaderbuild_wgsl.linking.modules import Found, Module, Modules
 from shaderbuild_wgsl.linking.naming import Names
@@ -68,6 +69,7 @@ class Linker:
     def __init__(self, files: Files, features: Mapping[str, bool], reporter: Reporter) -> None:
         self.unit: Final = syntax.Unit()
         self.features: Final = Features(features)
+        self.gated: list[ir.Variable] = []
         self._reporter: Final = reporter
         self._modules: Final = Modules(files, self.features, reporter)
         self._names: Final = Names()
@@ -77,6 +79,7 @@ class Linker:
         self._clash: _Item | None = None
 
     def link(self, unit: syntax.Unit) -> None:
+        self.gated = gated_resources(unit)
         try:
             root = self._modules.root(unit)
             for declaration in root.declarations:

@@ -222,7 +222,6 @@ def test_a_refusal_by_the_target_points_into_the_include(project):
     ("options", "cause"),
     [
         ('{ extra_flags = ["-Zpr"] }', "cannot hold -Zpr"),
-        ('{ binding_preset = "sdl3" }', "'binding_preset' cannot apply"),
         ('{ bindings = [{ name = "b", space = 1, register = 1 }] }', "cannot move 'b'"),
         ('{ shader_model = "6.2" }', "was preprocessed for 6.0"),
         ('{ extra_flags = ["-auto-binding-space", "5"] }', "not at the reflection's registers"),

@@ -85,7 +85,7 @@ def test_wrong_values(options, cause):
 
 def test_bindings():
     source = fragment("return a + b;", bound("<uniform> a: vec4f", "<uniform> b: vec4f"))
-    moves = [{"name": "b", "slot": 0}]
+    moves = [{"name": "b", "slot": 0}, {"name": "a", "slot": 1}]
     assert_holds(glsl(source, bindings=moves), "binding = 1) uniform a_", "binding = 0) uniform b_")
     moves = [{"group": 0, "binding": 0, "set": 3, "slot": 7}]
     assert_holds(glsl(source, vulkan=True, bindings=moves), "set = 3, binding = 7) uniform a_")
@@ -181,10 +181,10 @@ def test_immediates():
         {"name": "p.n", "offset": 8, "scalar": "i32", "columns": 1, "rows": 2},
     ]
     block = glsl(source, immediates="uniform_buffer")
-    assert_holds(block, "layout(std140, binding = 0) uniform p_block { float k; ivec2 n; } p;")
+    assert_holds(block, "layout(std140, binding = 35) uniform p_block { float k; ivec2 n; } p;")
     (hidden,) = block.reflection["hidden"]
     assert (hidden["name"], hidden["size"]) == ("immediates", 16)
-    assert hidden["target"] == {"name": "p_block", "slot": 0}
+    assert hidden["target"] == {"name": "p_block", "slot": 35}
 
 
 def test_immediates_of_other_widths_are_a_block():

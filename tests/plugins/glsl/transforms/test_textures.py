@@ -35,17 +35,17 @@ fn blurred(t: texture_2d<f32>) -> vec4f { return tap(t, blur); }
 
 def test_pairs_go_through_calls_and_agree_across_stages():
     vs, fs = glsl_of_each(SCENE)
-    assert pairs(vs) == [("height_blur", 0, "height", "blur", False)]
+    assert pairs(vs) == [("height_blur", 24, "height", "blur", False)]
     assert sorted(pairs(fs), key=lambda pair: pair[1]) == [
-        ("height_blur", 0, "height", "blur", False),
-        ("albedo_near", 1, "albedo", "near", False),
-        ("albedo_blur", 2, "albedo", "blur", False),
+        ("albedo_blur", 22, "albedo", "blur", False),
+        ("height_blur", 24, "height", "blur", False),
+        ("albedo_near", 25, "albedo", "near", False),
     ]
-    assert_holds(fs, "layout(binding = 1) uniform sampler2D albedo_near;", "tap_albedo_near()")
+    assert_holds(fs, "layout(binding = 25) uniform sampler2D albedo_near;", "tap_albedo_near()")
     targets = [{b["name"]: b["target"] for b in each.reflection["bindings"]} for each in (vs, fs)]
-    assert targets[0]["early"] == {"name": "early_block", "slot": 0}
-    assert targets[0]["late"] == targets[1]["late"] == {"name": "late_block", "slot": 1}
-    assert sorted(targets[1]["blur"]["slots"]) == [0, 2]
+    assert targets[0]["early"] == {"name": "early_block", "slot": 9}
+    assert targets[0]["late"] == targets[1]["late"] == {"name": "late_block", "slot": 16}
+    assert sorted(targets[1]["blur"]["slots"]) == [22, 24]
 
 
 def test_vulkan_keeps_them_apart():
@@ -71,11 +71,12 @@ def test_a_depth_texture_is_compared_sampled_and_loaded(options):
     assert marks == {"t": True, "other": False}
     if "version" in options:
         assert_holds(made, "sampler2DShadow t_c;", "sampler2D t_s;", "textureSize(other_s, 0)")
+        last = 31 if options["version"] == 300 else 47
         assert sorted(pairs(made), key=lambda pair: pair[1]) == [
             ("t_s", 0, "t", "s", False),
-            ("t_c", 1, "t", "c", True),
-            ("other_s", 2, "other", "s", False),
-            ("t", 3, "t", None, False),
+            ("other_s", 3, "other", "s", False),
+            ("t", last - 1, "t", None, False),
+            ("t_c", last, "t", "c", True),
         ]
 
 
@@ -143,10 +144,10 @@ def test_legacy_functions(call, texture, stage, version, text):
 
 def test_external_textures_get_slots():
     made = glsl(sampling("textureSampleBaseClampToEdge(t, s, v.xy)", "texture_external"))
-    assert sorted(pair[:2] for pair in pairs(made)) == [("t_plane1_s", 1), ("t_s", 0)]
+    assert sorted(pair[:2] for pair in pairs(made)) == [("t_plane1_s", 47), ("t_s", 0)]
     roles = {each["role"]: each["target"] for each in made.reflection["hidden"]}
     assert roles == {
-        "plane1": {"slots": [1]},
+        "plane1": {"slots": [47]},
         "external_parameters": {"name": "t_params_block", "slot": 0},
     }
 

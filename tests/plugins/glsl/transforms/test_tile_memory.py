@@ -115,7 +115,7 @@ def test_non_coherent_fetch():
 def test_fetch_on_vulkan_is_a_subpass_input():
     made = glsl(fetching(location=1), vulkan=True)
     assert_holds(
-        made, "layout(input_attachment_index = 1, set = 0, binding = 1000) uniform subpass"
+        made, "layout(input_attachment_index = 1, set = 0, binding = 1101) uniform subpass"
     )
     assert made.reflection["hidden"][0]["color"] == 1
 

@@ -69,7 +69,7 @@ def test_an_external_texture_has_three_places():
     made = hlsl(source, bindings=[{"name": "my_video_params", "space": 1, "register": 2}])
     assert places(made) == {
         "my_video": "t2 space1",
-        "my_video_plane1": "t1003 space0",
+        "my_video_plane1": "t2002 space1",
         "my_video_params": "b2 space1",
     }
     assert [(each["role"], each["of"]) for each in made.reflection["hidden"]] == [

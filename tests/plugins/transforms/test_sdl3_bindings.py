@@ -2,7 +2,9 @@
 
 import pytest
 
+from glslang import glsl
 from hlsl import hlsl, places, refusal
+from shaderbuild import UsageError
 
 SDL = {"binding_preset": "sdl3"}
 HEAD = """
@@ -23,7 +25,7 @@ FRAGMENT = HEAD + "@fragment fn main() -> @location(0) vec4f { return reads(); }
 
 
 def expected(read, uniform):
-    registers = {"first": "t0", "second": "t1", "blurred": "s1", "image": "t2", "table": "t3"}
+    registers = {"first": "t0", "second": "t1", "blurred": "s0", "image": "t2", "table": "t3"}
     return {
         **{name: f"{register} space{read}" for name, register in registers.items()},
         "tint": f"b0 space{uniform}",
@@ -42,7 +44,7 @@ def test_a_fragment_shader(vulkan):
         "num_uniform_buffers": 2,
     }
     slots = {each["name"]: each["target"]["slot"] for each in made.reflection["bindings"]}
-    assert slots == {"first": 0, "second": 1, "blurred": 1, "image": 0, "table": 0, "tint": 0}
+    assert slots == {"first": 0, "second": 1, "blurred": 0, "image": 0, "table": 0, "tint": 0}
     assert "RWTexture" not in made.code
     assert ("binding(3, 2)]] ByteAddressBuffer table" if vulkan else "(t3, space2)") in made.code
 
@@ -88,3 +90,43 @@ def test_what_sdl_cannot_bind_is_refused():
     assert "'u4' cannot be bound" in refusal(five, **SDL).message
     moved = refusal(FRAGMENT, immediates={"space": 0, "register": 9}, **SDL)
     assert "leave out 'immediates'" in moved.message
+
+
+def slots(made):
+    entries = made.reflection["bindings"] + made.reflection["hidden"]
+    return {each["name"]: each["target"]["slot"] for each in entries}
+
+
+def reading(expression, head=HEAD):
+    return f"{head} @fragment fn main() -> @location(0) vec4f {{ return {expression}; }}"
+
+
+@pytest.mark.parametrize("translate", [hlsl, glsl])
+def test_a_slot_stays_when_others_go_unused_unless_packed(translate):
+    source = reading("textureLoad(second, vec2u(), 0) + push")
+    made = translate(source, vulkan=True, **SDL)
+    assert slots(made) == {"second": 1, "immediates": 1}
+    assert list(made.reflection["sdl3"].values()) == [2, 0, 0, 2]
+    packed = translate(source, vulkan=True, binding_preset="sdl3_packed")
+    assert slots(packed) == {"second": 0, "immediates": 0}
+    assert list(packed.reflection["sdl3"].values()) == [1, 0, 0, 1]
+
+
+def test_one_past_the_limit_takes_an_unused_slot_and_says_so():
+    head = "".join(f"@group(0) @binding({n}) var<uniform> u{n}: vec4f;" for n in range(6))
+    assert hlsl(reading("u0 + u3", head), **SDL).warnings == ()
+    made = hlsl(reading("u0 + u3 + u4 + u5", head), **SDL)
+    assert slots(made) == {"u0": 0, "u3": 3, "u4": 1, "u5": 2}
+    assert "'u4' takes slot 1" in made.warnings[0].message
+
+
+@pytest.mark.parametrize("translate", [hlsl, glsl])
+def test_the_parts_of_an_external_texture_keep_their_slots(translate):
+    head = HEAD + "".join(f"@group(4) @binding({n}) var v{n}: texture_external;" for n in range(2))
+    made = translate(reading("textureLoad(v1, vec2u()) + push", head), vulkan=True, **SDL)
+    assert slots(made) == {"v1": 3, "v1_plane1": 5, "v1_params": 2, "immediates": 3}
+
+
+def test_the_preset_is_not_for_opengl():
+    with pytest.raises(UsageError, match="needs 'vulkan'"):
+        glsl(FRAGMENT, **SDL)
