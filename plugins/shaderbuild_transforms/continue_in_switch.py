@@ -26,14 +26,11 @@ def run(module: ir.Module, context: Context) -> None:
 
 def _lower(block: list[ir.Stmt], ends_loop: bool) -> None:
     """`block` is in a loop and in no switch."""
-    for index in range(len(block) - 1, -1, -1):
-        statement = block[index]
-        is_last = ends_loop and index == len(block) - 1
-        if isinstance(statement, (ir.If, ir.Block)):
-            for inner in statement.blocks():
-                _lower(inner, is_last)
-        elif isinstance(statement, ir.Switch) and continues([statement]):
-            out = ir.Writer([], statement.pos)
+    out = ir.Writer([])
+    for statement in block:
+        is_last = ends_loop and statement is block[-1]
+        if isinstance(statement, ir.Switch) and continues([statement]):
+            out.pos = statement.pos
             simple = is_last and not _has_inner_switch(statement)
             flag = None if simple else out.var("skip", ir.BOOL, False)
             out.add(statement)
@@ -41,7 +38,12 @@ def _lower(block: list[ir.Stmt], ends_loop: bool) -> None:
                 _leave(case.body, flag)
             if flag is not None and not is_last:
                 out.if_(ir.Load(flag)).add(ir.Continue(statement.pos))
-            block[index : index + 1] = out.body
+            continue
+        if isinstance(statement, (ir.If, ir.Block)):
+            for inner in statement.blocks():
+                _lower(inner, is_last)
+        out.add(statement)
+    block[:] = out.body
 
 
 def _has_inner_switch(switch: ir.Switch) -> bool:

@@ -19,8 +19,8 @@ def run(module: ir.Module, context: Context) -> None:
     for function in module.functions:
         uses: dict[ir.Expr, int] | None = None
         for block in blocks_in(function.body):
-            for index in range(len(block) - 1, -1, -1):
-                loop = block[index]
+            moved: set[ir.Stmt] = set()
+            for index, loop in enumerate(block):
                 if not isinstance(loop, ir.Loop) or not _take_condition(loop):
                     continue
                 _take_update(loop)
@@ -28,7 +28,10 @@ def run(module: ir.Module, context: Context) -> None:
                 if isinstance(first, ir.Declare) and _is_updated(first.variable, loop):
                     uses = uses or _count_uses(function.body)
                     if _count_uses([loop])[first.variable] == uses[first.variable]:
-                        loop.setup.append(block.pop(index - 1))
+                        loop.setup.append(first)
+                        moved.add(first)
+            if moved:
+                block[:] = [statement for statement in block if statement not in moved]
 
 
 def _take_condition(loop: ir.Loop) -> bool:

@@ -30,14 +30,15 @@ _MAX_UPDATES: Final = 3
 def run(module: ir.Module, context: Context) -> None:
     for function in module.functions:
         for block in blocks_in(function.body):
-            for index in range(len(block) - 1, -1, -1):
-                loop = block[index]
-                if isinstance(loop, ir.Loop):
-                    ahead = ir.Writer([], loop.pos)
-                    _lower_setup(loop, ahead)
-                    _lower_continuing(loop, ahead)
-                    if ahead.body:
-                        block[index:index] = ahead.body
+            out = ir.Writer([])
+            for statement in block:
+                if isinstance(statement, ir.Loop):
+                    out.pos = statement.pos
+                    _lower_setup(statement, out)
+                    _lower_continuing(statement, out)
+                out.body.append(statement)
+            if len(out.body) > len(block):
+                block[:] = out.body
 
 
 def _lower_setup(loop: ir.Loop, ahead: ir.Writer) -> None:

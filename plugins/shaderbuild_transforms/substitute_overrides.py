@@ -77,8 +77,9 @@ class _Substitution(ir.Rewriter):
             return
         try:
             self.values[override] = ir.evaluate(override, self.values)
-        except ir.EvaluationError:
-            pass  # It is an error only for an expression that needs the value, and is raised there.
+        except ir.EvaluationError as error:
+            # It is an error only for an expression that needs the value, and is raised there.
+            self.values[override] = ir.EvaluationError(error.message, error.pos)
 
     def _is_open(self, node: ir.Expr) -> bool:
         """Whether a tree names an override that is kept."""

@@ -34,19 +34,16 @@ def _is_pointer(node: syntax.Expression) -> bool:
 
 @final
 class _Accesses:
-    """The roots that a function and its callees read and write, each with one place that does."""
+    """What a function and its callees read and write.
+
+    Callers take over the module-scope variables as two masks, which stay small in any call graph.
+    `places` has one position for each root and kind of access in the function's own text.
+    """
 
     def __init__(self) -> None:
-        self.reads: Final[dict[syntax.Value, int]] = {}
-        self.writes: Final[dict[syntax.Value, int]] = {}
-
-    def of(self, root: syntax.Value) -> int:
-        return (_READ if root in self.reads else 0) | (_WRITE if root in self.writes else 0)
-
-    def conflict(self, first: syntax.Value, second: syntax.Value) -> bool:
-        """Whether both are accessed, and at least one is written."""
-        one, other = self.of(first), self.of(second)
-        return one != 0 and other != 0 and (one | other) & _WRITE != 0
+        self.reads = 0
+        self.writes = 0
+        self.places: Final[dict[tuple[syntax.Value, int], int]] = {}
 
 
 @final
@@ -54,8 +51,8 @@ class _Aliasing:
     def __init__(self, reporter: Reporter) -> None:
         self.reporter: Final = reporter
         self.let_roots: Final[dict[syntax.Value, syntax.Value]] = {}
-        self.passed: Final[set[syntax.Value]] = set()
-        """The module-scope variables that are the root of an argument. No other one matters."""
+        self.passed: Final[dict[syntax.Value, int]] = {}
+        """The bit of each module-scope variable that is an argument's root. No other matters."""
         self.known: Final[dict[syntax.Function, _Accesses]] = {}
         self.current = _Accesses()
 
@@ -77,7 +74,8 @@ class _Aliasing:
         if not roots:
             return False
         shared = [root for root in roots if root.kind == "var" and root.depth == 0]
-        self.passed.update(shared)
+        for root in shared:
+            self.passed.setdefault(root, len(self.passed))
         return bool(shared) or len(set(roots)) < len(roots)
 
     def root(self, node: syntax.Expression) -> syntax.Value:
@@ -98,10 +96,29 @@ class _Aliasing:
             self.let_roots[let] = root
         return root
 
+    def how(self, function: syntax.Function, root: syntax.Value) -> int:
+        """The kinds of access that a function or its callees make through a root."""
+        known, bit = self.known[function], self.passed.get(root)
+        if bit is None:
+            reads, writes = (root, _READ) in known.places, (root, _WRITE) in known.places
+        else:
+            reads, writes = known.reads >> bit & 1 != 0, known.writes >> bit & 1 != 0
+        return (_READ if reads else 0) | (_WRITE if writes else 0)
+
+    def conflict(self, function: syntax.Function, roots: list[syntax.Value]) -> bool:
+        """Whether both are accessed, and at least one is written."""
+        one, other = self.how(function, roots[0]), self.how(function, roots[1])
+        return one != 0 and other != 0 and (one | other) & _WRITE != 0
+
+    def place(self, function: syntax.Function, root: syntax.Value, how: int) -> int:
+        while (root, how) not in self.known[function].places:
+            callees = [call.function for call in function.calls if call.function is not None]
+            function = next(each for each in callees if self.how(each, root) & how)
+        return self.known[function].places[root, how]
+
     def check(self, call: syntax.Call) -> None:
         function = call.function
         assert function is not None
-        callee = self.known[function]
         earlier: dict[syntax.Value, list[syntax.Value]] = {}
         for index, argument in enumerate(call.arguments):
             if not _is_pointer(argument):
@@ -110,25 +127,26 @@ class _Aliasing:
             name, pos = root.word.text, syntax.start_of(argument)
             others = earlier.setdefault(root, [])
             for other in others:
-                if callee.conflict(other, parameter):
+                if self.conflict(function, [other, parameter]):
                     message = f"two arguments of '{function.word.text}' point into '{name}'"
-                    self.report(message, pos, callee, [other, parameter])
+                    self.report(message, pos, function, [other, parameter])
                     return
             others.append(parameter)
-            if callee.conflict(parameter, root):
+            if self.conflict(function, [parameter, root]):
                 message = (
                     f"this points into '{name}', which '{function.word.text}' also uses by name"
                 )
-                self.report(message, pos, callee, [parameter, root])
+                self.report(message, pos, function, [parameter, root])
                 return
 
-    def report(self, message: str, pos: int, callee: _Accesses, roots: list[syntax.Value]) -> None:
+    def report(
+        self, message: str, pos: int, function: syntax.Function, roots: list[syntax.Value]
+    ) -> None:
         notes: list[tuple[str, int]] = []
         for root in roots:
-            if root in callee.writes:
-                notes.append((f"'{root.word.text}' is written here", callee.writes[root]))
-            elif root in callee.reads:
-                notes.append((f"'{root.word.text}' is read here", callee.reads[root]))
+            how = self.how(function, root) & _WRITE or _READ
+            note = f"'{root.word.text}' is {'read' if how == _READ else 'written'} here"
+            notes.append((note, self.place(function, root, how)))
         message += "; memory that is written must not be aliased"
         self.reporter.report("error", message, pos, notes)
 
@@ -196,24 +214,23 @@ class _Aliasing:
             elif function is None:
                 self.access(argument, _BUILTIN_ACCESS.get(call.callee.word.text, _READ | _WRITE))
             else:
-                self.access(argument, self.known[function].of(function.parameters[index]))
+                self.access(argument, self.how(function, function.parameters[index]))
         if function is not None:
-            callee = self.known[function]
-            for root, pos in callee.reads.items():
-                if root in self.passed:
-                    self.current.reads.setdefault(root, pos)
-            for root, pos in callee.writes.items():
-                if root in self.passed:
-                    self.current.writes.setdefault(root, pos)
+            self.current.reads |= self.known[function].reads
+            self.current.writes |= self.known[function].writes
 
     def access(self, view: syntax.Expression, how: int) -> None:
         """Note an access through a reference or a pointer, and what its indices read."""
         root = self.root(view)
-        if root.kind == "parameter" or root in self.passed:
+        current, bit = self.current, self.passed.get(root)
+        if root.kind == "parameter" or bit is not None:
+            mask = 0 if bit is None else 1 << bit
             if how & _READ:
-                self.current.reads.setdefault(root, syntax.start_of(view))
+                current.places.setdefault((root, _READ), syntax.start_of(view))
+                current.reads |= mask
             if how & _WRITE:
-                self.current.writes.setdefault(root, syntax.start_of(view))
+                current.places.setdefault((root, _WRITE), syntax.start_of(view))
+                current.writes |= mask
         while not isinstance(view, syntax.Name):
             if isinstance(view, syntax.Unary):
                 view = view.operand

@@ -32,7 +32,13 @@ from shaderbuild.ir.builtins import (
 )
 from shaderbuild.ir.cloning import Cloner, clone
 from shaderbuild.ir.digits import shortest_digits
-from shaderbuild.ir.evaluation import EvaluationError, convert_value, evaluate, fold
+from shaderbuild.ir.evaluation import (
+    EvaluationError,
+    convert_value,
+    evaluate,
+    evaluate_overrides,
+    fold,
+)
 from shaderbuild.ir.expressions import (
     Binary,
     Bitcast,
@@ -115,6 +121,7 @@ from shaderbuild.ir.types import (
     atomic,
     count_of,
     element_of,
+    innermost,
     matrix,
     override_array,
     part_of,
@@ -231,12 +238,14 @@ __all__ = [
     "diagnostic_at",
     "element_of",
     "evaluate",
+    "evaluate_overrides",
     "extract",
     "filled",
     "find_overload",
     "find_wide_overload",
     "fold",
     "image_operation",
+    "innermost",
     "is_image_operation",
     "locate",
     "matrix",

@@ -101,6 +101,7 @@ def clone(module: Module) -> Module:
     result.library, result.wide, result.guarded = module.library, module.wide, module.guarded
     result.structs = module.structs.copy()
     result.overrides = module.overrides.copy()
+    result._gated, result._source_variables = module._gated, module._source_variables
     result.variables = [cloner.variable(variable) for variable in module.variables]
     for function in module.functions:
         cloner.functions[function] = cloner.function(function)

@@ -68,6 +68,9 @@ class Module:
     source with no entry point, so nothing in it is unreachable. `structs` are those that the
     source declared. Others are found through the types in use.
 
+    After `extract`, `declared` has the source's resources and immediate data, reached or not. A
+    front end starts it with those that only other variants have. They are only to be looked at.
+
     A `wide` module may hold what WGSL cannot say: see `docs/ir.md`. One that is not `guarded`
     leaves undefined a division by zero, a shift by the whole width, a conversion out of range, a
     clamp with crossed limits and an access out of bounds, so no code need be spent on them.
@@ -83,6 +86,20 @@ class Module:
         self.library = False
         self.wide = False
         self.guarded = True
+        self._gated: list[Variable] = []
+        self._source_variables: list[Variable] = []
+        self._indices: Final[dict[object, int]] = {}
+        """Where `extract` last saw each thing in its list. It checks one before it trusts it."""
+
+    @property
+    def declared(self) -> list[Variable]:
+        """Listed only on demand, since a source may have many entry points and many variables."""
+        own = self._source_variables
+        return self._gated + [v for v in own if v.binding >= 0 or v.space == "immediate"]
+
+    @declared.setter
+    def declared(self, variables: list[Variable]) -> None:
+        self._gated = variables
 
     def error(self, message: str, pos: int = -1) -> ShaderError:
         """The exception to raise about a place in the source."""

@@ -24,8 +24,10 @@ class Namer:
         self._keywords = keywords
         self._prefixes = prefixes
         self._names: dict[object, str] = {}
-        self._taken: set[str] = set()
+        self._taken: dict[str, bool] = {}
+        """Each name in use, and whether it is a global one."""
         self._suffixes: dict[str, int] = {}
+        self._global_suffixes: dict[str, int] = {}
         self._scopes: list[list[str]] = []
 
     def name(self, thing: object, wish: str) -> str:
@@ -41,7 +43,7 @@ class Namer:
         if name is None:
             name = self.name(thing, wish)
             if self._scopes:
-                self._scopes[-1].pop()
+                self._taken[self._scopes[-1].pop()] = True
         return name
 
     def fresh(self, wish: str) -> str:
@@ -49,12 +51,12 @@ class Namer:
         name = stem
         if name in self._taken or name in self._keywords:
             stem = stem.rstrip("_") or "v"
-            number = self._suffixes.get(stem, 0)
+            number = self._suffixes.get(stem) or self._last_global_suffix(stem)
             while name in self._taken or name in self._keywords:
                 number += 1
                 name = f"{stem}_{number}"
             self._suffixes[stem] = number
-        self._taken.add(name)
+        self._taken[name] = not self._scopes
         if self._scopes:
             self._scopes[-1].append(name)
         return name
@@ -64,9 +66,17 @@ class Namer:
 
     def close_scope(self) -> None:
         for name in self._scopes.pop():
-            self._taken.remove(name)
+            del self._taken[name]
         if not self._scopes:
             self._suffixes.clear()
+
+    def _last_global_suffix(self, stem: str) -> int:
+        """Each function counts afresh, but none passes the same global names again."""
+        number = self._global_suffixes.get(stem, 0)
+        while self._taken.get(f"{stem}_{number + 1}", False):
+            number += 1
+        self._global_suffixes[stem] = number
+        return number
 
     def _spell(self, wish: str) -> str:
         if not (wish.isascii() and wish.isidentifier()):

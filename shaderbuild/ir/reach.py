@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from typing import Final, TypeVar
+
 from shaderbuild.ir import traits
 from shaderbuild.ir.expressions import Call, Expr
-from shaderbuild.ir.module import Function, Module
+from shaderbuild.ir.module import EntryPoint, Function, Module
 from shaderbuild.ir.statements import Declare
 from shaderbuild.ir.symbols import Override, Variable
 from shaderbuild.ir.types import Array, Struct, Type, store_of
 from shaderbuild.ir.walk import nodes_in, nodes_of, statements_in
+
+_NAMED: Final = traits.GLOBAL | traits.OVERRIDE | traits.CALL
+_S = TypeVar("_S", bound=Expr)
 
 
 def extract(module: Module, entry_point: str | None) -> Module:
@@ -17,61 +22,97 @@ def extract(module: Module, entry_point: str | None) -> Module:
     It shares its functions and variables with `module`: `clone` it to keep that one unchanged.
     """
     result = Module(module.sources)
-    result.entry_points = [entry for entry in module.entry_points if entry.name == entry_point]
-    result.library = entry_point is None
     result.wide, result.guarded = module.wide, module.guarded
-    result.structs = module.structs.copy() if result.library else []
-    result.overrides = module.overrides.copy()
-    result.variables = module.variables.copy()
-    result.functions = module.functions.copy()
-    if not result.library:
-        prune(result)
+    result._gated, result._source_variables = module._gated, module.variables
+    if entry_point is None:
+        result.library = True
+        result.structs = module.structs.copy()
+        result.overrides = module.overrides.copy()
+        result.variables = module.variables.copy()
+        result.functions = module.functions.copy()
+    else:
+        result.entry_points = [_entry_point(module, entry_point)]
+        _keep_reached(module, result)
     return result
 
 
 def prune(module: Module) -> None:
     """Put callees first, and except in a library drop all that no entry point reaches."""
-    used: set[Expr] = set()
-    roots = module.functions.copy() if module.library else []
-    module.functions = _callees_first(roots + [each.function for each in module.entry_points], used)
     if module.library:
-        return
-    for entry in module.entry_points:
+        roots = module.functions + [each.function for each in module.entry_points]
+        module.functions = _callees_first(roots, set())
+    else:
+        _keep_reached(module, module)
+
+
+def _entry_point(module: Module, name: str) -> EntryPoint:
+    entries = module.entry_points
+    index = module._indices.get(name, len(entries))
+    if index >= len(entries) or entries[index].name != name:
+        module._indices.update({entry.name: index for index, entry in enumerate(entries)})
+        index = [entry.name for entry in entries].index(name)
+    return entries[index]
+
+
+def _keep_reached(module: Module, result: Module) -> None:
+    """Give `result` what its entry points reach of `module`, at no cost for the rest."""
+    used: set[Expr] = set()
+    result.functions = _callees_first([each.function for each in result.entry_points], used)
+    for entry in result.entry_points:
         for size in [*entry.workgroup_size, entry.subgroup_size]:
-            _note_globals(size, used)
-    for variable in reversed(module.variables):
-        if variable in used:
-            _note_globals(variable.initializer, used)
-            _note_length(variable, used)
+            if size is not None:
+                _note(nodes_of(size, traits.OVERRIDE), used)
     if module.wide and any(each.is_length() for each in module.overrides):
-        _note_all_lengths(module, used)
-    for override in reversed(module.overrides):
-        if override in used:
-            _note_globals(override.initializer, used)
-    module.variables = [variable for variable in module.variables if variable in used]
-    module.overrides = [override for override in module.overrides if override in used]
+        _note(_all_lengths(result.functions, used), used)
+    variables = [each for each in used if isinstance(each, Variable)]
+    overrides = [each for each in used if isinstance(each, Override)]
+    result.variables = _in_order(variables, module.variables, module._indices)
+    result.overrides = _in_order(overrides, module.overrides, module._indices)
 
 
-def _note_globals(root: Expr | None, used: set[Expr]) -> None:
-    if root is not None:
-        used.update(nodes_of(root, traits.GLOBAL | traits.OVERRIDE))
+def _in_order(some: list[_S], every: list[_S], indices: dict[object, int]) -> list[_S]:
+    found = [indices.get(each, len(every)) for each in some]
+    if all(at < len(every) and every[at] is some[number] for number, at in enumerate(found)):
+        return [every[at] for at in sorted(found)]
+    indices.update({each: at for at, each in enumerate(every)})
+    wanted = set(some)
+    return [each for each in every if each in wanted]
 
 
-def _note_length(symbol: Expr, used: set[Expr]) -> None:
-    store = store_of(symbol.type)
-    if isinstance(store, Array) and store.length is not None:
-        used.add(store.length)
+def _note(nodes: list[Expr], used: set[Expr]) -> list[Function]:
+    """Add the globals among `nodes` to `used`, with all that they are made from.
+
+    It uses the list up, and returns the functions that are called on the way, last first.
+    """
+    called: list[Function] = []
+    while nodes:
+        node = nodes.pop()
+        initializer: Expr | None = None
+        if isinstance(node, Call):
+            called.append(node.function)
+        elif isinstance(node, Variable) and node not in used:
+            used.add(node)
+            initializer, store = node.initializer, node.store
+            if isinstance(store, Array) and store.length is not None:
+                nodes.append(store.length)
+        elif isinstance(node, Override) and node not in used:
+            used.add(node)
+            initializer = node.initializer
+        if initializer is not None:
+            nodes.extend(nodes_of(initializer, _NAMED))
+    return called
 
 
-def _note_all_lengths(module: Module, used: set[Expr]) -> None:
+def _all_lengths(functions: list[Function], used: set[Expr]) -> list[Expr]:
     """In a wide module, an array of any type in use may have an override for its length."""
-    waiting = [store_of(each.type) for each in module.variables if each in used]
-    for function in module.functions:
+    waiting = [store_of(each.type) for each in used]
+    for function in functions:
         waiting += [function.result, *[store_of(each.type) for each in function.parameters]]
         waiting += [store_of(each.type) for each in nodes_in(function.body)]
         for statement in statements_in(function.body):
             if isinstance(statement, Declare):
                 waiting.append(statement.variable.store)
+    lengths: list[Expr] = []
     seen: set[Type] = set()
     while waiting:
         type = waiting.pop()
@@ -82,7 +123,8 @@ def _note_all_lengths(module: Module, used: set[Expr]) -> None:
             elif isinstance(type, Array):
                 waiting.append(type.element)
                 if type.length is not None:
-                    used.add(type.length)
+                    lengths.append(type.length)
+    return lengths
 
 
 def _callees_first(roots: list[Function], used: set[Expr]) -> list[Function]:
@@ -97,21 +139,6 @@ def _callees_first(roots: list[Function], used: set[Expr]) -> list[Function]:
         elif function not in seen:
             seen.add(function)
             stack.append((function, True))
-            nodes = nodes_in(function.body, traits.GLOBAL | traits.OVERRIDE | traits.CALL)
-            for node in reversed(nodes):
-                if isinstance(node, Call):
-                    stack.append((node.function, False))
-                elif isinstance(node, Variable):
-                    if node not in used:
-                        used.add(node)
-                        stack.extend([(callee, False) for callee in _initial_calls(node)])
-                elif isinstance(node, Override):
-                    used.add(node)
+            for callee in _note(nodes_in(function.body, _NAMED), used):
+                stack.append((callee, False))
     return ordered
-
-
-def _initial_calls(variable: Variable) -> list[Function]:
-    if variable.initializer is None:
-        return []
-    nodes = nodes_of(variable.initializer, traits.CALL)
-    return [node.function for node in nodes if isinstance(node, Call)]

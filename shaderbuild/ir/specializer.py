@@ -13,9 +13,10 @@ from shaderbuild.ir.expressions import Call, Constant, Expr, Field, Index
 from shaderbuild.ir.module import Function, Module
 from shaderbuild.ir.rewriter import Rewriter
 from shaderbuild.ir.symbols import Parameter, Variable
-from shaderbuild.ir.walk import traits_in
+from shaderbuild.ir.walk import nodes_in, traits_in
 
 _MAX_COPIES: Final = 10_000
+"""Beyond one for each function and call in the source. A level of calls can double the number."""
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -35,7 +36,7 @@ class Specializer(Rewriter):
         self._keeps_constants = keeps_constants
         self._copies: dict[Function, dict[object, Function]] = {}
         self._pending: list[Function] = []
-        self._count = 0
+        self._copies_left = _MAX_COPIES
 
     def binds(self, node: Expr) -> bool:
         """Hook: whether a parameter, or an argument, is of the kind to remove."""
@@ -61,6 +62,9 @@ class Specializer(Rewriter):
                 self._pending.append(function)
         if not copies:
             return
+        for function in module.functions:
+            nodes = nodes_in(function.body, traits.CALL)
+            self._copies_left += 1 + len([each for each in nodes if isinstance(each, Call)])
         self._drain()
         for function in reversed(list(copies)) if module.library else []:
             if not copies[function]:
@@ -134,8 +138,8 @@ class Specializer(Rewriter):
         return Index(base, Parameter("index", index.type))
 
     def _copy(self, original: Function, given: dict[Expr, Expr]) -> Function:
-        self._count += 1
-        if self._count > _MAX_COPIES:
+        self._copies_left -= 1
+        if self._copies_left < 0:
             message = f"functions with {self._what} need more than {_MAX_COPIES} copies"
             raise self.module.error(message + ", one for each set of variables", original.pos)
         cloner, name = Cloner(), original.name

@@ -341,6 +341,13 @@ def element_of(type: Type) -> Type:
     raise TypeError(f"{type.name} cannot be indexed")
 
 
+def innermost(type: Type) -> Type:
+    """The element of arrays of any depth, or a type that is no array itself."""
+    while isinstance(type, Array):
+        type = type.element
+    return type
+
+
 def count_of(type: Type) -> int:
     """How many parts a composite has. It is 0 for a scalar and for an array of unknown length."""
     if isinstance(type, Vector):

@@ -48,7 +48,8 @@ def translate(
         translations = [
             shader.translate(route, name, overrides, last=name == names[-1]) for name in names
         ]
-    return [replace(each, warnings=(*shader.warnings, *each.warnings)) for each in translations]
+    shared = tuple(shader.warnings)
+    return [replace(each, warnings=shared + each.warnings) for each in translations]
 
 
 @cache

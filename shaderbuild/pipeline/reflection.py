@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -47,6 +48,9 @@ def reflect(module: ir.Module, overrides: Mapping[ir.Override, ir.Value]) -> Jso
         reflection["workgroup_size"] = [1, 1, 1]
     elif entry.workgroup_size:
         reflection["workgroup_size"] = [describer.size(each) for each in entry.workgroup_size]
+        if math.prod(each or 1 for each in reflection["workgroup_size"]) > ir.U32.highest:
+            message = "a workgroup must have fewer than 2^32 invocations, since a u32 counts them"
+            raise module.error(message, entry.workgroup_size[0].pos)
     if entry and entry.subgroup_size:
         reflection["subgroup_size"] = describer.size(entry.subgroup_size)
 
@@ -99,7 +103,8 @@ def _features(module: ir.Module, interface: list[Json]) -> Iterator[str]:
 class _Describer:
     def __init__(self, module: ir.Module, overrides: Mapping[ir.Override, ir.Value]) -> None:
         self.module = module
-        self.overrides = overrides
+        self.overrides = ir.evaluate_overrides(module.overrides, overrides)
+        self.defaults = ir.evaluate_overrides(module.overrides, {}) if overrides else self.overrides
         self.structs: Json = {}
 
     def value(self, node: ir.Expr, overrides: Mapping[ir.Override, ir.Value]) -> ir.Value:
@@ -122,7 +127,7 @@ class _Describer:
             "id": override.id,
             "has_id": override.has_id,
             "type": self.type(override.type),
-            "default": self.value(override, {}),
+            "default": self.value(override, self.defaults),
             "value": self.value(override, self.overrides),
         }
 

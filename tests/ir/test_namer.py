@@ -34,3 +34,12 @@ def test_a_scope_hides_nothing_and_frees_its_names():
         namer.open_scope()
         assert [namer.fresh("light"), namer.fresh("i")] == ["light_1", "i"]
         namer.close_scope()
+
+
+def test_each_function_counts_on_from_the_global_names():
+    namer = ir.Namer(set())
+    assert [namer.fresh(wish) for wish in ("t", "t", "t_2", "t_4")] == ["t", "t_1", "t_2", "t_4"]
+    for _ in range(2):
+        namer.open_scope()
+        assert [namer.fresh("t"), namer.fresh("t")] == ["t_3", "t_5"]
+        namer.close_scope()

@@ -52,3 +52,25 @@ def test_a_library_keeps_all_and_any_depth_of_calls_is_sorted():
     module.library, module.functions = True, chain[::-1]
     ir.prune(module)
     assert module.functions == chain
+
+
+def test_extract_follows_a_module_that_has_changed():
+    module = two_entry_points()
+    ir.extract(module, "first"), ir.extract(module, "second")
+    base, width, spare, length = module.overrides
+    module.overrides = [spare, width, base, length]
+    module.entry_points.reverse()
+    del module.variables[0]
+    assert names(ir.extract(module, "first").overrides) == ["width", "base", "length"]
+    assert names(ir.extract(module, "second").variables) == ["seed"]
+
+
+def test_a_call_is_reached_through_a_chain_of_initializers():
+    maker = ir.Function("maker", [], ir.U32)
+    inner, outer = [ir.Variable(name, "private", ir.U32) for name in ("inner", "outer")]
+    inner.initializer, outer.initializer = ir.Call(maker, []), ir.Load(inner)
+    module = ir.Module([])
+    module.variables, module.functions = [inner, outer], [maker, function_of("main", outer)]
+    module.entry_points = [ir.EntryPoint("main", "fragment", module.functions[1])]
+    ir.prune(module)
+    assert names(module.functions + module.variables) == ["maker", "main", "inner", "outer"]

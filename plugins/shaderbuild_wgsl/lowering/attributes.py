@@ -102,4 +102,6 @@ def apply_filters(lowering: ExpressionLowering, attributes: list[Attribute], rep
             message = f"'{rule}' is not a diagnostic rule{suggest(rule, _RULES)}"
             lowering.reporter.report("warning", message, pos)
         own[rule] = severity
-    lowering.severities = {**lowering.severities, **own}
+    known = {rule: own[rule] for rule in _RULES if rule in own}
+    if known:
+        lowering.severities = {**lowering.severities, **known}

@@ -59,12 +59,23 @@ def converted(language: Language, value: ir.Expr, type: ir.Type) -> ir.Expr:
         # Only code that is never evaluated can leave an abstract value unfolded.
         return ir.constant(type, 1, value.pos)
     try:
-        result = ir.convert_value(value.value, value.type, type)
+        if isinstance(type, ir.Array):
+            result = _converted_table(language, value, type)
+        else:
+            result = ir.convert_value(value.value, value.type, type)
     except ir.EvaluationError as error:
         if language.evaluating:
             raise Invalid(error.message, value.pos) from None
         result = ir.filled(type, 1)
     return ir.Constant(type, result, value.pos, value.name)
+
+
+def _converted_table(language: Language, table: ir.Constant, type: ir.Type) -> ir.Value:
+    """Its uses share one value, so that none costs as much as the table is long."""
+    key = (id(table.value), type)
+    if key not in language.tables:
+        language.tables[key] = (table.value, ir.convert_value(table.value, table.type, type))
+    return language.tables[key][1]
 
 
 def concrete(language: Language, value: ir.Expr) -> ir.Expr:

@@ -46,6 +46,8 @@ class Language:
         self.evaluating = True
         self.struct_properties: Final[dict[ir.Type, int]] = {}
         self.struct_depths: Final[dict[ir.Type, int]] = {}
+        self.tables: Final[dict[tuple[int, ir.Type], tuple[ir.Value, ir.Value]]] = {}
+        """An abstract array and its conversion, by the array's `id` and the new type."""
 
     def require(self, extension: str, feature: str, pos: int) -> None:
         if extension not in self.enabled:

@@ -33,6 +33,7 @@ class Speller:
         self.constants: Final[dict[tuple[str, str], str]] = {}
         self.pos = -1
         self._members: Final[dict[ir.Struct, list[str]]] = {}
+        self._spelled: Final[dict[object, tuple[str, ir.Constant]]] = {}
 
     def refuse(self, what: str) -> Exception:
         return self.module.error(f"WGSL has no {what}", self.pos)
@@ -88,9 +89,13 @@ class Speller:
         """One that had a name gets it back. A `bare` number takes its type from where it stands."""
         if not node.name:
             return self._value(node.value, node.type, bare)
-        key = (node.name, self._value(node.value, node.type, False))
-        name = self.constants[key] = self.namer.global_name(key, node.name)
-        return name
+        # Uses of one declaration share its value, so a large table is spelled only once.
+        same = (node.name, node.type, id(node.value))
+        if same not in self._spelled:
+            key = (node.name, self._value(node.value, node.type, False))
+            self.constants[key] = self.namer.global_name(key, node.name)
+            self._spelled[same] = (self.constants[key], node)
+        return self._spelled[same][0]
 
     def _value(self, value: ir.Value, type: ir.Type, bare: bool) -> str:
         if isinstance(type, ir.Scalar):
@@ -120,8 +125,7 @@ class Speller:
 
 def is_spellable(type: ir.Type) -> bool:
     """The results of `frexp`, `modf` and `atomicCompareExchangeWeak` have no name in WGSL."""
-    while isinstance(type, ir.Array):
-        type = type.element
+    type = ir.innermost(type)
     return not (isinstance(type, ir.Struct) and type.name.startswith("__") and type.pos < 0)
 
 

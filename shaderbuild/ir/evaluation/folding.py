@@ -135,10 +135,29 @@ def _builtin(node: Builtin) -> Expr:
 
 
 def evaluate(node: Expr, overrides: Mapping[Override, Value]) -> Value:
-    """The value of a tree with no RUNTIME trait. An override that is not given has its default."""
+    """The value of a tree with no RUNTIME trait. An override that is not given has its default.
+
+    One that is given an EvaluationError, as by `evaluate_overrides`, raises it where it is needed.
+    """
     if isinstance(node, Constant):
         return node.value
     return _Evaluator(overrides).run(node).value
+
+
+def evaluate_overrides(
+    overrides: list[Override], given: Mapping[Override, Value]
+) -> dict[Override, Value]:
+    """The value of each of a module's overrides, or an EvaluationError that says why it has none.
+
+    Given to `evaluate`, this saves working through a chain of defaults for each expression.
+    """
+    values = dict(given)
+    for override in overrides:
+        try:
+            values[override] = evaluate(override, values)
+        except EvaluationError as error:
+            values[override] = EvaluationError(error.message, error.pos)
+    return values
 
 
 @final
@@ -198,7 +217,10 @@ class _Evaluator(Mapper):
             )
         if isinstance(node, Override):
             if node in self.overrides or node.initializer is None:
-                return Constant(node.type, self.overrides[node], node.pos)
+                value = self.overrides[node]
+                if isinstance(value, EvaluationError):
+                    raise EvaluationError(value.message, value.pos)
+                return Constant(node.type, value, node.pos)
             return self.known[node.initializer]
         if isinstance(node, Binary) and (node.op == "&&" or node.op == "||"):
             return self.known[node.left if self.decides(node) else node.right]

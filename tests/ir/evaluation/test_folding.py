@@ -224,3 +224,15 @@ def test_a_long_chain_of_overrides_is_evaluated_once_each():
 def test_a_runtime_value_is_refused():
     with pytest.raises(ir.EvaluationError, match="until the shader runs"):
         ir.evaluate(op("+", RUNTIME_I, i(1)), {})
+
+
+def test_overrides_are_evaluated_once_and_keep_their_errors():
+    given, missing = ir.Override("given", ir.U32, None), ir.Override("missing", ir.U32, None, pos=7)
+    double = ir.Override("double", ir.U32, ir.binary("*", given, 2))
+    broken = ir.Override("broken", ir.U32, ir.binary("+", double, missing))
+    values = ir.evaluate_overrides([given, missing, double, broken], {given: 4})
+    assert ir.evaluate(ir.binary("+", double, 1), values) == 9
+    assert ir.evaluate(ir.binary("||", ir.constant(ir.BOOL, 1), ir.binary("<", broken, 1)), values)
+    with pytest.raises(ir.EvaluationError, match="'missing' has no default") as raised:
+        ir.evaluate(broken, values)
+    assert raised.value.pos == 7

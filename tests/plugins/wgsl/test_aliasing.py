@@ -73,3 +73,17 @@ def test_the_error_shows_both_accesses():
         (3, "'p' is written here"),
         (2, "'total' is read here"),
     ]
+
+
+def test_one_conflict_is_found_among_many_variables():
+    levels = "".join(
+        f"var<private> v{n}: i32; fn f{n + 1}() {{ f{n}(); clear(&v{n}); }}\n" for n in range(99)
+    )
+    source = f"""fn clear(p: ptr<private, i32>) {{ *p = 0; }} fn f0() {{}} var<private> spare: i32;
+        {levels} fn peek(p: ptr<private, i32>) -> i32 {{ f99(); return *p; }}
+        fn main() {{ _ = peek(&spare) + peek(&v70); }}"""
+    (error,) = errors(source)
+    assert [(each.line, each.message) for each in error.notes] == [
+        (101, "'p' is read here"),
+        (72, "'v70' is written here"),
+    ]

@@ -2,7 +2,8 @@
 
 import pytest
 
-from wgsl import assert_error
+from shaderbuild import check
+from wgsl import assert_error, errors_of
 
 NAMES = [
     (
@@ -166,3 +167,13 @@ ENTRY_POINTS = [
 @pytest.mark.parametrize(("marked", "message"), NAMES + TYPES + ENTRY_POINTS)
 def test_message_and_place(marked, message):
     assert_error(marked, message)
+
+
+def test_where_dawn_differs_the_specification_decides():
+    vertex = """@vertex fn main(@location(0) @interpolate(linear) a: i32)
+        -> @builtin(position) vec4f { return vec4f(); }"""
+    assert check(vertex) == []
+    assert check("enable f16; const_assert 65504h + 1h == 65504h;") == []
+    assert "cannot be represented" in errors_of("enable f16; const a = 65504h + 32h;")[0].message
+    (error,) = errors_of("fn f(p: ptr<workgroup, array<u32>>) {}")
+    assert "workgroup memory cannot be or hold a runtime-sized array" in error.message

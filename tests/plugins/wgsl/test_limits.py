@@ -3,8 +3,9 @@
 import pytest
 
 from gpu import run_wgsl
-from shaderbuild import check, translate
+from shaderbuild import ShaderError, check, ir, translate
 from shaderbuild_wgsl import limits
+from transforming import transformed
 from wgsl import errors_of
 
 FAR = 100_000
@@ -111,3 +112,31 @@ def test_errors_stop_at_a_limit():
 
 def test_comments_nest_to_any_depth():
     assert check(nested("/*", "", "*/", FAR)) == []
+
+
+def test_a_long_chain_of_overrides():
+    chain = "".join(f"override k{n + 1} = k{n} + 1;" for n in range(3000))
+    (translation,) = translate(shader("out[1] = k3000;", "override k0 = 5;" + chain), "hlsl")
+    assert translation.reflection["overrides"][-1]["value"] == 3005
+
+
+def test_the_uses_of_an_abstract_table_share_one_conversion():
+    source = "const T = array(1.5, 2.5); fn f(i: i32) -> f32 { return T[i] + T[i + 1]; }"
+    (function,) = transformed([], source).functions
+    first, second = [n for n in ir.nodes_in(function.body) if n.type is ir.array(ir.F32, 2)]
+    assert first.value is second.value
+
+
+def test_each_call_may_need_a_copy_of_its_function():
+    count = 10_010
+    prefix = "".join(f"var<private> v{n}: i32;" for n in range(count))
+    prefix += "fn f(p: ptr<private, i32>) {}"
+    source = shader("".join(f"f(&v{n});" for n in range(count)), prefix)
+    assert len(transformed("specialize_pointer_parameters", source).functions) == count + 1
+
+
+def test_a_workgroup_too_large_to_count_is_an_error_of_the_pipeline():
+    source = "@compute @workgroup_size(65536, 65536) fn main() {}"
+    assert check(source) == []
+    with pytest.raises(ShaderError, match="fewer than 2"):
+        translate(source, "hlsl")
