@@ -28,16 +28,12 @@ def run(arguments: argparse.Namespace, config: Config, targets: Sequence[Target]
     sources, seed = _sources(config, arguments.paths), arguments.seed or 0
     under = arguments.save.absolute() if arguments.save else config.output / "differences"
     wanted = (arguments.select or "").casefold()
-    stream = sys.stderr if arguments.json else sys.stdout
-    colour = stream.isatty() and not os.environ.get("NO_COLOR")
     entries = []
     with (
         Session(config, testing.settings_from(arguments), targets) as session,
         tempfile.TemporaryDirectory() as scratch,
     ):
-        for warning in session.warnings:
-            print(f"warning: {warning}", file=sys.stderr)
-        print(f"device: {session.device}", file=stream, flush=True)
+        stream, colour = testing.announce(session, arguments)
         examiner = Examiner(session, config.folder, Path(scratch), seed)
         subjects = (each for s in sources for each in find_subjects(s, config, session.workshop))
         for subject in (each for each in subjects if wanted in each.title.casefold()):

@@ -66,7 +66,8 @@ def _find(config: Config, paths: list[str]) -> list[Spec]:
     specs: dict[tuple[str, str], Spec] = {}
     for path in [Path(os.path.realpath(each)) for each in paths] or [config.root]:
         if path.is_file() and not path.name.endswith(".toml"):
-            raise UsageError(f"{path} is not a test file; those end in {SUFFIX}")
+            advice = f"those end in {SUFFIX}, and --auto tests a shader without one"
+            raise UsageError(f"{path} is not a test file; {advice}")
         if path.is_file():
             found = read_tests(path, config.folder)
         else:

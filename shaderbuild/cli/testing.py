@@ -10,7 +10,7 @@ import sys
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 from shaderbuild.errors import ToolError, UsageError
 
@@ -76,20 +76,24 @@ def select(specs: Sequence[Spec], text: str | None) -> list[Spec]:
     return chosen
 
 
-def run_and_print(session: Session, specs: Sequence[Spec], arguments: argparse.Namespace) -> int:
-    """With `--json`, standard output has that object alone."""
-    from dataclasses import replace
-
-    from shaderbuild.testing.json_report import report_to_json
-    from shaderbuild.testing.terminal import show_outcome, show_summary
-
+def announce(session: Session, arguments: argparse.Namespace) -> tuple[TextIO, bool]:
+    """Name the devices. Gives the stream for text, which `--json` moves, and whether to colour."""
     stream = sys.stderr if arguments.json else sys.stdout
-    colour = stream.isatty() and not os.environ.get("NO_COLOR")
     for warning in session.warnings:
         print(f"warning: {warning}", file=sys.stderr)
     print(f"device: {session.device}", file=stream, flush=True)
     for name, device in session.other_devices.items():
         print(f"device for {name}: {device}", file=stream, flush=True)
+    return stream, stream.isatty() and not os.environ.get("NO_COLOR")
+
+
+def run_and_print(session: Session, specs: Sequence[Spec], arguments: argparse.Namespace) -> int:
+    from dataclasses import replace
+
+    from shaderbuild.testing.json_report import report_to_json
+    from shaderbuild.testing.terminal import show_outcome, show_summary
+
+    stream, colour = announce(session, arguments)
     outcomes = []
     for spec in specs:
         outcome = session.run(spec)

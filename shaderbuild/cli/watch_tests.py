@@ -22,12 +22,8 @@ class WatchedTests:
     """Results go to `stream`: as text, or as one line of JSON for each round."""
 
     def __init__(self, settings: Settings, display: Display, stream: TextIO, as_json: bool) -> None:
-        self._settings, self._display, self._stream, self._as_json = (
-            settings,
-            display,
-            stream,
-            as_json,
-        )
+        self._settings, self._display = settings, display
+        self._stream, self._as_json = stream, as_json
         self._config: Config | None = None
         self._open: tuple[Session, Ledger] | None = None
 
@@ -48,6 +44,7 @@ class WatchedTests:
         session, ledger = self._open
         text = sys.stderr if self._as_json else self._stream
         outcomes: list[Outcome] = []
+        failed_before = ledger.failing
         for spec in ledger.touched():
             if outcomes and interrupted():
                 break
@@ -55,13 +52,13 @@ class WatchedTests:
             ledger.record(spec, outcomes[-1])
             colour = self._display.colour and text.isatty()
             print(show_outcome(outcomes[-1], colour), file=text, flush=True)
-        if not outcomes:
+        if not outcomes and ledger.failing == failed_before:
             return
         report = session.report(outcomes)
         others = ledger.failing - report.counts["failed"] - report.counts["invalid"]
-        line = show_summary(report) + f"; {count(others, 'other test')} still failing" * bool(
-            others
-        )
+        line = show_summary(report)
+        if others:
+            line += f"; {count(others, 'other test')} still failing"
         if self._as_json:
             line = json.dumps(report_to_json(report) | {"failing": ledger.failing})
         print(line, file=self._stream, flush=True)

@@ -160,7 +160,7 @@ class Executor:
             if handwritten or way.route.format != language or not any(others):
                 raise
             return replace(run, status="unsupported", message=str(error)), []
-        return replace(run, code=code), passes
+        return replace(run, code=code, untranslated=is_kept), passes
 
     def _run(self, run: Run, scenario: Scenario, passes: Sequence[Pass]) -> Run:
         job = RunJob(resources=scenario.resources, passes=passes, outputs=list(scenario.outputs))

@@ -47,12 +47,14 @@ class Run:
 
     `status` is a RunResult's. A program that did not translate or compile was "refused". `code`
     has the text that ran, by a title. `outputs` are the bytes that were read back, by resource.
+    An `untranslated` target ships the source as it is, and so runs what the reference does.
     """
 
     runner: str
     label: str
     targets: Sequence[str] = ()
     reference: bool = False
+    untranslated: bool = False
     status: Literal["done", "refused", "unsupported", "crashed"]
     message: str = ""
     mismatches: Sequence[Mismatch] = ()

@@ -117,6 +117,7 @@ class Scenario:
     options: Mapping[str, Any] = field(default_factory=dict)
     known: Sequence[KnownFailure] = ()
     timeout: float | None = None
+    notes: Sequence[str] = ()
 
     @property
     def stages(self) -> list[Stage]:

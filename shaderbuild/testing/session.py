@@ -144,7 +144,7 @@ class Session:
         return Report(device=self.device, runners=runners, versions=versions, outcomes=outcomes)
 
     def _decide(self, scenario: Scenario) -> Verdict:
-        runs, outputs, notes = self.execute(scenario), dict(scenario.outputs), []
+        runs, outputs, notes = self.execute(scenario), dict(scenario.outputs), list(scenario.notes)
         if self._settings.update:
             notes += update_goldens(scenario, runs, outputs)
         references = [with_stated_mismatches(outputs, run) for run in runs if run.reference]

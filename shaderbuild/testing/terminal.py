@@ -36,8 +36,13 @@ def describe(outcome: Outcome) -> Iterator[str]:
     if outcome.message:
         yield outcome.message
     if outcome.status == "failed":
+        shown: dict[str, Run] = {}
         for run in outcome.runs:
-            yield from _describe_run(run)
+            first = shown.setdefault(repr(run.mismatches), run)
+            if run.mismatches and first is not run:
+                yield f"{run.title} differs in the same way as {first.title}"
+            else:
+                yield from _describe_run(run)
     for note in outcome.notes:
         yield f"note: {note}"
 

@@ -36,7 +36,8 @@ def judge(outputs: Mapping[str, Output], runs: Sequence[Run]) -> Verdict:
         return Verdict("failed", runs, notes=list(_explain_failure(outputs, runs)))
     if all(run.status == "unsupported" for run in targets):
         return Verdict("skipped", runs, targets[0].message)
-    if not trusted and not any(output.stated for output in outputs.values()):
+    stated = any(output.stated for output in outputs.values())
+    if not trusted and not stated:
         advice = "no reference ran it, so there is nothing to compare with; state `expect` values"
         if all(run.status == "unsupported" for run in references):
             return Verdict("skipped", runs, "; ".join([*(r.message for r in references), advice]))
@@ -45,6 +46,8 @@ def judge(outputs: Mapping[str, Output], runs: Sequence[Run]) -> Verdict:
     notes += [
         _reference_fault(run) for run in references if run.result not in ("agrees", "unsupported")
     ]
+    if not stated and all(run.untranslated for run in targets if run.status == "done"):
+        notes.append("nothing was translated, so this shows little; state `expect` values")
     if open_outputs and not trusted:
         names = ", ".join(output.name for output in open_outputs)
         notes.append(f"with no sound reference, only the stated values of {names} were checked")

@@ -2,7 +2,9 @@
 
 import pytest
 
-from gpu import check, check_everywhere, outcome_of
+from gpu import assert_passed, check, check_everywhere, outcome_of, session
+from gpu_project import divide_hlsl
+from shaderbuild.testing.reading.files import spec_from
 from shaderbuild_gpu.webgpu.faults import caveats
 
 
@@ -112,3 +114,32 @@ def test_a_wgsl_target_runs_on_a_reference():
     *_, ours = check(source, keys, format="wgsl", references=("wgpu",)).runs
     assert ours.label.startswith("generated WGSL on ")
     assert (ours.reference, ours.outputs) == (False, {"out": bytes([7, 0, 0, 0])})
+
+
+def test_features_that_do_nothing_are_named():
+    source = """@group(0) @binding(0) var<storage, read_write> out: u32;
+        @compute @workgroup_size(1) fn main() { out = 1; @if(SHADOWS) { out = 2; } }"""
+    misspelt = outcome_of(source, "features.SHADOW = true", references=())
+    assert misspelt.status == "invalid"
+    assert "did you mean 'SHADOWS'?" in misspelt.message
+    assert check(source, "features.FOG = true\nexpect.out = 1", references=()).notes == [
+        "no shader of this test asks for the feature 'FOG'",
+        "the feature 'SHADOWS' has no value, and so is false",
+    ]
+
+
+def test_handwritten_code_for_a_stage_that_does_not_run_is_a_mistake():
+    source = "@fragment fn main() -> @location(0) f32 { return 1; }"
+    outcome = outcome_of(source, 'hlsl.vertex = "a.hlsl"', references=())
+    assert (outcome.status, outcome.message) == (
+        "invalid",
+        "hlsl: it has no code for the fragment stage",
+    )
+
+
+def test_a_source_that_is_compared_only_with_itself_says_so(tmp_path):
+    (tmp_path / "a.hlsl").write_text(divide_hlsl("(x + 1)"))
+    keys, warm = {"shader": "a.hlsl"}, session("dxil", ())
+    assert "nothing was translated" in warm.run(spec_from(keys, tmp_path)).notes[0]
+    stated = keys | {"expect": {"values": {"items": [7]}}}
+    assert assert_passed(warm.run(spec_from(stated, tmp_path))).notes == []

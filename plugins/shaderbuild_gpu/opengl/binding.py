@@ -12,13 +12,12 @@ from OpenGL import GL
 from shaderbuild.plugin import (
     TEXTURE_FORMATS,
     Buffer,
-    ExternalTexture,
     Pass,
     Program,
     RenderPass,
     Sampler,
 )
-from shaderbuild_gpu import external
+from shaderbuild_gpu.external import expand_external
 from shaderbuild_gpu.failures import Unsupported, check_limit
 from shaderbuild_gpu.opengl.resources import REGISTER, Resources
 from shaderbuild_gpu.opengl.words import internal_format
@@ -38,17 +37,10 @@ class Binder:
     def __init__(self, resources: Resources, handle: int, step: Pass) -> None:
         self._resources, self._handle, self._step = resources, handle, step
         self._holders: dict[tuple[str, int], object] = {}
-        self._textures = dict(step.bindings)
-        self._hidden = {"immediates": step.immediates}
+        self._textures, parameters = expand_external(step, resources.job.resources)
+        self._hidden = {"immediates": step.immediates, **parameters}
         entries = [each for program in step.programs for each in program.reflection["bindings"]]
         self._carrying = {each["name"] for each in entries if each.get("combined")}
-        for name, resource in step.bindings.items():
-            if isinstance(frame := resources.job.resources[resource], ExternalTexture):
-                self._textures |= {
-                    name: frame.planes[0],
-                    name + external.SECOND_PLANE: frame.planes[-1],
-                }
-                self._hidden[name + external.PARAMETERS] = external.pack_parameters(frame)
 
     def bind(self, program: Program) -> None:
         reflection, step = program.reflection, self._step

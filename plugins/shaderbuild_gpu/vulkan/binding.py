@@ -9,7 +9,7 @@ from typing import Any
 import vulkan as vk
 
 from shaderbuild.plugin import TEXTURE_FORMATS, Pass, Program, RenderPass
-from shaderbuild_gpu import external
+from shaderbuild_gpu.external import expand_external
 from shaderbuild_gpu.failures import Refused, Unsupported, check_limit
 from shaderbuild_gpu.vulkan import d3d12
 from shaderbuild_gpu.vulkan.images import GENERAL, Image
@@ -41,14 +41,9 @@ class DescriptorSet:
     """One set for all of a pass's stages. `hidden` has the bytes of the hidden cbuffers."""
 
     def __init__(self, recording: Recording, step: Pass, hidden: Mapping[str, bytes]) -> None:
-        self._recording, self._step, self._hidden = recording, step, dict(hidden)
-        self._textures = dict(step.bindings)
-        self._second_planes: dict[str, str] = {}
-        for name, resource in step.bindings.items():
-            if frame := recording.external.get(resource):
-                self._textures[name] = frame.planes[0]
-                self._second_planes[name + external.SECOND_PLANE] = frame.planes[-1]
-                self._hidden[name + external.PARAMETERS] = external.pack_parameters(frame)
+        self._recording, self._step = recording, step
+        self._textures, parameters = expand_external(step, recording.job.resources)
+        self._hidden = {**hidden, **parameters}
         self._slots: list[_Slot] = []
         self._formats: dict[ImageType, set[str]] = {}
 
@@ -133,11 +128,9 @@ class DescriptorSet:
     def _image_info(self, program: Program, descriptor: Descriptor, entry: Entry) -> dict[str, Any]:
         step, declared = self._step, descriptor.image
         assert declared
-        if entry in program.reflection["bindings"]:
+        is_plane = entry["name"] in self._textures.keys() - step.bindings.keys()
+        if is_plane or entry in program.reflection["bindings"]:
             image = self._recording.images[self._textures[entry["name"]]]
-            format = image.texture.format
-        elif entry["name"] in self._second_planes:
-            image = self._recording.images[self._second_planes[entry["name"]]]
             format = image.texture.format
         elif isinstance(step, RenderPass) and entry.get("member") in step.pixel_local:
             image = self._recording.images[step.pixel_local[entry["member"]]]

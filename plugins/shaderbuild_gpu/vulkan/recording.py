@@ -17,7 +17,7 @@ from shaderbuild_gpu.vulkan.scope import Scope
 
 class Recording:
     def __init__(self, gpu: Gpu, scope: Scope, job: RunJob) -> None:
-        self.gpu, self.scope = gpu, scope
+        self.gpu, self.scope, self.job = gpu, scope, job
         pool = scope.create("CommandPool", queueFamilyIndex=gpu.adapter.queue_family)
         info = scope.new("CommandBufferAllocateInfo", commandPool=pool, commandBufferCount=1)
         self.commands = vk.vkAllocateCommandBuffers(gpu.handle, info)[0]
@@ -25,7 +25,6 @@ class Recording:
         self.buffers: dict[str, MappedBuffer] = {}
         self.images: dict[str, Image] = {}
         self.samplers: dict[str, Any] = {}
-        self.external: dict[str, ExternalTexture] = {}
         self._constants: dict[bytes, MappedBuffer] = {}
         uses = texture_uses(job)
         for name, resource in job.resources.items():
@@ -35,9 +34,7 @@ class Recording:
                 self.images[name] = Image(gpu, scope, self.commands, resource, uses[name])
             elif isinstance(resource, Sampler):
                 self.samplers[name] = create_sampler(scope, resource)
-            elif isinstance(resource, ExternalTexture):
-                self.external[name] = resource
-            else:
+            elif not isinstance(resource, ExternalTexture):
                 raise Unsupported(f"the Vulkan runner has no {type(resource).__name__}")
         self.publish_writes()
 

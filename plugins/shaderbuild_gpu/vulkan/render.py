@@ -51,7 +51,8 @@ def record_render(recording: Recording, step: RenderPass) -> None:
         device = recording.gpu.handle
         return vk.vkCreateGraphicsPipelines(device, vk.VK_NULL_HANDLE, 1, [info], None)[0]
 
-    stages.bind({"first_index": struct.pack("<2I", step.first, step.first_instance)}, create)
+    first_index = struct.pack("<2I", step.first, step.first_instance)
+    stages.bind({"first_index": first_index, "draw_index": bytes(4)}, create)
     targets.begin()
     _draw(recording, step)
     vk.vkCmdEndRenderPass(recording.commands)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from shaderbuild.testing.values import SCALARS, Layout, Type
+from shaderbuild.testing.values import SCALARS, Layout, Type, is_scalar
 
 Numbers = NDArray[Any]
 
@@ -41,22 +41,20 @@ class Field:
 
 
 def fields_of(layout: Layout, name: str) -> list[Field]:
-    def repeated(offsets: Numbers, count: int, stride: int) -> Numbers:
-        return offsets[..., None] + np.arange(count) * stride
+    def inside(type: Type, offsets: Numbers) -> tuple[Type, Numbers]:
+        count, stride, part = layout.sequence(type)
+        return part, offsets[..., None] + np.arange(count) * stride
 
     def walk(name: str, type: Type, offsets: Numbers) -> Iterator[Field]:
-        kind = type["kind"]
-        if kind == "struct":
+        if type["kind"] == "struct":
             for member in layout.members(type):
                 yield from walk(member["name"], member["type"], offsets + member["offset"])
-        elif kind == "array":
-            offsets = repeated(offsets, type["count"] or layout.length, type["stride"])
-            yield from walk(name, type["element"], offsets)
+        elif type["kind"] == "array":
+            yield from walk(name, *inside(type, offsets))
         else:
-            if kind == "matrix":
-                offsets = repeated(offsets, type["columns"], type["stride"])
-            if count := type.get("rows") or type.get("count"):
-                offsets = repeated(offsets, count, type.get("step", SCALARS[type["scalar"]].size))
+            part = type
+            while not is_scalar(part):
+                part, offsets = inside(part, offsets)
             yield Field(name, type, offsets)
 
     return list(walk(name, layout.type, np.zeros(1, np.int64)))

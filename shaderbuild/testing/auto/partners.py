@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from shaderbuild.testing.auto.plausible import Chooser
-
-Varying = Mapping[str, Any]
+from shaderbuild.testing.reading.varyings import (
+    Varying,
+    declare_varying,
+    directives_for,
+    varying_name,
+)
 
 CORNERS = 4
 _TARGETS = 2
@@ -42,12 +45,12 @@ def covering_vertex_shader(inputs: Sequence[Varying], chooser: Chooser) -> str:
     varyings = [each for each in inputs if "location" in each]
     members = values = ""
     for each in varyings:
-        type, name = each["type"], _name(each)
+        type, name = each["type"], varying_name(each)
         rows = chooser.values(each["name"], type, CORNERS).tolist()
         corners = (f"{type['name']}({', '.join(f'{n:.9g}' for n in row)})" for row in rows)
-        members += f"\n    {_declaration(each)},"
+        members += f"\n    {declare_varying(each)},"
         values += f"\n    out.{name} = array({', '.join(corners)})[corner];"
-    return _COVER.format(enable=_enable(varyings), members=members, values=values)
+    return _COVER.format(enable=directives_for(varyings), members=members, values=values)
 
 
 def recording_fragment_shaders(outputs: Sequence[Varying]) -> tuple[str, dict[str, list[str]]]:
@@ -65,28 +68,12 @@ def recording_fragment_shaders(outputs: Sequence[Varying]) -> tuple[str, dict[st
             scalar, count = f"{each['type']['scalar'][0]}32", each["type"].get("count", 1)
             value = f"vec{count}<{scalar}>" if count > 1 else scalar
             members += f"\n    @location({location}) {name}: vec4<{scalar}>,"
-            values.append(f"vec4({value}({_name(each)}){', 0' * (4 - count)})")
-        parameters = "".join(f"\n    {_declaration(each)}," for each in group)
+            values.append(f"vec4({value}({varying_name(each)}){', 0' * (4 - count)})")
+        parameters = "".join(f"\n    {declare_varying(each)}," for each in group)
         parts.append(
             _RECORD.format(
                 number=number, members=members, parameters=parameters, values=", ".join(values)
             )
         )
         targets[f"record{number}"] = names
-    return _enable(varyings) + "\n".join(parts), targets
-
-
-def _name(varying: Varying) -> str:
-    return f"at{varying['location']}" if "location" in varying else "position"
-
-
-def _declaration(varying: Varying) -> str:
-    if "location" not in varying:
-        return "@builtin(position) position: vec4f"
-    words = ", ".join(varying[key] for key in ("interpolation", "sampling") if key in varying)
-    attributes = f"@location({varying['location']})" + f" @interpolate({words})" * bool(words)
-    return f"{attributes} {_name(varying)}: {varying['type']['name']}"
-
-
-def _enable(varyings: Sequence[Varying]) -> str:
-    return "enable f16;\n\n" * any(each["type"]["scalar"] == "f16" for each in varyings)
+    return directives_for(varyings) + "\n".join(parts), targets

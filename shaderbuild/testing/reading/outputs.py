@@ -175,11 +175,10 @@ class _ImageReader:
 
     def golden_path(self) -> Path:
         path = self._folder.locate(self._expect, self._name)
-        if path.suffix.lower() not in (".npy", ".png" * fits_png(self._format) or ".npy"):
-            kinds = ".png or .npy" if fits_png(self._format) else ".npy"
-            raise self._expect.wrong(
-                self._name, f"{self._texture.format} texels, or a {kinds} file"
-            )
+        kinds = (".png", ".npy") if fits_png(self._format) else (".npy",)
+        if path.suffix.lower() not in kinds:
+            wanted = f"{self._texture.format} texels, or a {' or '.join(kinds)} file"
+            raise self._expect.wrong(self._name, wanted)
         return path
 
     def golden(self, suffix: str, data: bytes) -> bytes:

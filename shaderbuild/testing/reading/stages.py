@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
+from difflib import get_close_matches
 from typing import Any
 
 from shaderbuild.errors import ShaderError, UsageError, suggest
@@ -15,6 +16,7 @@ from shaderbuild.plugin import Program
 from shaderbuild.testing.programs import Workshop
 from shaderbuild.testing.reading.includes import Expansion, without_comments
 from shaderbuild.testing.reading.tables import Folder, Table
+from shaderbuild.testing.reading.varyings import declare_varying, directives_for
 from shaderbuild.testing.scenario import Handwritten, SourceFile, Stage
 from shaderbuild.testing.values import Layout
 
@@ -49,6 +51,9 @@ class StageReader:
             raise table.error("entry_point", f"give either this or '{named[0]}'")
         stages = {kind: self._named(table, kind) for kind in named} or self._implied(table)
         stages = {kind: self._handwritten(table, kind, stage) for kind, stage in stages.items()}
+        for language in filter(table.data.get, self._workshop.host.back_ends):
+            if not any(language in stage.handwritten for stage in stages.values()):
+                raise table.error(language, f"it has no code for the {' or '.join(stages)} stage")
         if "fragment" in stages and "vertex" not in stages:
             inputs = self.program(stages["fragment"]).reflection["inputs"]
             stages = {"vertex": _full_screen(inputs, table.table("varyings")), **stages}
@@ -62,6 +67,22 @@ class StageReader:
     def declared(self, stage: Stage) -> set[str]:
         """The resources of the stage's file, whether its entry point uses them or not."""
         return self._workshop.shader(stage.source, self._route).resource_names(stage.entry_point)
+
+    def feature_notes(self, stages: Collection[Stage]) -> list[str]:
+        """Tests may share features that not all use, so only a likely misspelling is an error."""
+        given, asked, unset = set[str](), set[str](), set[str]()
+        for stage in stages:
+            used = self._workshop.shader(stage.source, self._route).features_used
+            own = {name for name, _ in stage.source.features}
+            given, asked, unset = given | own, asked | used, unset | (used - own)
+        idle = sorted(given - asked)
+        for name in idle:
+            if get_close_matches(name, unset, cutoff=0.8):
+                raise UsageError(f"features: no shader asks for '{name}'{suggest(name, unset)}")
+        return [
+            *(f"no shader of this test asks for the feature '{name}'" for name in idle),
+            *(f"the feature '{name}' has no value, and so is false" for name in sorted(unset)),
+        ]
 
     def _source(self, table: Table) -> tuple[SourceFile, dict[str, str]]:
         """The file, and the stage of each of its entry points."""
@@ -190,11 +211,8 @@ def _full_screen(inputs: list[Mapping[str, Any]], given: Table) -> Stage:
             if not all(map(math.isfinite, numbers)):
                 raise given.wrong(name, "finite numbers")
             parts = list(map(repr, numbers))
-        words = ", ".join(each[key] for key in ("interpolation", "sampling") if key in each)
-        attributes = f"@location({each['location']})" + f" @interpolate({words})" * bool(words)
-        members += f"\n    {attributes} at{each['location']}: {type['name']},"
+        members += f"\n    {declare_varying(each)},"
         components = ", ".join(f"{type['scalar']}({part})" for part in parts)
         values += f", {type['name']}({components})"
-    enable = "enable f16;\n\n" * any(each["type"]["scalar"] == "f16" for each in varyings)
-    code = _FULL_SCREEN.format(enable=enable, members=members, values=values)
+    code = _FULL_SCREEN.format(enable=directives_for(varyings), members=members, values=values)
     return Stage(SourceFile(_FULL_SCREEN_NAME, code.encode()), "full_screen")

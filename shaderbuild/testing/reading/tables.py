@@ -154,6 +154,8 @@ class Folder:
             self.seen[path] = digest_of(data)
             return path, data
         except FileNotFoundError:
+            if os.path.isfile(self.base / table.text(name).replace("\\", "/")):
+                advice = "; paths start at the test file's folder"
             raise table.error(name, f"there is no file {self.show(path)}{advice}") from None
         except OSError as error:
             raise table.error(name, f"{self.show(path)} cannot be read: {error.strerror}") from None

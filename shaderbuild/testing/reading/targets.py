@@ -181,9 +181,9 @@ def _blend(target: Table, dual: bool) -> tuple[Blend, Blend] | None:
         return _BLENDS[target.word("blend", _BLENDS)]
     table = target.table("blend", ("src", "dst", "operation", "alpha"))
     color = _equation(table, dual)
-    return color, _equation(
-        table.table("alpha", ("src", "dst", "operation")), dual
-    ) if "alpha" in table else color
+    if "alpha" not in table:
+        return color, color
+    return color, _equation(table.table("alpha", ("src", "dst", "operation")), dual)
 
 
 def _equation(table: Table, dual: bool) -> Blend:

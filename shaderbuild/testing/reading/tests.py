@@ -35,14 +35,12 @@ def prepare_test(test: Table, folder: Folder, preparation: Preparation) -> Scena
     resources = Resources(test, folder)
     steps: list[Step] = []
     defaults = {key: value for key, value in test.data.items() if key in pass_keys}
-    for own in test.tables("pass", "a list of tables, each headed [[test.pass]]") or [
-        Table(defaults)
-    ]:
+    passes = test.tables("pass", "a list of tables, each headed [[test.pass]]")
+    for own in passes or [Table(defaults)]:
         own.allow(pass_keys)
         table = own.over(defaults)
-        steps += [_read_pass(table, own, reader, resources)] * table.integer(
-            "repeat", 1, 1, _REPEAT_LIMIT
-        )
+        step = _read_pass(table, own, reader, resources)
+        steps += [step] * table.integer("repeat", 1, 1, _REPEAT_LIMIT)
     stages = {id(stage): stage for step in steps for stage in step.stages.values()}
     resources.check_names({name for stage in stages.values() for name in reader.declared(stage)})
     outputs, goldens = read_outputs(test, resources, folder, preparation.update)
@@ -56,6 +54,7 @@ def prepare_test(test: Table, folder: Folder, preparation: Preparation) -> Scena
             _known(each, workshop.host.runners) for each in test.tables("known", "a list of tables")
         ],
         timeout=test.number("timeout", 0, 86400) or None,
+        notes=reader.feature_notes(stages.values()),
     )
 
 

@@ -143,6 +143,13 @@ def test_a_golden_is_written_kept_and_replaced(run, updating, tmp_path, keys, na
     assert (run(changed).status, run(keys).status) == ("passed", "failed")
 
 
+def test_a_path_from_the_projects_folder_is_explained(tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/a.test.toml").write_text("[[test]]\nshader = 'in/a.test.toml'")
+    (spec,) = read_tests(tmp_path / "in/a.test.toml", tmp_path)
+    assert "paths start at the test file's folder" in session(references=()).run(spec).message
+
+
 def test_a_golden_buffer_is_readable(run, updating, tmp_path):
     run(ADD + 'expect.sum = "sum.json"', updating)
     assert json.loads((tmp_path / "sum.json").read_text()) == {"total": [11, 22, 33], "count": 2}

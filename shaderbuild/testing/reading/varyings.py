@@ -1,0 +1,24 @@
+"""WGSL for the varyings of a stage that a test supplies, from the other stage's reflection."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+Varying = Mapping[str, Any]
+
+
+def varying_name(varying: Varying) -> str:
+    return f"at{varying['location']}" if "location" in varying else "position"
+
+
+def declare_varying(varying: Varying) -> str:
+    if "location" not in varying:
+        return "@builtin(position) position: vec4f"
+    words = ", ".join(varying[key] for key in ("interpolation", "sampling") if key in varying)
+    attributes = f"@location({varying['location']})" + f" @interpolate({words})" * bool(words)
+    return f"{attributes} {varying_name(varying)}: {varying['type']['name']}"
+
+
+def directives_for(varyings: Sequence[Varying]) -> str:
+    return "enable f16;\n\n" * any(each["type"]["scalar"] == "f16" for each in varyings)
