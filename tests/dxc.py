@@ -2,8 +2,7 @@
 
 from functools import cache
 
-from needs import missing
-from shaderbuild import ToolError
+from needs import tools_needed
 from shaderbuild.plugin import CompileJob
 from shaderbuild.plugin.options import resolve_options
 from shaderbuild_compilers.hooks import shaderbuild_compilers
@@ -13,10 +12,8 @@ COMPILERS = {each.format: each for each in shaderbuild_compilers() if each.langu
 
 @cache
 def _opened(format):
-    try:
+    with tools_needed():
         return COMPILERS[format].open(None)
-    except ToolError as error:
-        missing(str(error))
 
 
 def make_job(code, function="main", stage="compute", format="dxil", requirements=None, **options):

@@ -39,3 +39,7 @@ def edits(*steps):
             step(module)
 
     return edit
+
+
+def sampling(call, texture, sampler="sampler", stage=fragment):
+    return stage(f"return vec4f({call});", bound(f" t: {texture}", f" s: {sampler}"))

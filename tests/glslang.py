@@ -13,8 +13,8 @@ from textwrap import dedent
 
 import pytest
 
-from needs import missing
-from shaderbuild import ShaderError, ToolError, ir
+from needs import missing, tools_needed
+from shaderbuild import ShaderError, ir
 from shaderbuild.pipeline.host import default_host
 from shaderbuild.pipeline.route import plan_route
 from shaderbuild.pipeline.shader import Shader
@@ -33,10 +33,8 @@ def tool_path(name):
 
 @cache
 def _opened(format, path=None):
-    try:
+    with tools_needed():
         return COMPILERS[format].open(path)
-    except ToolError as error:
-        missing(str(error))
 
 
 def try_glsl(code, stage="compute", format="glsl", vulkan=False, path=None, **options):

@@ -25,8 +25,8 @@ from math import prod
 from pathlib import Path
 
 from dxc import compile_translation
-from needs import missing
-from shaderbuild import ToolError, translate
+from needs import missing, tools_needed
+from shaderbuild import translate
 from shaderbuild.builder.config import Target
 from shaderbuild.pipeline.host import default_host
 from shaderbuild.pipeline.shader import Shader
@@ -65,10 +65,8 @@ def _process(name):
 
 def runner(name="vulkan"):
     """The warm process of a runner. With no device, the test is skipped, or fails in CI."""
-    try:
+    with tools_needed():
         assert _process(name).device
-    except ToolError as error:
-        missing(str(error))
     return _process(name)
 
 
@@ -80,10 +78,8 @@ def session(format="hlsl", references=None, validate=False):
 @cache
 def _session(format, references, validate):
     settings = Settings(references=references, validate=validate, timeout=TIMEOUT)
-    try:
+    with tools_needed():
         opened = Session(None, settings, [Target("", format, _OPTIONS.get(format, {}))])
-    except ToolError as error:
-        missing(str(error))
     atexit.register(opened.close)
     return opened
 

@@ -1,5 +1,7 @@
 """A small project on disk with shaders and test files, for the commands that run tests."""
 
+from native import write
+
 DIVIDE = """@group(0) @binding(0) var<storage, read_write> values: array<u32>;
 
 @compute @workgroup_size(4)
@@ -39,9 +41,6 @@ void main(uint3 id : SV_DispatchThreadID) {{
 def write_project(folder, files=None, config=CONFIG):
     """`files` go under `shaders`, beside a shader that divides and its test."""
     given = {"divide.wgsl": DIVIDE, "divide.test.toml": DIVIDE_TEST, **(files or {})}
-    for name, text in given.items():
-        path = folder / "shaders" / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8")
+    write(folder / "shaders", given)
     (folder / "shaderbuild.toml").write_text(config)
     return folder

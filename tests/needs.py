@@ -1,8 +1,11 @@
 """What a test does when something that it needs is not on the machine."""
 
 import os
+from contextlib import contextmanager
 
 import pytest
+
+from shaderbuild import ToolError
 
 
 def missing(reason):
@@ -10,3 +13,12 @@ def missing(reason):
     if os.environ.get("CI"):
         pytest.fail(reason)
     pytest.skip(reason)
+
+
+@contextmanager
+def tools_needed():
+    """Take a tool or a device that does not open for a missing one."""
+    try:
+        yield
+    except ToolError as error:
+        missing(str(error))

@@ -27,3 +27,11 @@ def assert_error(marked, message):
     (error,) = errors_of(marked.replace("$", ""))
     assert error.message == message
     assert (error.line, error.column) == (1, marked.index("$") + 1)
+
+
+def is_wgsl_name(name):
+    try:
+        check(f"fn f() {{ let {name} = 1; }}")
+    except ShaderError:
+        return False
+    return True

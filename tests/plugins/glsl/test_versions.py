@@ -2,14 +2,10 @@
 
 import pytest
 
-from glsl_sources import bound, compute, fragment, vertex
+from glsl_sources import bound, compute, fragment, sampling, vertex
 from glslang import assert_holds, glsl, refusal
 from shaderbuild_glsl.features import FEATURES
 from shaderbuild_glsl.options import DESKTOP_VERSIONS, ES_VERSIONS
-
-
-def sampling(call, texture, sampler="sampler"):
-    return fragment(f"return vec4f({call});", bound(f" t: {texture}", f" s: {sampler}"))
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from glsl_sources import bound, compute, fragment
 from glslang import assert_holds, glsl, run_glsl
 from shaderbuild_glsl.printing.literals import shortest
 from shaderbuild_glsl.words import RESERVED
+from wgsl import is_wgsl_name
 
 
 def _float(bits):
@@ -64,20 +65,10 @@ def test_a_derivative_is_never_skipped():
     assert_holds(made, "vec4 choice = dFdx(v);", "bool(uint(v.x > 0.0) & uint(dFdy(v.y) > 0.0))")
 
 
-def _is_wgsl_name(name):
-    from shaderbuild import ShaderError, check
-
-    try:
-        check(f"fn {name}() {{}}")
-    except ShaderError:
-        return False
-    return True
-
-
 @pytest.mark.parametrize("options", [{"vulkan": True, "version": 460}, {"version": 320}])
 def test_reserved_words(options):
     names = ["gl_x", "GL_ES", "a__b", "webgl_a", "traceRayEXT", "varying_at_0", "n" * 2000]
-    names += filter(_is_wgsl_name, sorted(RESERVED))
+    names += filter(is_wgsl_name, sorted(RESERVED))
     members = ", ".join(f"{name}: f32" for name in names)
     source = f"struct S {{ {members} }}" + "".join(f"fn {name}(s: S) {{}}" for name in names)
     assert "__" not in glsl(source, **options).code

@@ -2,12 +2,8 @@
 
 import pytest
 
-from glsl_sources import bound, compute, fragment, vertex
+from glsl_sources import bound, compute, fragment, sampling, vertex
 from glslang import assert_holds, glsl, glsl_of_each, refusal
-
-
-def sampling(call, texture, sampler="sampler", stage=fragment):
-    return stage(f"return vec4f({call});", bound(f" t: {texture}", f" s: {sampler}"))
 
 
 def pairs(translation):

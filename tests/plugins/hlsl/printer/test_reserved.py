@@ -1,16 +1,8 @@
 import pytest
 
 from hlsl import hlsl
-from shaderbuild import ShaderError, check
 from shaderbuild_hlsl.printer import reserved
-
-
-def is_wgsl_name(name):
-    try:
-        check(f"fn f() {{ let {name} = 1; }}")
-    except ShaderError:
-        return False
-    return True
+from wgsl import is_wgsl_name
 
 
 @pytest.fixture(scope="module")
