@@ -17,7 +17,7 @@ import pytest
 
 import dxc
 import glslang
-from gpu import run_program
+from gpu import run_program, run_wgsl
 from shaderbuild import ShaderError, ir, translate
 from shaderbuild.plugin import Program, ReadRequest, Source
 from shaderbuild_spirv.reader import read
@@ -130,18 +130,23 @@ def bits(*numbers):
 
 
 def run_route(binary, route, words, overrides=None):
-    """`route` is "glsl", "hlsl", or "itself" for the binary untranslated."""
-    if route == "hlsl":
-        (made,) = translate(binary, "hlsl", overrides=overrides)
-        code = dxc.compile_translation(made, "spirv")
-    else:
-        (made,) = translate(binary, "glsl", overrides=overrides, options={"vulkan": True})
-        code = binary if route == "itself" else glslang.compile_translation(made, "spirv")
-    program = Program(code=code, function=made.function, reflection=made.reflection)
+    """`route` is "glsl", "hlsl", "wgsl" (on wgpu), or "itself" for the binary untranslated.
+
+    "glsl_open" leaves the specialisation constants to the driver, as "wgsl" does.
+    """
+    target = route if route in ("hlsl", "wgsl") else "glsl"
+    options = {"vulkan": True, "keep_overrides": route == "glsl_open"} if target == "glsl" else {}
+    (made,) = translate(binary, target, overrides=overrides, options=options)
     data = struct.pack(f"<{len(words)}I", *words)
-    names = [binding["name"] for binding in made.reflection["bindings"]]
-    output = run_program(program, dict.fromkeys(names, data), listing=made.code)[names[0]]
-    return list(struct.unpack(f"<{len(words)}I", output)), made.code
+    buffers = {binding["name"]: data for binding in made.reflection["bindings"]}
+    if route == "wgsl":
+        outputs = run_wgsl(made.code, buffers, on="wgpu")
+    else:
+        compiler = dxc if route == "hlsl" else glslang
+        code = binary if route == "itself" else compiler.compile_translation(made, "spirv")
+        program = Program(code=code, function=made.function, reflection=made.reflection)
+        outputs = run_program(program, buffers, listing=made.code)
+    return list(struct.unpack(f"<{len(words)}I", outputs[next(iter(buffers))])), made.code
 
 
 def results(binary, words, routes=("itself", "glsl", "hlsl"), overrides=None):

@@ -163,13 +163,6 @@ def is_data(type: ir.Type) -> bool:
     return isinstance(type, ir.Struct) and is_data(type.members[-1].type)
 
 
-def innermost(type: ir.Type) -> ir.Type:
-    """The type inside any arrays."""
-    while isinstance(type, ir.Array):
-        type = type.element
-    return type
-
-
 def zero(type: ir.Type) -> ir.Expr:
     return ir.constant(type, 0) if type.width else ir.Zero(type)
 

@@ -4,8 +4,8 @@
     isNan(x)                ->   (bitcast<u32>(x) & 0x7fffffff) > 0x7f800000
     terminateInvocation()   ->   discard; return;
 
-A memory barrier becomes part of a control barrier that follows it at once. Any other built-in
-stays, for `refuse_wide`. A back end that has some of its own takes those first.
+A memory barrier becomes part of a control barrier right beside it. Any other built-in stays,
+for `refuse_wide`. A back end that has some of its own takes those first.
 """
 
 from __future__ import annotations
@@ -77,22 +77,33 @@ class _Builtins(Lowering):
                 result = self.function.result
                 self.out.return_(None if result is ir.VOID else ir.Zero(result))
         elif call is not None and call.name in _BARRIERS.values():
-            self.barrier(sum([bit for bit, name in _BARRIERS.items() if name == call.name]))
+            self.barrier(_memory_of(call))
         elif call is not None and call.name == "controlBarrier" and _number(call, 0) == 2:
             self.weakens_scope |= _number(call, 1) < _WORKGROUP_SCOPE and _number(call, 2) != 0
             self.barrier(_number(call, 2))
+        elif call is not None and call.name == "memoryBarrier" and self.follows_barrier():
+            self.descend(statement)
+            self.barrier(0)
         else:
             self.descend(statement)
 
+    def follows_barrier(self) -> bool:
+        last = _call_of(self.out.body[-1]) if self.out.body else None
+        return last is not None and last.name in _BARRIERS.values()
+
     def barrier(self, memory: int) -> None:
+        """Write a control barrier, in the place of all barriers just before it."""
         body = self.out.body
         while body:
-            fence = _call_of(body[-1])
-            if fence is None or fence.name != "memoryBarrier":
+            last = _call_of(body[-1])
+            if last is not None and last.name == "memoryBarrier":
+                is_device = _number(last, 0) < _WORKGROUP_SCOPE and _number(last, 1) & 0x840 != 0
+                self.weakens_scope |= is_device
+                memory |= _number(last, 1)
+            elif last is not None and last.name in _BARRIERS.values():
+                memory |= _memory_of(last)
+            else:
                 break
-            is_device = _number(fence, 0) < _WORKGROUP_SCOPE and _number(fence, 1) & 0x840 != 0
-            self.weakens_scope |= is_device
-            memory |= _number(fence, 1)
             body.pop()
         names = [name for bit, name in _BARRIERS.items() if memory & bit]
         for name in names or ["workgroupBarrier"]:
@@ -103,6 +114,10 @@ def _call_of(statement: ir.Stmt) -> ir.Builtin | None:
     if isinstance(statement, ir.Evaluate) and isinstance(statement.value, ir.Builtin):
         return statement.value
     return None
+
+
+def _memory_of(barrier: ir.Builtin) -> int:
+    return sum([bit for bit, name in _BARRIERS.items() if name == barrier.name])
 
 
 def _number(call: ir.Builtin, index: int) -> int:
@@ -151,7 +166,8 @@ def _floor_mod(steps: Steps, given: list[ir.Expr]) -> ir.Expr:
     if ir.scalar_of(a.type).is_float:
         return ir.binary("-", a, ir.binary("*", b, ir.builtin("floor", ir.binary("/", a, b))))
     rest = steps.let("rest", ir.binary("%", a, b))
-    differs = ir.binary("&", ir.binary("!=", rest, 0), ir.binary("<", ir.binary("^", rest, b), 0))
+    both = "&&" if a.type.width == 1 else "&"  # wgpu has no `&` of booleans among overrides.
+    differs = ir.binary(both, ir.binary("!=", rest, 0), ir.binary("<", ir.binary("^", rest, b), 0))
     return ir.builtin("select", rest, ir.binary("+", rest, b), differs)
 
 

@@ -42,7 +42,7 @@ class _Images(Lowering):
         if not name or type.combined:
             return node
         self.place(node.name, type, named)
-        made = _call(name, named, node.pos)
+        made = self.gathers(name, named) if "offsets" in named else _call(name, named, node.pos)
         if made is None:
             return node
         if node.name == "imageSize" and type.arrayed:
@@ -52,6 +52,20 @@ class _Images(Lowering):
             rest = [ir.constant(ir.F32, number) for number in (0, 0, 1)]
             return ir.Construct(node.type, [made, *rest], node.pos)
         return made if made.type is node.type else recast(made, ir.I32)
+
+    def gathers(self, name: str, named: dict[str, ir.Expr]) -> ir.Expr | None:
+        """Each of four offsets gives the first texel of its footprint, which a gather has last."""
+        offsets = named.pop("offsets")
+        for key in ("coords", "array_index", "depth_ref"):
+            if key in named:
+                named[key] = self.out.keep(named[key], key)
+        texels: list[ir.Expr] = []
+        for index in range(4):
+            gather = _call(name, {**named, "offset": ir.part(offsets, index)}, self.out.pos)
+            if gather is None:
+                return None
+            texels.append(ir.Swizzle(gather, "w"))
+        return ir.Construct(ir.vector(ir.scalar_of(texels[0].type), 4), texels)
 
     def place(self, operation: str, type: ir.Texture, named: dict[str, ir.Expr]) -> None:
         """Take the divisor or the layer off the end of the coordinates."""
@@ -86,6 +100,10 @@ def _name(operation: str, type: ir.Texture, named: dict[str, ir.Expr]) -> str:
         return "textureGatherCompare" if compares else "textureGather"
     if operation != "imageSample" and operation != "imageSampleProj":
         return _RENAMED.get(operation, "")
+    if compares and _is_zero(named.get("ddx")) and _is_zero(named.get("ddy")):
+        # It is how GLSL compares at level zero of an array or a cube.
+        del named["ddx"], named["ddy"]
+        return "textureSampleCompareLevel"
     if level is None:
         form = "Compare" if compares else "Grad" if "ddx" in named else ""
         return "textureSample" + (form or ("Bias" if "bias" in named else ""))
@@ -98,6 +116,10 @@ def _name(operation: str, type: ir.Texture, named: dict[str, ir.Expr]) -> str:
         return "textureSampleCompareLevel"
     named["level"] = ir.constant(ir.I32, level.value)
     return "textureSampleLevel"
+
+
+def _is_zero(value: ir.Expr | None) -> bool:
+    return isinstance(value, ir.Constant) and value.value == ir.filled(value.type, 0)
 
 
 def _call(name: str, named: dict[str, ir.Expr], pos: int) -> ir.Expr | None:

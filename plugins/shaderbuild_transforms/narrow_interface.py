@@ -3,8 +3,9 @@
     var<input> uv;  var<output> color;   ->   var<private> uv;  var<private> color;
     fn main() { ... }                         fn main(@location(0) uv) -> main_result { ... }
 
-Each scalar or vector of a matrix, an array or a block gets a location of its own. Built-in values
-get WGSL's types. A point size that is always 1 is dropped, since that is the size without one.
+Each scalar or vector of a matrix, an array or a block gets a location of its own. Those that share
+one by `component` become one vector of four. Built-in values get WGSL's types. A point size that is
+always 1 is dropped, since that is the size without one, unless the note `writes` names it.
 """
 
 from __future__ import annotations
@@ -28,6 +29,7 @@ def run(module: ir.Module, context: Context) -> None:
         raise module.error(message, entry.function.pos)
     depth = str(entry.modes.pop("depth", "")).replace("unchanged", "")
     leaves = _Leaves(module, language, entry.stage, depth)
+    leaves.keeps_point_size = "point_size" in context.notes.get("writes", ())
     private: dict[ir.Expr, ir.Expr] = {}
     for index, variable in enumerate(module.variables):
         if variable.space == "input" or variable.space == "output":
@@ -47,6 +49,7 @@ class _Leaf:
         self.place = place
         self.type = type
         self.io = io
+        self.component = 0
 
 
 @final
@@ -59,6 +62,7 @@ class _Leaves:
         self.inputs: list[_Leaf] = []
         self.outputs: list[_Leaf] = []
         self.location = 0
+        self.keeps_point_size = False
         self.blends = any(v.io is not None and v.io.blend_src > 0 for v in module.variables)
 
     def refuse(self, what: str, name: str) -> Exception:
@@ -71,14 +75,20 @@ class _Leaves:
         if not io.builtin:
             self.location = -1
             self.add(leaves, variable.name, place, io)
-        elif io.builtin != "point_size" or not _is_always_one(self.module, variable):
+        elif (
+            io.builtin != "point_size"
+            or self.keeps_point_size
+            or not _is_always_one(self.module, variable)
+        ):
             type = variable.store
             if io.builtin == "sample_mask" and isinstance(type, ir.Array):
                 place, type = ir.part(place, 0), type.element
             if type.scalar is not None and type.scalar.is_integer:
                 type = ir.with_scalar(type, ir.U32)
             depth = self.depth if io.builtin == "frag_depth" else ""
-            io = ir.Interface(builtin=io.builtin, invariant=io.invariant, depth_mode=depth)
+            io = ir.Interface(
+                builtin=io.builtin, invariant=io.invariant, depth_mode=depth, sampling=io.sampling
+            )
             leaves.append(_Leaf(variable.name, place, type, io))
 
     def check_marks(self, marks: dict[str, int], name: str) -> None:
@@ -88,10 +98,10 @@ class _Leaves:
 
     def add(self, leaves: list[_Leaf], name: str, place: ir.Expr, io: ir.Interface) -> None:
         type = ir.store_of(place.type)
-        if io.component > 0:
-            raise self.refuse("`component` qualifier", name)
         self.location = io.location if io.location >= 0 else self.location
-        inner = ir.Interface(interpolation=io.interpolation, sampling=io.sampling)
+        inner = ir.Interface(
+            interpolation=io.interpolation, sampling=io.sampling, component=io.component
+        )
         if isinstance(type, ir.Struct):
             for index, member in enumerate(type.members):
                 self.check_marks(member.marks, name)
@@ -106,7 +116,27 @@ class _Leaves:
             raise self.module.error(f"'{name}' needs a location, and a number's type")
         else:
             leaves.append(_Leaf(name, place, type, self.placed(type, io, leaves is self.inputs)))
+            leaves[-1].component = max(io.component, 0)
             self.location += 1
+
+    def by_location(self, leaves: list[_Leaf]) -> list[list[_Leaf]]:
+        """Each list crosses as one value. Its first leaf gets that value's type."""
+        groups: dict[object, list[_Leaf]] = {}
+        for leaf in leaves:
+            key = leaf if leaf.io.builtin else (leaf.io.location, leaf.io.blend_src)
+            groups.setdefault(key, []).append(leaf)
+        for group in groups.values():
+            group.sort(key=lambda leaf: leaf.component)
+            first, end = group[0], 0
+            for leaf in group if group[-1].component or len(group) > 1 else []:
+                fits = end <= leaf.component <= 4 - leaf.type.width and leaf.type.size <= 16
+                is_alike = leaf.type.scalar is first.type.scalar
+                if not fits or not is_alike or leaf.io.given() != first.io.given():
+                    raise self.refuse("location shared by values that clash", leaf.name)
+                end = leaf.component + leaf.type.width
+            if end:
+                first.type = ir.vector(ir.scalar_of(first.type), 4)
+        return list(groups.values())
 
     def placed(self, type: ir.Type, io: ir.Interface, is_input: bool) -> ir.Interface:
         if self.stage == "vertex" and is_input:
@@ -148,6 +178,24 @@ def _converted(value: ir.Expr, type: ir.Type) -> ir.Expr:
     return value if value.type is type else recast(value, ir.scalar_of(type))
 
 
+def _unpacked(whole: ir.Expr, leaf: _Leaf) -> ir.Expr:
+    type = ir.store_of(leaf.place.type)
+    if type.width != whole.type.width:
+        return ir.Swizzle(whole, "xyzw"[leaf.component :][: type.width])
+    return _converted(whole, type)
+
+
+def _packed(group: list[_Leaf]) -> ir.Expr:
+    type, parts = group[0].type, [ir.Load(each.place) for each in group]
+    if parts[0].type.width == type.width:
+        return _converted(parts[0], type)
+    zero, arguments, end = ir.constant(ir.scalar_of(type), 0), list[ir.Expr](), 0
+    for index, leaf in enumerate(group):
+        arguments += [*[zero] * (leaf.component - end), parts[index]]
+        end = leaf.component + parts[index].type.width
+    return ir.Construct(type, [*arguments, *[zero] * (4 - end)])
+
+
 def _wrap(module: ir.Module, entry: ir.EntryPoint, leaves: _Leaves) -> None:
     inner = entry.function
     wrapper = entry.function = ir.Function(inner.name, [], ir.VOID, True, inner.pos)
@@ -155,16 +203,19 @@ def _wrap(module: ir.Module, entry: ir.EntryPoint, leaves: _Leaves) -> None:
     module.functions.append(wrapper)
     out = ir.Writer(wrapper.body, inner.pos)
     given: dict[str, ir.Parameter] = {}
-    for leaf in leaves.inputs:
+    for group in leaves.by_location(leaves.inputs):
+        leaf = group[0]
         parameter = ir.Parameter(leaf.name + "_in", leaf.type, leaf.io)
         if not leaf.io.builtin or given.setdefault(leaf.io.builtin, parameter) is parameter:
             wrapper.parameters.append(parameter)
         parameter = given.get(leaf.io.builtin, parameter)
-        out.store(leaf.place, _converted(parameter, ir.store_of(leaf.place.type)))
+        for each in group:
+            out.store(each.place, _unpacked(parameter, each))
     out.evaluate(ir.Call(inner, [], inner.pos))
     names = ir.Namer(frozenset())
-    members = [ir.Member(names.fresh(each.name), each.type, each.io) for each in leaves.outputs]
-    values = [_converted(ir.Load(each.place), each.type) for each in leaves.outputs]
+    groups = leaves.by_location(leaves.outputs)
+    members = [ir.Member(names.fresh(each[0].name), each[0].type, each[0].io) for each in groups]
+    values = [_packed(each) for each in groups]
     if entry.stage == "vertex" and not any(e.io.builtin == "position" for e in leaves.outputs):
         values.append(ir.constant(ir.vector(ir.F32, 4), 0))
         io = ir.Interface(builtin="position")

@@ -38,7 +38,7 @@ def run(module: ir.Module, context: Context) -> None:
 def _reflect(context: Context, combined: ir.Variable, sampler: ir.Variable) -> None:
     bindings = context.reflection["bindings"]
     index = [entry["name"] for entry in bindings].index(combined.name)
-    inner = _innermost(sampler.store)
+    inner = ir.innermost(sampler.store)
     compares = inner is ir.COMPARISON_SAMPLER
     bindings[index].pop("combined", None)
     entry = {
@@ -52,14 +52,8 @@ def _reflect(context: Context, combined: ir.Variable, sampler: ir.Variable) -> N
     bindings.insert(index + 1, entry)
 
 
-def _innermost(type: ir.Type) -> ir.Type:
-    while isinstance(type, ir.Array):
-        type = type.element
-    return type
-
-
 def _is_combined(type: ir.Type) -> bool:
-    inner = _innermost(type)
+    inner = ir.innermost(type)
     return isinstance(inner, ir.Texture) and inner.combined
 
 

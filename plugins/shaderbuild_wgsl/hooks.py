@@ -17,17 +17,22 @@ _PIPELINE = (
     "substitute_overrides",
     "empty_entry_point",
     # The rest change only a wide module.
+    "idle_requests",
     "subpass_textures",
     "narrow_interface",
     "narrow_pointers",
+    "least_access",
     "split_combined_samplers",
     "narrow_images",
     "narrow_builtins",
     "refuse_wide",
     "widen_integers",
     "uniform_inputs",
+    "uniform_registers",
     "buffer_types",
     "distinct_bindings",
+    "half_bitcasts",
+    "total_overrides",
     "deferred_constants",
     "explicit_exits",
 )
@@ -69,6 +74,13 @@ def shaderbuild_transforms() -> list[Transform]:
             "uniform_inputs", after={"narrow_interface": "that stores the inputs", **places}
         ),
         _transform("buffer_types", after={"narrow_builtins": "that writes atomics", **places}),
+        _transform("idle_requests", before={"narrow_interface": "it looks at the outputs"}),
+        _transform(
+            "uniform_registers", after=places, before={"buffer_types": "that lays out the rest"}
+        ),
+        _transform("least_access", after=places, before={"narrow_images": "that picks overloads"}),
+        _transform("half_bitcasts", after={"widen_integers": "that writes some"}),
+        _transform("total_overrides", after={"narrow_builtins": "that writes remainders"}),
         _transform("distinct_bindings", after={"split_combined_samplers": "that adds samplers"}),
         _transform("deferred_constants", after={"narrow_builtins": "that may write constants"}),
         _transform("explicit_exits", after={"narrow_builtins": "that adds returns and loops"}),

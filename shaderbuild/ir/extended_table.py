@@ -12,7 +12,6 @@ isNan isInf(e: S<T>) -> S<bool>; T float
 lessOrGreater(a: S<T>, b: S<T>) -> S<bool>; T float
 nanMin nanMax(a: S<T>, b: S<T>) -> S<T>; T float
 nanClamp(e: S<T>, low: S<T>, high: S<T>) -> S<T>; T float
-floorMod(a: S<T>, b: S<T>) -> S<T>; T signed
 mulHigh(a: S<T>, b: S<T>) -> S<T>; T int
 inverse(e: matNxN<T>) -> matNxN<T>; T float
 nonUniform(index: T) -> T; T int
@@ -20,6 +19,10 @@ sparseTexelsResident(code: i32) -> bool
 cubeFaceIndex(e: vec3<f32>) -> f32
 cubeFaceCoord(e: vec3<f32>) -> vec2<f32>
 accelerationStructureAt(address: vec2<u32>) -> acceleration_structure
+"""
+
+_CONSTANT: Final = """
+floorMod(a: S<T>, b: S<T>) -> S<T>; T signed
 """
 
 _INTERPOLANTS: Final = """
@@ -117,6 +120,7 @@ rayQueryGetIntersectionTriangleVertexPositions(query: place, committed: bool, po
 
 GROUPS: Final = [
     ("extended", _NUMERIC),
+    ("extended const", _CONSTANT),
     ("extended fragment", _INTERPOLANTS),
     ("atomic effect optional", _PLAIN_ATOMICS),
     ("extended atomic effect optional", _ATOMICS),

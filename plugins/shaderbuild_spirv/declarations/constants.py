@@ -24,7 +24,7 @@ def declare_constant(unit: Unit, instruction: Instruction) -> None:
     type, about = unit.value_type(instruction.type), unit.about(id)
     unit.note_pointer(instruction)
     if name == "Constant":
-        value = _number(type, instruction.operands, about.name)
+        value = _number(type, instruction.operands, "" if about.has("SpecId") else about.name)
     elif name == "ConstantNull" or name == "Undef":
         value = zero(type)
     elif name == "ConstantComposite" or name == "ConstantCompositeReplicateEXT":

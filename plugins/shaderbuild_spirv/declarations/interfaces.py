@@ -47,14 +47,14 @@ def interface(about: Decorations) -> ir.Interface:
         builtin = _WGSL_NAMES.get(name) or snake_case(name)
     interpolation = "flat" if about.has("Flat") else "linear" if about.has("NoPerspective") else ""
     sampling = "sample" if about.has("Sample") else "centroid" if about.has("Centroid") else ""
-    if builtin or interpolation == "flat":
-        interpolation, sampling = "" if builtin else interpolation, ""
+    if interpolation == "flat" or (builtin and not builtin.startswith("bary_coord")):
+        sampling = ""
     return ir.Interface(
         builtin=builtin,
         location=about.number("Location"),
         component=about.number("Component"),
         blend_src=about.number("Index"),
-        interpolation=interpolation or ("perspective" if sampling else ""),
+        interpolation="" if builtin else interpolation or ("perspective" if sampling else ""),
         sampling=sampling,
         invariant=about.has("Invariant"),
     )

@@ -13,7 +13,6 @@ from shaderbuild_spirv.unit import (
     Decorations,
     PointerType,
     Unit,
-    innermost,
     is_data,
     is_integer,
 )
@@ -176,7 +175,7 @@ def _member(name: str, type: ir.Type, about: Decorations) -> ir.Member:
         return ir.Member(name, type)
     offset, size, align = about.number("Offset"), type.size, type.align
     stride, row_major = 0, False
-    inner = innermost(type)
+    inner = ir.innermost(type)
     if isinstance(inner, ir.Matrix):
         row_major, stride = about.has("RowMajor"), about.number("MatrixStride", 0)
         if row_major:

@@ -9,7 +9,7 @@ from shaderbuild_spirv.binary import Fault, Instruction
 from shaderbuild_spirv.declarations.handles import handle_type
 from shaderbuild_spirv.declarations.interfaces import interface, interface_marks
 from shaderbuild_spirv.declarations.types import READ_ONLY_SPACES, SPACES, block_id, is_decorated
-from shaderbuild_spirv.unit import BuiltinBlock, Decorations, Unit, innermost, is_data
+from shaderbuild_spirv.unit import BuiltinBlock, Decorations, Unit, is_data
 
 _RESOURCE_SPACES: Final = frozenset(["handle", "uniform", "storage"])
 _BLOCK_SPACES: Final = frozenset(["uniform", "storage", "immediate", "shader_record"])
@@ -31,7 +31,7 @@ def declare_variable(unit: Unit, instruction: Instruction) -> None:
     elif space in _BLOCK_SPACES:
         is_storage = space == "uniform" and is_decorated(unit, pointer.pointee, "BufferBlock")
         variable = _buffer(unit, id, "storage" if is_storage else space, store, block)
-    elif not is_data(store) and (innermost(store) is not ir.RAY_QUERY or space != "private"):
+    elif not is_data(store) and (ir.innermost(store) is not ir.RAY_QUERY or space != "private"):
         raise Fault(f"a variable of {store.name} in {space} memory is not supported")
     elif space == "input" or space == "output":
         if block.member(0).has("BuiltIn"):
@@ -72,7 +72,7 @@ def _handle(unit: Unit, id: int, store: ir.Type) -> ir.Variable:
 
 
 def _buffer(unit: Unit, id: int, space: str, store: ir.Type, block: Decorations) -> ir.Variable:
-    struct, about = innermost(store), unit.about(id)
+    struct, about = ir.innermost(store), unit.about(id)
     if not isinstance(struct, ir.Struct) or (struct is not store and space not in _RESOURCE_SPACES):
         raise Fault(f"a variable in {space} memory must be a block, and this is {store.name}")
     members = [block.member(index) for index in range(len(struct.members))]
@@ -109,7 +109,7 @@ def _stage_variable(
     unit: Unit, name: str, space: str, store: ir.Type, about: Decorations, block: Decorations
 ) -> ir.Variable:
     io, marks = interface(about), interface_marks(about)
-    struct = innermost(store)
+    struct = ir.innermost(store)
     if block.has("Block") and isinstance(struct, ir.Struct):
         marks["block"] = True
         name = about.name or struct.name

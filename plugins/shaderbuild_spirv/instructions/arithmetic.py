@@ -130,16 +130,7 @@ def _shift(code: Code, instruction: Instruction) -> None:
 def _function(code: Code, instruction: Instruction) -> None:
     name, kind = _FUNCTIONS[instruction.name]
     arguments = [code.number(id, kind) for id in instruction.operands]
-    if code.is_constant and instruction.name == "SMod":
-        # An override's default can hold only what WGSL can evaluate.
-        left, right = arguments[0], code.coerce(arguments[1], arguments[0].type)
-        rest = ir.Binary("%", left, right)
-        differs = ir.binary("<", ir.binary("^", rest, right), 0)
-        is_short = ir.binary("&", ir.binary("!=", rest, 0), differs)
-        code.define(
-            instruction, code.builtin("select", [rest, ir.Binary("+", rest, right), is_short])
-        )
-    elif name.startswith(("dpd", "fwidth")):
+    if name.startswith(("dpd", "fwidth")):
         type = arguments[0].type
         result = code.builtin(name, [ir.convert(arguments[0], ir.F32)])
         code.define(instruction, ir.convert(result, ir.scalar_of(type)))

@@ -9,7 +9,7 @@ from shaderbuild import ir
 from shaderbuild_spirv.binary import Fault, Instruction
 from shaderbuild_spirv.functions.casts import advanced
 from shaderbuild_spirv.functions.code import Code, is_reference
-from shaderbuild_spirv.unit import ADDRESS, BuiltinBlock, innermost, is_data
+from shaderbuild_spirv.unit import ADDRESS, BuiltinBlock, is_data
 
 _VOLATILE: Final = 0x1
 _AVAILABLE_OR_VISIBLE: Final = 0x18
@@ -24,7 +24,7 @@ def _variable(code: Code, instruction: Instruction) -> None:
         raise Fault(f"a local variable cannot be in the storage class {pointer.storage_class}")
     if store is ir.VOID:
         return
-    if not is_data(store) and innermost(store) is not ir.RAY_QUERY:
+    if not is_data(store) and ir.innermost(store) is not ir.RAY_QUERY:
         raise Fault(f"a local variable of {store.name} is not supported; optimise the module first")
     variable = ir.Variable(unit.name(id), "function", store, "read_write", code.pos)
     variable.relaxed = id in unit.relaxed
@@ -115,7 +115,7 @@ def note_access(code: Code, place: ir.Expr, is_volatile: bool, is_coherent: bool
 
 
 def _is_device_memory(variable: ir.Variable) -> bool:
-    type = innermost(variable.store)
+    type = ir.innermost(variable.store)
     if isinstance(type, ir.Texture):
         return type.kind == "storage"
     return variable.space == "storage" or variable.space == "physical_storage"

@@ -37,8 +37,7 @@ def is_natural(type: ir.Type) -> bool:
 
 
 def _column_stride(type: ir.Type) -> int:
-    while isinstance(type, ir.Array):
-        type = type.element
+    type = ir.innermost(type)
     return type.stride if isinstance(type, ir.Matrix) else 0
 
 
@@ -82,6 +81,15 @@ class Shapes:
 
     def of(self, type: ir.Type, atomics: Paths) -> Shape:
         return self._within(type, atomics, None, _UNLIMITED, _UNLIMITED)
+
+    def is_uniform(self, member: ir.Member, end: int) -> bool:
+        """Whether a member, with room up to `end`, meets the stricter rules of uniform buffers."""
+        room = end - member.offset
+        try:
+            memory = self._within(member.type, frozenset(), member, member.offset | 16, room).memory
+        except LayoutError:
+            return False
+        return _is_uniform(memory, member.offset, room)
 
     def _within(
         self, type: ir.Type, atomics: Paths, member: ir.Member | None, start: int, room: int
@@ -157,7 +165,7 @@ class Shapes:
 
     def _struct(self, type: ir.Struct, atomics: Paths, align: int) -> Shape:
         members = type.members
-        order = sorted([(m.offset, index) for index, m in enumerate(members) if not _is_empty(m)])
+        order = sorted([(m.offset, index) for index, m in enumerate(members) if not is_empty(m)])
         parts = [Shape(member.type, member.type) for member in members]
         slots = [-1] * len(members)
         made: list[ir.Member] = []
@@ -180,14 +188,26 @@ class Shapes:
         return shape
 
 
+def _is_uniform(type: ir.Type, offset: int, room: int) -> bool:
+    if not isinstance(type, (ir.Array, ir.Struct)):
+        return True
+    if offset % 16 or room < ir.round_up(type.size, 16):
+        return False
+    if isinstance(type, ir.Array):
+        return type.stride % 16 == 0 and _is_uniform(type.element, 0, type.stride)
+    ends = [*[each.offset for each in type.members[1:]], _UNLIMITED]
+    return all(
+        _is_uniform(each.type, each.offset, ends[index] - each.offset)
+        for index, each in enumerate(type.members)
+    )
+
+
 def _inside(atomics: Paths, step: int) -> Paths:
     return frozenset([path[1:] for path in atomics if path and path[0] == step])
 
 
-def _is_empty(member: ir.Member) -> bool:
-    type = member.type
-    while isinstance(type, ir.Array):
-        type = type.element
+def is_empty(member: ir.Member) -> bool:
+    type = ir.innermost(member.type)
     return "filler" in member.marks or (isinstance(type, ir.Struct) and type.size == 0)
 
 

@@ -134,6 +134,16 @@ def _fma(values: list[Value], type: Scalar) -> Value:
     return float_value("+", float_value("*", values[0], values[1], type), values[2], type)
 
 
+def _floor_mod(values: list[Value], type: Scalar) -> Value:
+    a, b = values
+    if b == 0:
+        raise EvaluationError("the divisor is zero")
+    if type.is_integer:
+        return a % b
+    whole = float(math.floor(float_value("/", a, b, type)))
+    return float_value("-", a, float_value("*", b, whole, type), type)
+
+
 def _mix(values: list[Value], type: Scalar) -> Value:
     start = float_value("*", values[0], float_value("-", 1.0, values[2], type), type)
     return float_value("+", start, float_value("*", values[1], values[2], type), type)
@@ -149,6 +159,7 @@ def _smoothstep(values: list[Value], type: Scalar) -> Value:
 _COMPONENTWISE: Final[dict[str, Callable[[list[Value], Scalar], Value]]] = {
     "abs": _abs,
     "clamp": lambda values, type: min(max(values[0], values[1]), values[2]),
+    "floorMod": _floor_mod,
     "fma": _fma,
     "frexp": lambda values, type: math.frexp(values[0]),
     "max": lambda values, type: max(values),

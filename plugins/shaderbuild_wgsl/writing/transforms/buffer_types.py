@@ -7,7 +7,7 @@
     float a[2] in push constants  ->   a: Elements, read as a.e0, or array(a.e0, a.e1)[i]
 
 Values keep their types, whose layouts mean nothing outside memory. A whole one is copied part by
-part. A member that lies in the padding of an array's last element is refused.
+part.
 """
 
 from __future__ import annotations

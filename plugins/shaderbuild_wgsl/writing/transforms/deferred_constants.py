@@ -44,7 +44,16 @@ class _Deferral(ir.Rewriter):
         try:
             return ir.fold(node)
         except ir.EvaluationError:
-            return node.map(_Naming(self.out))
+            return _wrapped_shift(node) or node.map(_Naming(self.out))
+
+
+def _wrapped_shift(node: ir.Expr) -> ir.Expr | None:
+    """wgpu looks through a `let` for a shift that drops bits, so this one is done here."""
+    if not isinstance(node, ir.Binary) or node.op != "<<" or node.type.width != 1:
+        return None
+    if not isinstance(node.left, ir.Constant) or not isinstance(node.right, ir.Constant):
+        return None
+    return ir.constant(node.type, node.left.value << node.right.value % 32, node.pos)
 
 
 @final

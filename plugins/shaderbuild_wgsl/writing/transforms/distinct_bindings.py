@@ -1,9 +1,9 @@
-"""Move each resource that shares its binding with one of another kind.
+"""Move each resource that shares its binding with another.
 
-HLSL numbers textures, samplers and buffers apart, so `t0`, `s0` and `b0` all become binding 0. In
-WGSL the buffer keeps it, or else the texture. The others take the group's lowest free bindings,
-with a warning, and the reflection's `target` says which. Two of one kind may be the same resource,
-which WGSL cannot say.
+HLSL numbers textures, samplers and buffers apart, so `t0`, `u0`, `s0` and `b0` all become binding
+0. In WGSL the buffer keeps it, or else the texture. The others take the group's lowest free
+bindings, with a warning, and the reflection's `target` says which. Two of one kind that can both be
+written are views of one resource, which WebGPU does not allow.
 """
 
 from __future__ import annotations
@@ -22,13 +22,18 @@ def run(module: ir.Module, context: Context) -> None:
         if holder is variable:
             continue
         both = f"'{holder.name}' and '{variable.name}' have the same binding"
-        if _rank(holder) == _rank(variable):
+        if _rank(holder) == _rank(variable) and _is_writable(holder) and _is_writable(variable):
             raise module.error(f"{both}, which WGSL does not allow", variable.pos)
         taken[variable.group, variable.binding] = variable
         used = {each.binding for each in resources if each.group == variable.group}
         variable.binding = min(set(range(len(used) + 1)) - used)
         message = f"{both}, so the second moves to {variable.binding}; give them distinct ones"
         context.warnings.append(ir.diagnostic_at(module.sources, "warning", message, variable.pos))
+
+
+def _is_writable(variable: ir.Variable) -> bool:
+    store = variable.store
+    return (store.access if isinstance(store, ir.Texture) else variable.access) != "read"
 
 
 def _rank(variable: ir.Variable) -> int:

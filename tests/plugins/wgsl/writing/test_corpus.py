@@ -10,9 +10,6 @@ from wgpu_modules import complaints
 
 pytestmark = pytest.mark.corpus
 
-# wgpu 0.33 has no bitcast between types of different widths.
-KNOWN_ON_WGPU = {"bitcast-fp16-fp32.asm.vk.comp", "int16min-literal.comp"}
-
 
 def refused_by_wgpu(written):
     """`written` has a name and a text for each entry point."""
@@ -54,5 +51,5 @@ def test_from_spirv(corpus):
             check(translation.code)
             written.append((row.file.name, translation.code))
     print(f"\nwgsl: {len(rows) - refused} of {len(rows)}")
-    assert len(rows) - refused >= 367
-    assert refused_by_wgpu(written).keys() == KNOWN_ON_WGPU
+    assert len(rows) - refused >= 375
+    assert refused_by_wgpu(written) == {}

@@ -4,9 +4,11 @@ import struct
 
 import pytest
 
+from dxc import compile_hlsl
 from gpu import run_wgsl
 from shaderbuild import translate
-from spirv import bits, compiled, error_of, kernel, run_route
+from spirv import bits, compiled, error_of, kernel, results, run_route
+from wgpu_modules import complaints
 
 WORDS = bits(*[float(n) for n in range(1, 161)])
 SCALAR = "#extension GL_EXT_scalar_block_layout : require\n"
@@ -70,6 +72,27 @@ def test_a_uniform_buffer_in_std140():
     assert "given.weights[last].value" in code
 
 
+def test_members_in_the_last_register_of_another():
+    source = """
+        cbuffer Given : register(b1) {
+          float scale; float3 shift; float4 whole; float3x3 turn; uint count;
+          float2 weights[6]; float2 tail; row_major float2x3 rows;
+        };
+        RWStructuredBuffer<float4> data : register(u0);
+        [numthreads(1, 1, 1)] void main() {
+          int one = int(data[0].x);
+          float2 copy[6] = weights;
+          data[0] = float4(mul(turn, shift) * scale, count >> 20) + whole;
+          data[1] = float4(copy[one + 4] + tail, weights[one][one], turn[one][one + 1]);
+          data[2] = float4(rows[one], 0);
+        }"""
+    binary = compile_hlsl(source, format="spirv")
+    assert results(binary, WORDS, ("itself", "wgsl")) != WORDS
+    code = written(binary).code
+    assert "scale_shift[0].yzw" in code and "whole: vec4f" in code
+    assert "turn_count: array<vec4u, 3>" in code
+
+
 def test_push_constants_with_arrays():
     source = """
         layout(binding = 0) buffer Data { float words[]; } data;
@@ -130,6 +153,72 @@ def test_a_barrier_may_depend_on_the_workgroup():
         void outer() { swap(); }
         void main() { outer(); }"""
     same_results(compiled(source), [5, 6])
+
+
+def test_a_fence_after_a_barrier_is_part_of_it():
+    source = """
+        layout(binding = 0) buffer Data { uint words[]; } data;
+        void main() { barrier(); memoryBarrierShared(); data.words[0]++; }"""
+    assert same_results(compiled(source), [1]).count("Barrier()") == 1
+
+
+def test_coherent_memory_is_refused_only_with_a_fence_across_the_device():
+    source = """
+        layout(binding = 0) coherent buffer Data { uint words[]; } data;
+        void main() { data.words[0]++; FENCE(); barrier(); data.words[1] = data.words[0]; }"""
+    code = same_results(compiled(source.replace("FENCE", "groupMemoryBarrier")), [1, 0])
+    assert "storageBarrier()" in code
+    assert "coherent memory" in error_of(compiled(source.replace("FENCE", "memoryBarrier")), "wgsl")
+
+
+@pytest.mark.parametrize("effect", ["discard;", "gl_FragDepth = 0.0;", "data.n++;"])
+def test_early_tests_are_dropped_only_where_they_change_nothing(effect):
+    source = """layout(early_fragment_tests) in;
+        layout(binding = 0) buffer Data { uint n; } data;
+        layout(location = 0) out uint color;
+        void main() { color = data.n; if (color > 1u) { EFFECT } }"""
+    assert "@fragment" in written(compiled(source.replace("EFFECT", ""), "frag")).code
+    binary = compiled(source.replace("EFFECT", effect), "frag")
+    assert "early_fragment_tests" in error_of(binary, "wgsl")
+
+
+def test_resources_get_no_more_access_than_webgpu_allows():
+    source = """
+        layout(binding = 0, rgba8) uniform image2D from;
+        layout(binding = 1, rgba8) uniform image2D to;
+        layout(binding = 2, r32f) uniform image2D either;
+        void main() { imageStore(to, ivec2(0), imageLoad(from, imageSize(either))); }"""
+    made = written(compiled(source))
+    assert [e["access"] for e in made.reflection["bindings"]] == ["read", "write", "read_write"]
+    assert "to: texture_storage_2d<rgba8unorm, write>" in made.code
+    source = "layout(binding = 0) buffer Data { vec4 at; }; void main() { gl_Position = at; }"
+    assert "var<storage> Data" in written(compiled(source, "vert")).code
+
+
+def test_values_that_share_a_location_become_one_vector():
+    source = """
+        layout(location = 1) in float a; layout(location = 1, component = 2) in vec2 b;
+        layout(location = 0, component = 1) out vec2 c;
+        layout(location = 0, component = 3) out float d;
+        void main() { c = b; d = a; }"""
+    code = written(compiled(source, "frag")).code
+    assert "a = a_in.x;" in code and "b = a_in.zw;" in code and "vec4f(0.0, c, d)" in code
+    assert complaints([code]) == [""]
+
+
+def test_look_ups_that_wgsl_spells_another_way():
+    source = """
+        layout(binding = 0) uniform sampler2DArrayShadow shadows;
+        layout(binding = 1) uniform sampler2D image;
+        layout(location = 0) out vec4 color;
+        const ivec2 corners[4] = ivec2[](ivec2(1, 2), ivec2(3, 4), ivec2(5, 6), ivec2(7, 0));
+        void main() {
+          color = textureGatherOffsets(image, gl_FragCoord.xy, corners, 1);
+          color *= textureGrad(shadows, color, vec2(0), vec2(0));
+        }"""
+    code = written(compiled(source, "frag")).code
+    assert "vec2i(3, 4)).w, textureGather(" in code and "textureSampleCompareLevel" in code
+    assert complaints([code]) == [""]
 
 
 def test_a_barrier_that_wgsl_cannot_prove_uniform_is_refused():
@@ -196,6 +285,30 @@ def test_an_override_that_sizes_a_local_array_is_fixed():
     (warning,) = written(binary).warnings
     assert "cannot leave 'count' open" in warning.message
     assert "array<i32, 8>" in written(binary, overrides={"count": 7}).code
+
+
+def test_an_open_override_may_divide_index_and_overflow():
+    binary = compiled("""
+        layout(constant_id = 0) const int count = 0;
+        layout(constant_id = 1) const uint ones = 0xffffffffu;
+        layout(binding = 0) buffer Data { int words[]; } data;
+        void main() {
+          int list[2] = int[](data.words[0], 7);
+          if (count > 0) { data.words[1] = data.words[0] / count + list[count - 1]; }
+          data.words[0] = int(ones << 4) + (count + 7) % 4;
+        }""")
+    assert results(binary, [1, 2], ("itself", "wgsl", "glsl_open")) == bits(-13, 2)
+
+
+def test_buffers_at_one_binding_move_apart_unless_both_are_written():
+    source = """
+        layout(binding = 0) buffer A { uint n; } a;
+        layout(binding = 0) ACCESS buffer B { uint n; } b;
+        void main() { a.n = b.n; }"""
+    assert (
+        "moves to 1" in written(compiled(source.replace("ACCESS", "readonly"))).warnings[0].message
+    )
+    assert "same binding" in error_of(compiled(source.replace("ACCESS", "")), "wgsl")
 
 
 def test_a_sampler_moves_off_its_textures_binding():
