@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any, Final, TypeAlias
 
 from shaderbuild import ir
-from shaderbuild_glsl.rewriting import innermost
 from shaderbuild_glsl.target import Target
 
 Key: TypeAlias = tuple[int, int, str]
@@ -24,7 +23,7 @@ def kind_of(variable: ir.Variable) -> str:
         return "uniform_buffer"
     if variable.space != "handle":
         return "storage_buffer" if variable.space == "storage" else ""
-    type = innermost(variable.store)
+    type = ir.innermost(variable.store)
     if isinstance(type, ir.Sampler):
         return "sampler"
     return (

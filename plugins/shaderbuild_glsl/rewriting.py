@@ -109,13 +109,6 @@ def rerooted(place: ir.Expr, root: ir.Expr) -> ir.Expr:
     return root
 
 
-def innermost(type: ir.Type) -> ir.Type:
-    """The element of arrays of any depth, or a type that is no array itself."""
-    while isinstance(type, ir.Array):
-        type = type.element
-    return type
-
-
 def with_element(type: ir.Type, element: ir.Type) -> ir.Type:
     """The same arrays, if any, around another element."""
     if isinstance(type, ir.Array):

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from shaderbuild import ir
@@ -18,7 +20,7 @@ from shaderbuild.pipeline.reader_setup import ReaderSetup, source_options
 from shaderbuild.pipeline.reflection import reflect
 from shaderbuild.pipeline.route import Route
 from shaderbuild.pipeline.translation import Translation
-from shaderbuild.plugin import Context, Files, FrontEnd, ReadRequest
+from shaderbuild.plugin import Context, Files, FrontEnd, Printed, ReadRequest
 
 Observer = Callable[[str, ir.Module], None]
 """Called with "input" and the IR as read, then with each transform's name and its result."""
@@ -192,23 +194,31 @@ class Shader:
             values = bind_overrides(module, overrides or {})
             whole = module if route.back_end.sees_whole else None
             module = ir.extract(module, entry_point)
-            if whole or not last:
-                module = ir.clone(module)
             if last:
                 del self._module
-            context = Context(
-                target=route.back_end.name,
-                options=route.options,
-                overrides=values,
-                reflection=reflect(module, values),
-                warnings=warnings,
-                whole=whole,
-            )
-            self._transform(route, module, context, observer)
-            with self._host.owner(route.back_end).blamed(f"back end '{route.back_end.name}'"):
-                printed = route.back_end.print(module, context)
-                reflection = context.reflection
-                reflection["function"] = printed.function
+
+            def start(options: Mapping[str, Any]) -> tuple[ir.Module, Context]:
+                own = ir.clone(module) if whole or not last else module
+                return own, Context(
+                    target=route.back_end.name,
+                    options=options,
+                    overrides=values,
+                    reflection=reflect(own, values),
+                    warnings=list(warnings),
+                    whole=whole,
+                )
+
+            own, context = start(route.options)
+            try:
+                printed = self._lower(route, own, context, observer)
+            except ShaderError as error:
+                if context.retry_with is None or whole is None:
+                    raise
+                warnings.append(_retried(error.diagnostics[0], context.retry_with))
+                own, context = start({**route.options, **context.retry_with})
+                printed = self._lower(route, own, context, observer)
+        reflection = context.reflection
+        reflection["function"] = printed.function
         reflection["entry_point"] = entry_point or printed.function
         return Translation(
             reflection["entry_point"],
@@ -224,9 +234,9 @@ class Shader:
     def _module_of(self, entry_point: str) -> ir.Module:
         return self._handed.read(entry_point)[1] if self._handed else self._module
 
-    def _transform(
+    def _lower(
         self, route: Route, module: ir.Module, context: Context, observer: Observer | None
-    ) -> None:
+    ) -> Printed:
         if observer:
             observer("input", module)
         for transform in route.transforms:
@@ -239,6 +249,14 @@ class Shader:
                 raise plugin.failure(f"transform '{transform.name}'", error) from error
             if observer:
                 observer(transform.name, module)
+        with self._host.owner(route.back_end).blamed(f"back end '{route.back_end.name}'"):
+            return route.back_end.print(module, context)
+
+
+def _retried(refusal: Diagnostic, options: Mapping[str, Any]) -> Diagnostic:
+    given = ", ".join(f"{name} = {json.dumps(value)}" for name, value in options.items())
+    message = f"{refusal.message.partition(';')[0]}, so this is translated with `{given}`"
+    return replace(refusal, severity="warning", message=message)
 
 
 def front_end_options(front_end: FrontEnd, options: Mapping[str, Any]) -> dict[str, Any]:

@@ -82,7 +82,8 @@ class Context:
     values that the user gave, converted to each override's type. `reflection` starts as the
     source's interface; a plugin adds what it decides, such as registers. `warnings` go to the user.
     `notes` is for whatever one step tells a later one. `whole` is the source as it was read, with
-    every entry point, for a back end that `sees_whole`. It must not be changed.
+    every entry point, for a back end that `sees_whole`. It must not be changed. Before such a back
+    end refuses a shader, it may put in `retry_with` the options under which to start again.
     """
 
     target: str
@@ -92,6 +93,7 @@ class Context:
     warnings: list[Diagnostic] = field(default_factory=list)
     notes: dict[str, Any] = field(default_factory=dict)
     whole: ir.Module | None = None
+    retry_with: Mapping[str, Any] | None = None
 
 
 @dataclass(frozen=True)

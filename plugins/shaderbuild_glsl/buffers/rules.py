@@ -152,9 +152,7 @@ def _moved(old: ir.Member, type: ir.Type) -> ir.Member:
 
 def is_row_major(member: ir.Member) -> bool:
     """Whether a member is, or holds, a row-major matrix."""
-    type = member.type
-    while isinstance(type, ir.Array):
-        type = type.element
+    type = ir.innermost(member.type)
     if isinstance(type, ir.Struct):
         return any(is_row_major(each) for each in type.members)
     return member.row_major

@@ -7,7 +7,6 @@ from typing import Any, Final, final
 
 from shaderbuild import ir
 from shaderbuild_glsl.printing.literals import bits_of, shortest, with_point
-from shaderbuild_glsl.rewriting import innermost
 from shaderbuild_glsl.target import Target
 
 # For each scalar: its name, the prefix of its vectors and matrices, and the feature it needs.
@@ -61,7 +60,7 @@ class Speller:
 
     def declarator(self, type: ir.Type, name: str) -> str:
         if isinstance(type, ir.Array):
-            return f"{self.type(innermost(type))} {name}{self.dimensions(type)}"
+            return f"{self.type(ir.innermost(type))} {name}{self.dimensions(type)}"
         return f"{self.type(type)} {name}"
 
     def dimensions(self, type: ir.Type) -> str:
@@ -79,7 +78,7 @@ class Speller:
         target = self.target
         if isinstance(type, ir.Array):
             target.require("array_values", self.pos)
-            return self.type(innermost(type)) + self.dimensions(type)
+            return self.type(ir.innermost(type)) + self.dimensions(type)
         if isinstance(type, ir.Struct):
             return self._struct(type)
         if isinstance(type, ir.Texture):

@@ -7,7 +7,6 @@ from typing import Final, final
 from shaderbuild import ir
 from shaderbuild_glsl.printing.expressions import Expressions
 from shaderbuild_glsl.printing.spelling import Speller
-from shaderbuild_glsl.rewriting import innermost
 from shaderbuild_glsl.words import wish_for
 
 _INDENT: Final = "    "
@@ -21,7 +20,7 @@ def precision_of(speller: Speller, symbol: ir.Symbol) -> str:
         target.require("precise", speller.pos)
         text = "precise "
     if symbol.relaxed and (target.es or target.vulkan):
-        scalar = innermost(ir.store_of(symbol.type)).scalar
+        scalar = ir.innermost(ir.store_of(symbol.type)).scalar
         if scalar is not None and scalar.size == 4 and scalar is not ir.BOOL:
             text += "mediump "
             target.has_mediump = True
@@ -77,7 +76,7 @@ class Functions:
 
     def _declarator(self, symbol: ir.Symbol, type: ir.Type) -> str:
         if type.traits & ir.traits.AGGREGATE:
-            self.speller.type(innermost(type))  # A struct takes its name ahead of a local.
+            self.speller.type(ir.innermost(type))  # A struct takes its name ahead of a local.
         name = self.target.names[symbol] = self.target.namer.fresh(wish_for(symbol.name))
         text = self.speller.declarator(type, name)
         if symbol.relaxed or symbol.precise:

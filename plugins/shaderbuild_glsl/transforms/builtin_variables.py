@@ -17,7 +17,6 @@ from shaderbuild_glsl.builtin_values import BUILTIN_VALUES, PER_VERTEX
 from shaderbuild_glsl.rewriting import (
     Pass,
     copy_converted,
-    innermost,
     recast,
     rerooted,
     with_element,
@@ -68,7 +67,7 @@ def _source(target: Target, variable: ir.Variable) -> ir.Expr:
         require_subgroups(target, name, ir.U32, pos)
     elif feature and not (feature == "primitive_index" and target.stage != "fragment"):
         target.require(feature, pos)
-    element = ir.with_scalar(innermost(store), ir.U32 if "OVR" in name else ir.SCALARS[scalar])
+    element = ir.with_scalar(ir.innermost(store), ir.U32 if "OVR" in name else ir.SCALARS[scalar])
     is_mask = io.builtin == "sample_mask" and not isinstance(store, ir.Array)
     type = ir.array(element, 1) if is_mask else with_element(store, element)
     made = target.built_in(name, variable.space, type)
@@ -83,6 +82,11 @@ def _source(target: Target, variable: ir.Variable) -> ir.Expr:
         words_of(made, "layout").append("depth_" + io.depth_mode)
     if io.builtin == "instance_index" and not target.vulkan and target.options["base_instance"]:
         return ir.binary("+", ir.Load(made), ir.Load(_first_instance(target)))
+    if io.sampling == "centroid":
+        return ir.builtin("interpolateAtCentroid", made)
+    if io.sampling == "sample":
+        sample = ir.Load(target.built_in("gl_SampleID", "input", ir.I32))
+        return ir.builtin("interpolateAtSample", made, sample)
     return ir.Index(made, ir.u32(0)) if is_mask else made
 
 
@@ -99,7 +103,7 @@ def _name(target: Target, variable: ir.Variable, builtin: str, name: str) -> str
     if builtin == "view_index" and not target.vulkan:
         if not target.options["multiview"]:
             message = "on OpenGL a view's index needs the option 'multiview', the number of views"
-            raise target.module.error(message, variable.pos)
+            raise target.needs_vulkan(message, variable.pos)
         return "gl_ViewID_OVR"
     if BUILTIN_VALUES[builtin][2] == "draw_parameters" and not target.has("draw_parameters"):
         return name + "ARB"
@@ -153,6 +157,8 @@ class _Uses(Pass):
         return None if source is None else rerooted(place, source)
 
     def leave(self, node: ir.Expr) -> ir.Expr:
+        if isinstance(node, ir.Builtin) and node.name.startswith("interpolateAt"):
+            return self._interpolated(node)
         source = self._moved(node.place) if isinstance(node, ir.Load) else None
         if source is None:
             return node
@@ -162,6 +168,14 @@ class _Uses(Pass):
             return ir.Load(copy)
         value = ir.Load(source, node.pos) if isinstance(source.type, ir.Pointer) else source
         return recast(value, ir.scalar_of(node.type))
+
+    def _interpolated(self, node: ir.Builtin) -> ir.Expr:
+        source = self.sources.get(ir.root_of(node.arguments[0]))
+        if source is None:
+            return node
+        variable = source.arguments[0] if isinstance(source, ir.Builtin) else source
+        arguments = [rerooted(node.arguments[0], variable), *node.arguments[1:]]
+        return ir.Builtin(node.overload, node.type, arguments, node.pos)
 
     def statement(self, statement: ir.Stmt) -> None:
         self.descend(statement)

@@ -14,7 +14,7 @@ from typing import final
 
 from shaderbuild import ir
 from shaderbuild.plugin import Context
-from shaderbuild_glsl.rewriting import at_end, call, innermost
+from shaderbuild_glsl.rewriting import at_end, call
 from shaderbuild_glsl.target import target_of
 
 
@@ -34,7 +34,7 @@ def run(module: ir.Module, context: Context) -> None:
 
 
 def _is_writable(variable: ir.Variable) -> bool:
-    store = innermost(variable.store)
+    store = ir.innermost(variable.store)
     if isinstance(store, ir.Texture):
         return store.kind == "storage" and store.access != "read"
     return variable.space == "storage" and variable.access != "read"

@@ -12,7 +12,7 @@ from typing import Any, Final, final
 
 from shaderbuild import ir
 from shaderbuild.plugin import Context
-from shaderbuild_glsl.rewriting import innermost, recast, value_at
+from shaderbuild_glsl.rewriting import recast, value_at
 from shaderbuild_glsl.target import target_of
 
 _MAX_LISTED: Final = 16
@@ -101,7 +101,7 @@ class _Flattener(ir.Rewriter):
             same = all(each.type is type.members[i].type for i, each in enumerate(members))
             return type if same else ir.Struct(type.name, members, type.pos)
         assert isinstance(type, ir.Array)
-        last, element = type, self._type(innermost(type))
+        last, element = type, self._type(ir.innermost(type))
         if element is type.element:
             return type
         while isinstance(last.element, ir.Array):

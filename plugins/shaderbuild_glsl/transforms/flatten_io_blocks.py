@@ -12,7 +12,7 @@ from typing import final
 
 from shaderbuild import ir
 from shaderbuild.plugin import Context
-from shaderbuild_glsl.rewriting import Pass, innermost, value_at, with_element
+from shaderbuild_glsl.rewriting import Pass, value_at, with_element
 from shaderbuild_glsl.target import Target, target_of
 from shaderbuild_glsl.transforms.mask_outputs import is_masked
 
@@ -24,7 +24,7 @@ def run(module: ir.Module, context: Context) -> None:
     for variable in module.variables.copy():
         if variable.space != "input" and variable.space != "output":
             continue
-        struct = innermost(variable.store)
+        struct = ir.innermost(variable.store)
         if not isinstance(struct, ir.Struct):
             continue
         members = _members(variable, struct)

@@ -16,7 +16,6 @@ from typing import final
 
 from shaderbuild import ir
 from shaderbuild.plugin import Context
-from shaderbuild_glsl.rewriting import innermost
 from shaderbuild_glsl.target import Target, target_of
 
 
@@ -34,7 +33,7 @@ class _Specializer(ir.Specializer):
     def binds(self, node: ir.Expr) -> bool:
         if not node.type.traits & ir.traits.HANDLE:
             return False
-        type = innermost(node.type)
+        type = ir.innermost(node.type)
         if isinstance(type, ir.Texture) and (type.kind != "sampled" or type.combined):
             return True
         return not self.target.vulkan

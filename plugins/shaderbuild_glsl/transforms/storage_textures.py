@@ -9,7 +9,7 @@ from __future__ import annotations
 from shaderbuild import ir
 from shaderbuild.plugin import Context
 from shaderbuild_glsl.resources import kind_of
-from shaderbuild_glsl.rewriting import innermost, words_of
+from shaderbuild_glsl.rewriting import words_of
 from shaderbuild_glsl.target import Target, target_of
 from shaderbuild_glsl.texel_formats import ES_FORMATS, format_name
 
@@ -34,7 +34,7 @@ def run(module: ir.Module, context: Context) -> None:
 
 
 def _qualify(target: Target, variable: ir.Variable, is_read: bool, is_written: bool) -> None:
-    type, pos = innermost(variable.store), variable.pos
+    type, pos = ir.innermost(variable.store), variable.pos
     assert isinstance(type, ir.Texture)
     target.require("images", pos)
     access = type.access

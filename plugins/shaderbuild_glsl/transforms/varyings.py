@@ -13,7 +13,6 @@ from shaderbuild_glsl.rewriting import (
     at_end,
     at_start,
     copy_converted,
-    innermost,
     make_private,
     resized,
     with_element,
@@ -32,7 +31,7 @@ def run(module: ir.Module, context: Context) -> None:
         if target.legacy and target.stage == "fragment" and variable.space == "output":
             _write_frag_data(target, variable)
             continue
-        if innermost(variable.store).scalar is ir.F16 and not module.wide:
+        if ir.innermost(variable.store).scalar is ir.F16 and not module.wide:
             variable = _widened(target, variable)
         _declare(target, variable)
 
@@ -42,7 +41,7 @@ def _is_varying(target: Target, variable: ir.Variable) -> bool:
 
 
 def _widened(target: Target, variable: ir.Variable) -> ir.Variable:
-    type = with_element(variable.store, ir.with_scalar(innermost(variable.store), ir.F32))
+    type = with_element(variable.store, ir.with_scalar(ir.innermost(variable.store), ir.F32))
     wide = variable.remade(variable.space, type, variable.access)
     narrow = make_private(target, variable)
     narrow.name += "_f16"
@@ -61,7 +60,7 @@ def _write_frag_data(target: Target, variable: ir.Variable) -> None:
     assert io is not None
     if io.blend_src >= 0:
         target.require("dual_source", pos)
-    if not ir.scalar_of(innermost(store)).is_float:
+    if not ir.scalar_of(ir.innermost(store)).is_float:
         target.require("integer_io", pos)
     data = target.built_in("gl_FragData", "output", ir.array(ir.vector(ir.F32, 4), 32))
     held, count = make_private(target, variable), store.count if isinstance(store, ir.Array) else 0
@@ -76,7 +75,7 @@ def _write_frag_data(target: Target, variable: ir.Variable) -> None:
 
 def _declare(target: Target, variable: ir.Variable) -> None:
     io, pos = variable.io or ir.Interface(), variable.pos
-    is_varying, type = _is_varying(target, variable), innermost(variable.store)
+    is_varying, type = _is_varying(target, variable), ir.innermost(variable.store)
     is_block = "block" in variable.marks and isinstance(type, ir.Struct)
     has_locations = target.has("varying_locations" if is_varying else "locations")
     if target.vulkan or (is_varying and target.options["separate_shader_objects"]):
@@ -118,12 +117,12 @@ def _member(target: Target, member: ir.Member, has_locations: bool) -> str:
     if layout and not target.es and not target.vulkan:
         target.require("components", member.pos)
     words = [f"layout({', '.join(layout)})"] if layout else []
-    words += _qualifiers(target, "", io, innermost(member.type), member.pos, True)
+    words += _qualifiers(target, "", io, ir.innermost(member.type), member.pos, True)
     return "".join([word + " " for word in words])
 
 
 def _placement(target: Target, io: ir.Interface, pos: int) -> list[str]:
-    layout = [f"location = {io.location}"] if io.location >= 0 else []
+    layout = [target.numbered("location", io.location, pos)] if io.location >= 0 else []
     if io.component > 0:
         target.require("components", pos)
         layout.append(f"component = {io.component}")
@@ -135,7 +134,7 @@ def _placement(target: Target, io: ir.Interface, pos: int) -> list[str]:
 
 def _is_interpolable(type: ir.Type) -> bool:
     if isinstance(type, ir.Struct):
-        return all(_is_interpolable(innermost(member.type)) for member in type.members)
+        return all(_is_interpolable(ir.innermost(member.type)) for member in type.members)
     return type.scalar is ir.F32 or type.scalar is ir.F16
 
 

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from shaderbuild import ir
 from shaderbuild.plugin import Context
-from shaderbuild_glsl.rewriting import innermost
 
 
 def run(module: ir.Module, context: Context) -> None:
@@ -27,5 +26,5 @@ def run(module: ir.Module, context: Context) -> None:
 
 
 def _zero(variable: ir.Variable) -> ir.Expr | None:
-    is_data = not isinstance(innermost(variable.store), ir.Opaque)
+    is_data = not isinstance(ir.innermost(variable.store), ir.Opaque)
     return ir.Zero(variable.store, variable.pos) if is_data else None

@@ -15,7 +15,7 @@ from typing import Final
 from shaderbuild import ir
 from shaderbuild.plugin import Context
 from shaderbuild_glsl.builtin_values import PER_VERTEX
-from shaderbuild_glsl.rewriting import innermost, words_of
+from shaderbuild_glsl.rewriting import words_of
 from shaderbuild_glsl.target import Target, target_of
 from shaderbuild_glsl.wide.stages import RAY_STAGES, is_nv
 from shaderbuild_glsl.wide.whole_blocks import is_marked, is_patch_input
@@ -84,7 +84,7 @@ def _layout(target: Target, marks: dict[str, int], pos: int) -> list[str]:
 
 
 def _qualify(target: Target, variable: ir.Variable) -> None:
-    pos, struct = variable.pos, innermost(variable.store)
+    pos, struct = variable.pos, ir.innermost(variable.store)
     words_of(variable, "layout").extend(_layout(target, variable.marks, pos))
     qualifiers = words_of(variable, "qualifiers")
     for mark, (word, feature) in _QUALIFIERS.items():

@@ -13,7 +13,7 @@ from typing import final
 
 from shaderbuild import ir
 from shaderbuild.plugin import Context
-from shaderbuild_glsl.rewriting import Pass, innermost, words_of
+from shaderbuild_glsl.rewriting import Pass, words_of
 from shaderbuild_glsl.target import Target, target_of
 
 
@@ -43,7 +43,7 @@ def run(module: ir.Module, context: Context) -> None:
 
 def _least_alignment(type: ir.Type) -> int:
     """That of its smallest scalar, which every address of the type is sure to have."""
-    type = innermost(type)
+    type = ir.innermost(type)
     if isinstance(type, ir.Struct):
         return min([_least_alignment(member.type) for member in type.members])
     return ir.scalar_of(type).size

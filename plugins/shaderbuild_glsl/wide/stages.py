@@ -12,7 +12,7 @@ from typing import Final
 
 from shaderbuild import ir
 from shaderbuild.plugin import Context
-from shaderbuild_glsl.rewriting import innermost, words_of
+from shaderbuild_glsl.rewriting import words_of
 from shaderbuild_glsl.target import Target, target_of
 
 RAY_STAGES: Final = ("ray_generation", "intersection", "any_hit", "closest_hit", "miss", "callable")
@@ -142,5 +142,5 @@ def _qualify(target: Target, variable: ir.Variable) -> None:
         target.name((variable, "block"), variable.name + "_block")
     if "descriptors" in variable.marks and isinstance(store, ir.Array) and store.runtime_sized:
         target.require("nonuniform", pos)
-    if innermost(store) is ir.ACCELERATION_STRUCTURE and target.stage not in RAY_STAGES:
+    if ir.innermost(store) is ir.ACCELERATION_STRUCTURE and target.stage not in RAY_STAGES:
         target.require("ray_query", pos)

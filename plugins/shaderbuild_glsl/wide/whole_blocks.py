@@ -32,9 +32,7 @@ def is_patch_input(target: Target, variable: ir.Variable) -> bool:
 
 def is_marked(variable: ir.Variable, mark: str) -> bool:
     """On the variable, or on its block's members, which must then all have it."""
-    type = variable.store
-    while isinstance(type, ir.Array):
-        type = type.element
+    type = ir.innermost(variable.store)
     return mark in variable.marks or (isinstance(type, ir.Struct) and mark in type.members[0].marks)
 
 

@@ -3,7 +3,9 @@
 import pytest
 
 from glslang import try_translation
-from spirv import compiled, kernel, to_glsl
+from shaderbuild import translate
+from spirv import compiled, error_of, kernel, to_glsl
+from spirv_sources import SOURCES
 
 VERTEX = """layout(location = 0) in vec4 at;
     layout(location = 0) out Surface { vec2 uv; vec3 normal; } surface;
@@ -96,3 +98,40 @@ def test_relaxed_nan():
         OpReturn"""
     assert to_glsl(kernel(code)).code.count("return ") == 2
     assert " != min(" in to_glsl(kernel(code), relax_nan=True).code
+
+
+@pytest.mark.parametrize(
+    ("name", "version", "vulkan"),
+    [
+        ("flow", 450, False),
+        ("geometry", 450, False),
+        ("vertex", 450, True),
+        ("mesh", 450, True),
+        ("references", 450, True),
+        ("closest_hit", 460, True),
+        ("ray_query", 460, True),
+    ],
+)
+def test_with_no_options_the_dialect_is_one_that_can_say_it(name, version, vulkan):
+    stage, source = SOURCES[name]
+    (made,) = translate(compiled(source, stage, target="vulkan1.2"), "glsl")
+    assert made.reflection["requirements"] == {"version": version, "es": False, "vulkan": vulkan}
+    assert try_translation(made).binary
+    assert any("`vulkan = true`" in each.message for each in made.warnings) == vulkan
+
+
+@pytest.mark.parametrize(
+    "options", [{"vulkan": False}, {"version": 460}, {"es": False}, {"plain_uniforms": True}]
+)
+def test_a_dialect_that_options_choose_is_binding(options):
+    binary = compiled(SOURCES["mesh"][1], "mesh", target="vulkan1.2")
+    assert "has no task and mesh shaders" in error_of(binary, "glsl", **options)
+
+
+def test_each_index_of_a_texture_is_passed_on():
+    source = """layout(binding = 0) uniform sampler2D grid[2][2];
+        layout(location = 0) out vec4 color;
+        vec4 at(sampler2D one) { return texture(one, vec2(0)); }
+        void main() { color = at(grid[0][1]) + at(grid[1][1]); }"""
+    code = to_glsl(compiled(source, "frag")).code
+    assert "texture(grid[0][1]," in code and "texture(grid[1][1]," in code
