@@ -87,6 +87,7 @@ class Cache:
         self.made: set[str] = set()
         self._binaries: dict[str, Binary] = {}
         self._unsaved: dict[str, Generated | Binary | Listing] = {}
+        self._unsaved_blobs: dict[str, bytes] = {}
 
     def follow(self, source: str, key: str, listing: Listing) -> str:
         """The key of the entry that a listing leads to, as its files are now."""
@@ -122,14 +123,13 @@ class Cache:
         return self._store.put_object(self.code(product), recipe.route.suffix)
 
     def code(self, product: Product) -> bytes:
-        code = self._store.blob(product["code"])
+        code = self._blob(product["code"])
         if code is None:
             raise OSError(f"a file in {self._store.folder.blobs} changed during the build")
         return code
 
     def put_translated(self, keys: list[str], translated: Translated) -> None:
-        for digest, content in translated.blobs.items():
-            self._store.put_blob(digest, content)
+        self._unsaved_blobs |= translated.blobs
         for content in translated.reflections.values():
             self._store.put_object(content, ".json")
         for index, entry in translated.entries.items():
@@ -147,7 +147,9 @@ class Cache:
         return entry
 
     def save(self) -> None:
-        """Store the entries made so far. Their files are already in place."""
+        """Store the entries made so far, after their files."""
+        while self._unsaved_blobs:
+            self._store.put_blob(*self._unsaved_blobs.popitem())
         while self._unsaved:
             key, entry = self._unsaved.popitem()
             self._store.put_entry(key, entry)
@@ -159,18 +161,21 @@ class Cache:
         """A compiler's messages, pointed at the source as it is now."""
         if not binary["messages"]:
             return []
-        texts = json.loads(self._store.blob(product["sources"]) or "[]")
+        texts = json.loads(self._blob(product["sources"]) or "[]")
         translation = Translation(
             product["entry_point"],
             product["function"],
             product["stage"],
-            (self._store.blob(product["code"]) or b"").decode(),
+            (self._blob(product["code"]) or b"").decode(),
             {},
             _sources=[Source(*each) for each in texts] or [Source(source)],
             _origins=[int(each) for each in product["origins"].split()] if texts else [],
         )
         messages = [CompilerMessage(*each) for each in binary["messages"]]
         return trace_messages(translation, compiler, messages)
+
+    def _blob(self, digest: str) -> bytes | None:
+        return self._unsaved_blobs.get(digest) or self._store.blob(digest)
 
     def _is_usable(self, recipe: Recipe, product: Product) -> bool:
         if not self._store.has_object(reflection_name(product)):
@@ -179,4 +184,4 @@ class Cache:
             is_made = self.binary(binary_key(recipe, product)) is not None
         else:
             is_made = self._store.has_object(object_name(product["code"], recipe.route.suffix))
-        return is_made or self._store.blob(product["code"]) is not None
+        return is_made or self._blob(product["code"]) is not None

@@ -17,12 +17,20 @@ class Contents:
         self._host = host
         self._home = home
         self._inputs = inputs
+        self._paths: dict[str, str] = {}
         self._digests: dict[str, str] = {}
         self._held: dict[str, bytes | None] = {}
         self._parts: dict[tuple[str, ...], str] = {}
 
+    @property
+    def paths(self) -> list[str]:
+        """Of every file that was looked at."""
+        return list(self._paths.values())
+
     def path_of(self, name: str) -> str:
-        return absolute(name, self._home)
+        if name not in self._paths:
+            self._paths[name] = absolute(name, self._home)
+        return self._paths[name]
 
     def digest(self, name: str) -> str:
         if name not in self._digests:

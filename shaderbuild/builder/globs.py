@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 import re
 from fnmatch import translate
+from functools import lru_cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -91,6 +92,7 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
+@lru_cache(maxsize=256)
 def _matcher(part: str) -> Callable[[str], object]:
     visible = "" if part.startswith(".") else r"(?!\.)"
     # A name with brackets in it also matches itself.
@@ -112,7 +114,7 @@ def _advance(steps: list[Callable[[str], object] | None], places: set[int], name
     for place in places:
         step = steps[place]
         if step is None:
-            if not name.startswith("."):
+            if not name.startswith(".") and name != "__pycache__":
                 inner.add(place)
         elif place < len(steps) - 1 and step(name):
             inner.add(place + 1)

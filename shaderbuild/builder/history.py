@@ -49,33 +49,89 @@ class _Record(TypedDict):
     last: Rebuild
 
 
-class _History:
-    """`digest` gives a file's digest as it is now, by its name."""
+class History:
+    """A `digest` gives a file's digest as it is now, by its name."""
 
-    def __init__(self, project: Project, digest: Callable[[str], str]) -> None:
+    def __init__(self, project: Project) -> None:
+        self._folder = project.folder
         self._toolchain = project.toolchain
-        self._digest = digest
-        targets, self.records = _load(project.folder)
-        self.targets = {r.target.name: r.code | r.binary for r in project.toolchain.recipes}
-        self._target_changes = list(_target_changes(targets, self.targets))
+        targets, self._records = _load(project.folder)
+        self._targets = {r.target.name: r.code | r.binary for r in project.toolchain.recipes}
+        self._target_changes = list(_target_changes(targets, self._targets))
 
-    def making(self, outcome: Outcome) -> tuple[str, str]:
+    def note(
+        self, fresh: list[Outcome], standing: dict[str, Outcome], digest: Callable[[str], str]
+    ) -> None:
+        """`fresh` are those of the `standing` outcomes that a build has just made."""
+        records, retired = self._records, set[str]()
+        for name in records.keys() - standing.keys():
+            retired.update(records.pop(name)["keys"])
+        for outcome in {*fresh, *(standing[name] for name in standing.keys() - records.keys())}:
+            name = outcome.source.name
+            reasons = self._reasons(outcome, bool(outcome.translated or outcome.compiled), digest)
+            last = Rebuild(
+                reasons=reasons, translated=outcome.translated, compiled=outcome.compiled
+            )
+            if name in records:
+                retired |= set(records[name]["keys"]) - outcome.keys
+            reader, variants = self._making(outcome)
+            records[name] = _Record(
+                reads=outcome.reads,
+                reader=reader,
+                variants=variants,
+                repeatable=outcome.repeatable,
+                keys=sorted(outcome.keys),
+                last=last if reasons else records[name]["last"],
+            )
+        self._target_changes = []
+        for key in retired:  # For `gc`, an entry ages from when it left use.
+            touch_entry(self._folder, key)
+
+    def save(self) -> None:
+        """A history is not worth an error."""
+        with suppress(OutputError):
+            self._folder.write_record(self._folder.history, [_FORMAT, self._targets, self._records])
+
+    def explain(
+        self, planned: list[Outcome], digest: Callable[[str], str]
+    ) -> dict[str, Explanation]:
+        """`planned` are outcomes whose jobs have not run."""
+        explanations = {}
+        for outcome in planned:
+            reasons = self._reasons(outcome, outcome.has_work, digest)
+            action = "cache" if reasons else "none"
+            if outcome.needs_translation or outcome.is_misplaced:
+                action = "translate"
+            elif outcome.unfinished:
+                action = "compile"
+            old = self._records.get(outcome.source.name)
+            explanations[outcome.source.name] = Explanation(
+                action=action,
+                reasons=reasons,
+                last=old["last"] if old else None,
+                fails=outcome.failed,
+            )
+        return explanations
+
+    def _making(self, outcome: Outcome) -> tuple[str, str]:
         """Stand for a source's front end and libraries, and for its variants."""
         reader, source = "", outcome.source
         with suppress(UsageError):
             reader = self._toolchain.reader_key(source.name)
         return reader, key_of([each.key for each in source.variants]) if source.tables else ""
 
-    def reasons(self, outcome: Outcome, takes_work: bool) -> list[str]:
+    def _reasons(
+        self, outcome: Outcome, takes_work: bool, digest: Callable[[str], str]
+    ) -> list[str]:
         name = outcome.source.name
-        if (old := self.records.get(name)) is None:
+        if (old := self._records.get(name)) is None:
             return ["it is new"]
         reasons = []
         for path, before in old["reads"].items():
-            if (now := self._digest(path)) != before:
+            if (now := digest(path)) != before:
                 verb = {now: "is gone", before: "appeared"}.get(UNREADABLE, "changed")
                 reasons.append(f"{'the source' if path == name else path} {verb}")
-        reader, variants = self.making(outcome)
+        reader, variants = self._making(outcome)
         if reader != old["reader"]:
             reasons.append(
                 "its front end, its source options, the root or a library's folder changed"
@@ -88,60 +144,9 @@ class _History:
         return reasons or (["a stored file is missing or damaged"] if takes_work else [])
 
 
-def record_history(
-    project: Project, outcomes: list[Outcome], fresh: list[Outcome], digest: Callable[[str], str]
-) -> None:
-    """`fresh` are those of `outcomes` that this build made. A history is not worth an error."""
-    history = _History(project, digest)
-    old = history.records
-    records = {o.source.name: old[o.source.name] for o in outcomes if o.source.name in old}
-    for outcome in {*fresh, *(each for each in outcomes if each.source.name not in old)}:
-        name = outcome.source.name
-        reasons = history.reasons(outcome, bool(outcome.translated or outcome.compiled))
-        rebuild = Rebuild(reasons=reasons, translated=outcome.translated, compiled=outcome.compiled)
-        reader, variants = history.making(outcome)
-        records[name] = _Record(
-            reads=outcome.reads,
-            reader=reader,
-            variants=variants,
-            repeatable=outcome.repeatable,
-            keys=sorted(outcome.keys),
-            last=rebuild if reasons else old[name]["last"],
-        )
-    for key in _keys(old) - _keys(records):  # For `gc`, an entry ages from when it left use.
-        touch_entry(project.folder, key)
-    with suppress(OutputError):
-        project.folder.write_record(project.folder.history, [_FORMAT, history.targets, records])
-
-
-def explain(
-    project: Project, planned: list[Outcome], digest: Callable[[str], str]
-) -> dict[str, Explanation]:
-    """`planned` are outcomes whose jobs have not run."""
-    history = _History(project, digest)
-    explanations = {}
-    for outcome in planned:
-        reasons = history.reasons(outcome, outcome.has_work)
-        action = "cache" if reasons else "none"
-        if outcome.needs_translation or outcome.is_misplaced:
-            action = "translate"
-        elif outcome.unfinished:
-            action = "compile"
-        old = history.records.get(outcome.source.name)
-        last = old["last"] if old else None
-        explanations[outcome.source.name] = Explanation(
-            action=action, reasons=reasons, last=last, fails=outcome.failed
-        )
-    return explanations
-
-
 def keys_in_use(folder: OutputFolder) -> set[str]:
     """The cache entries behind the last build."""
-    return _keys(_load(folder)[1])
-
-
-def _keys(records: dict[str, _Record]) -> set[str]:
-    return set[str]().union(*(record["keys"] for record in records.values()))
+    return set[str]().union(*(record["keys"] for record in _load(folder)[1].values()))
 
 
 def _load(folder: OutputFolder) -> tuple[dict[str, Ingredients], dict[str, _Record]]:

@@ -67,11 +67,18 @@ def check_ownership(folder: OutputFolder) -> None:
         )
 
 
+def content_of(folder: OutputFolder) -> bytes | None:
+    try:
+        with open(folder.manifest, "rb", buffering=0) as file:
+            return file.read()
+    except OSError:
+        return None
+
+
 def _load(folder: OutputFolder) -> dict[str, Any] | None:
     try:
-        with open(folder.manifest, "rb") as file:
-            data = json.load(file)
-    except (OSError, ValueError, RecursionError):
+        data = json.loads(content_of(folder) or b"")
+    except (ValueError, RecursionError):
         return None
     if isinstance(data, dict) and data.get("format") == FORMAT:
         return data if isinstance(data.get("artifacts"), list) else None

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from shaderbuild.builder import manifest
 from shaderbuild.builder.observed import UNREADABLE, UNSETTLED
@@ -33,7 +32,8 @@ class Unit:
 class Outcome:
     """Filled in as jobs end, then closed. It holds for as long as none of `files` changes.
 
-    `reads` has the digest of the source and of each file that it looked for, by their names.
+    `reads` has the digest of the source and of each file that it looked for, by their names,
+    and `inputs` by their paths.
     One that is not `repeatable` had a failure, such as a crash, that another try might not have.
 
     A unit has `moved` if its cached code still holds, but not the source lines behind that code.
@@ -55,7 +55,8 @@ class Outcome:
     def _open(self) -> None:
         self.artifacts: list[Artifact] = []
         self.diagnostics: list[Diagnostic] = []
-        self.files = {self.source.path}
+        self.files: set[str] = set()
+        self.inputs: dict[str, str] = {}
         self.reads: dict[str, str] = {}
         self.features: set[str] = set()
         self.keys: set[str] = set()
@@ -73,9 +74,10 @@ class Outcome:
     def has_work(self) -> bool:
         return bool(self.unfinished) or self.is_misplaced
 
-    def read(self, name: str, digest: str) -> None:
-        if self.reads.setdefault(name, digest) != digest:
-            self.reads[name] = UNSETTLED
+    def read(self, name: str, path: str, digest: str) -> None:
+        if self.inputs.setdefault(path, digest) != digest:
+            self.inputs[path] = UNSETTLED
+        self.reads[name] = self.inputs[path]
 
     def tell(self, unit: Unit, diagnostics: Iterable[Diagnostic]) -> None:
         for diagnostic in diagnostics:
@@ -95,8 +97,8 @@ class Outcome:
             if is_gap and store.has_object(old.path) and store.has_object(old.reflection):
                 self.artifacts.append(replace(old, stale=True))
         self.artifacts.sort(key=manifest.sort_key)
-        for artifact in self.artifacts:
-            self.files |= {store.path_of(artifact.path), store.path_of(artifact.reflection)}
+        names = {name for each in self.artifacts for name in (each.path, each.reflection)}
+        self.files = {*self.inputs, *map(store.path_of, names)}
         order = {unit: index for index, unit in enumerate(self.units)}
         for diagnostic, units in self._told.items():
             cases = sorted(units, key=order.__getitem__)
@@ -104,11 +106,7 @@ class Outcome:
         self.diagnostics.sort(key=lambda each: (each.path, each.line, each.column, each.message))
         self.units, self._told, self.moved = [], {}, set()
 
-    @cached_property
+    @property
     def dependencies(self) -> list[str]:
         found = (name for name, digest in self.reads.items() if digest != UNREADABLE)
         return sorted(name for name in found if name != self.source.name)
-
-    @cached_property
-    def manifest_lines(self) -> bytes:
-        return manifest.format_lines(self.artifacts)

@@ -38,10 +38,9 @@ class Scheduler:
     def __init__(self, project: Project, store: Store, inputs: Observed) -> None:
         self._project = project
         self._store = store
-        self._contents = Contents(project.toolchain.host, str(project.config.folder), inputs)
-        self._cache = Cache(store, self._contents)
+        self.contents = Contents(project.toolchain.host, str(project.config.folder), inputs)
+        self._cache = Cache(store, self.contents)
         self._inputs = inputs
-        self.digest = self._contents.digest
         self._translations: list[tuple[bytes, list[list[Unit]], bool]] = []
         self._compiles: deque[str] = deque()
         self._awaited: dict[str, list[tuple[Unit, Product]]] = {}
@@ -145,18 +144,17 @@ class Scheduler:
         else:
             self._compiles.append(key)
 
-    def save(self) -> bool:
+    def save(self) -> None:
         """Keep the work done so far, unless a plugin or a tool changed since it was fingerprinted.
 
         A worker may have loaded the changed one, and its output would be stored under a wrong key.
         """
-        if is_intact := self._project.is_intact():
+        if self._project.is_intact():
             self._cache.save()
-        return is_intact
 
     def _plan(self, outcome: Outcome) -> None:
         source = outcome.source
-        digest = self.digest(source.name)
+        digest = self.contents.digest(source.name)
         try:
             reader = self._project.toolchain.reader_key(source.name)
             found = self._look_up(outcome, reader, digest)
@@ -169,7 +167,7 @@ class Scheduler:
                 self._queue(outcome, content, missed)
         except (UsageError, OSError) as error:
             found = self._refuse(outcome, error)
-        outcome.read(source.name, digest)
+        outcome.read(source.name, source.path, digest)
         for unit, entry in zip(outcome.units, found, strict=True):
             if entry:
                 self._take(unit, entry, is_new=False)
@@ -189,7 +187,7 @@ class Scheduler:
 
     def _has_moved(self, entry: Generated) -> bool:
         """Whether an import changed around the parts in use, whose lines may then have moved."""
-        return any(entry["reads"][name] != self.digest(name) for name in entry["parts"])
+        return any(entry["reads"][name] != self.contents.digest(name) for name in entry["parts"])
 
     def _refuse(self, outcome: Outcome, error: UsageError | OSError) -> list[Generated | None]:
         name = outcome.source.name
@@ -265,10 +263,8 @@ class Scheduler:
         outcome.keys |= {unit.key, full_key(unit.key, entry)}
         outcome.features.update(entry["features"])
         for name, digest in entry["reads"].items():
-            if name not in outcome.reads:
-                outcome.files.add(self._contents.path_of(name))
-            now = self.digest(name)
-            outcome.read(name, digest if is_new else now)
+            now = self.contents.digest(name)
+            outcome.read(name, self.contents.path_of(name), digest if is_new else now)
         if not is_new and self._has_moved(entry):
             outcome.moved.add(unit)
         outcome.repeatable &= entry["repeatable"]

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import replace
-from typing import Self
+from itertools import chain
+from typing import NoReturn, Self
 
 from shaderbuild.builder import manifest
 from shaderbuild.builder.changes import changes_between
 from shaderbuild.builder.exports import run_exports, write_exports
-from shaderbuild.builder.folder import OutputFolder, remove
-from shaderbuild.builder.globs import absolute
-from shaderbuild.builder.history import Explanation, explain, record_history
+from shaderbuild.builder.folder import OutputError, OutputFolder, remove
+from shaderbuild.builder.history import Explanation, History
+from shaderbuild.builder.ledger import Ledger
 from shaderbuild.builder.messages import messages_of
 from shaderbuild.builder.observed import UNSETTLED, Observed, digest_of
 from shaderbuild.builder.outcome import Outcome
@@ -22,7 +23,7 @@ from shaderbuild.builder.project import Project
 from shaderbuild.builder.result import Artifact, BuildResult, Change
 from shaderbuild.builder.scheduler import Scheduler
 from shaderbuild.builder.snapshot import Snapshot
-from shaderbuild.builder.sources import SourceFile, find_sources
+from shaderbuild.builder.sources import find_sources
 from shaderbuild.builder.store import Store
 from shaderbuild.diagnostics import Diagnostic
 
@@ -31,7 +32,10 @@ Hints = Collection[str] | None
 
 
 class Session:
-    """Builds the config at the absolute path `file`. `eager` keeps every worker warm."""
+    """Builds the config at the absolute path `file`.
+
+    An `eager` one keeps every worker warm, and leaves its private records until `record` is called.
+    """
 
     def __init__(self, file: str, workers: int | str | None = None, eager: bool = False) -> None:
         self.file = file
@@ -41,11 +45,13 @@ class Session:
         self._outputs = Observed()
         self._workers = workers
         self._eager = eager
-        self._sources: dict[str, SourceFile] = {}
         self._warnings: list[Diagnostic] = []
-        self._outcomes: dict[str, Outcome] = {}
+        self._ledger = Ledger({})
+        self._history: History | None = None
+        self._manifest: bytes | None = None
+        self._unrecorded: BuildResult | None = None
         # What `progress` last heard of. A watch starts from nothing, and a build from the manifest.
-        self._announced: list[Artifact] | None = [] if eager else None
+        self._announced: dict[str, list[Artifact]] | None = {} if eager else None
 
     def __enter__(self) -> Self:
         return self
@@ -68,13 +74,16 @@ class Session:
                 store = Store(project.folder, self._outputs)
                 with store.locked(progress.waiting):
                     # Another process may have built newer files, or cleaned, since the survey.
-                    if not self._outcomes or self._outputs.changed_files([project.folder.manifest]):
+                    found = manifest.content_of(project.folder)
+                    if found is None or found != self._manifest:
+                        self._manifest, self._history = found, None
                         surveyed, project, hints = project, self._survey(None), None
                         if project is not surveyed:
                             continue
                     return self._build(project, store, progress, hints)
         except BaseException:
-            self._outputs, self._outcomes = Observed(), {}
+            self._outputs, self._ledger = Observed(), Ledger(self._ledger.sources)
+            self._manifest = self._unrecorded = None
             raise
 
     def rehearse(self, progress: Progress) -> dict[str, Explanation]:
@@ -84,12 +93,31 @@ class Session:
         is_used = os.path.isdir(project.folder.private)
         with store.locked(progress.waiting) if is_used else nullcontext():
             scheduler = Scheduler(project, store, self.inputs)
-            return explain(project, scheduler.plan(self._sources.values()), scheduler.digest)
+            planned = scheduler.plan(self._ledger.sources.values())
+            return History(project).explain(planned, scheduler.contents.digest)
+
+    def record(self) -> None:
+        """Write the last build's history and snapshot, unless another process has come between."""
+
+        def give_way() -> NoReturn:
+            raise BlockingIOError
+
+        if self.project and self._unrecorded and self._owns_manifest(folder := self.project.folder):
+            with suppress(OutputError), Store(folder).locked(give_way):
+                if self._owns_manifest(folder):
+                    self._record(self.project, self._unrecorded)
+        self._unrecorded = None
+
+    def _owns_manifest(self, folder: OutputFolder) -> bool:
+        return manifest.content_of(folder) == self._manifest
 
     def _unload(self) -> None:
-        if self.project:
-            self.project.close()
-        self.project = None
+        if project := self.project:
+            try:
+                self.record()
+            finally:
+                self.project = None
+                project.close()
 
     def _survey(self, hints: Hints) -> Project:
         """Load the config and find the sources where that is needed, and drop what changed.
@@ -98,119 +126,70 @@ class Session:
         """
         if self.project is None or self.project.is_spoilt or self.setup.changed(hints):
             self._unload()
-            self.setup, self.inputs, self._sources, self._outcomes = Observed(), Observed(), {}, {}
+            self.setup, self.inputs, self._ledger = Observed(), Observed(), Ledger({})
+            self._history = self._manifest = None
             self.project = Project(self.file, self.setup, self._workers, self._eager)
             if snapshot := Snapshot.load(self.project.folder):  # Saves reading every file again.
                 self.inputs.files = snapshot.inputs.files
                 self._outputs.files = snapshot.outputs.files
             hints = None
+        self._unrecorded = None
         changed = self.inputs.changed_files(hints)
-        self._drop(changed)
+        self._ledger.reopen(changed)
         for path in changed:
             self.inputs.digest(path)
-        if not self._sources or self.inputs.changed_globs(hints):
-            self.inputs.globs, self._sources = [], {}
-            self._sources, self._warnings = find_sources(self.project.config, self.inputs)
-            self._outcomes = {
-                name: outcome
-                for name, outcome in self._outcomes.items()
-                if outcome.source == self._sources.get(name)
-            }
+        if not self._ledger.sources or self.inputs.changed_globs(hints):
+            known, self._ledger, self.inputs.globs = self._ledger.outcomes, Ledger({}), []
+            sources, self._warnings = find_sources(self.project.config, self.inputs)
+            self._ledger = Ledger(sources, known.values())
         return self.project
-
-    def _drop(self, changed: set[str]) -> None:
-        for name, outcome in list(self._outcomes.items()) if changed else ():
-            if not changed.isdisjoint(outcome.files):
-                del self._outcomes[name]
 
     def _build(
         self, project: Project, store: Store, progress: Progress, hints: Hints
     ) -> BuildResult:
-        folder, host = project.folder, project.toolchain.host
+        folder, host, ledger = project.folder, project.toolchain.host, self._ledger
         remove(folder.snapshot)  # So that another build waits for this one.
-        if self._outcomes:
-            self._drop(self._outputs.changed_files(hints))
+        if ledger.outcomes:
+            ledger.reopen(self._outputs.changed_files(hints))
         scheduler = Scheduler(project, store, self.inputs)
-        fresh = scheduler.plan(s for name, s in self._sources.items() if name not in self._outcomes)
-        scheduler.run(progress)
-        self._close(fresh, store)
-        outcomes = [self._outcomes[name] for name in self._sources]
-        content = manifest.format_manifest(outcome.manifest_lines for outcome in outcomes)
-        result = BuildResult(
-            config=project.config.folder / project.config.path.name,
-            root=project.config.files().packages["package"],
-            output=project.config.output,
-            artifacts=[artifact for outcome in outcomes for artifact in outcome.artifacts],
-            translated=sum(outcome.translated for outcome in fresh),
-            compiled=sum(outcome.compiled for outcome in fresh),
-            failed=sum(outcome.failed for outcome in outcomes),
-            changed=not self._outputs.holds(folder.manifest, digest_of(content)),
-            diagnostics=project.toolchain.warnings
-            + self._warnings
-            + messages_of(project.config, outcomes),
-            dependencies={outcome.source.name: outcome.dependencies for outcome in outcomes},
-        )
-        result.changes.extend(self._changes(result, folder))
+        fresh = scheduler.plan(ledger.open)
         try:
+            scheduler.run(progress)
+            self._close(fresh, store)
+            content = ledger.manifest()
+            result = self._result(project, fresh, changed=content != self._manifest)
             exports = run_exports(host, project.exports, result)
             written = write_exports(folder, self._outputs, exports)
             if result.changed:
-                # The mark outlives a kill or a hook that raises, so the next build runs the hook.
-                folder.write(folder.unannounced, b"")
+                if host.has_after_build:  # The mark outlives a kill, or a hook that raises.
+                    folder.write(folder.unannounced, b"")
                 folder.write(folder.manifest, content)
+                self._manifest = content
+            lasting = replace(result, translated=0, compiled=0, changed=False, changes=[])
+            is_unannounced = os.path.exists(folder.unannounced)
+            if is_unannounced or project.shared or not self._eager:  # Else a game hears first.
+                scheduler.save()
+            mishaps = self._share(project, store, scheduler.made)
+            result = replace(result, diagnostics=result.diagnostics + mishaps)
+            if is_unannounced:
+                host.after_build(result)
+                remove(folder.unannounced)
+            self._announced = ledger.artifacts.copy()
+            progress.built(result)
         finally:
-            is_intact = scheduler.save()
-        if project.shared:
-            project.shared.upload(
-                store, set[str]().union(*(o.keys for o in outcomes)), scheduler.made
-            )
-            project.shared.finish(store, waits=not self._eager)
-        lasting = replace(
-            result, translated=0, compiled=0, changed=False, diagnostics=[*result.diagnostics]
-        )
-        while project.mishaps:
-            result.diagnostics.append(Diagnostic("warning", project.mishaps.pop(0)))
-        if os.path.exists(folder.unannounced):
-            host.after_build(result)
-            remove(folder.unannounced)
-        self._announced = list(result.artifacts)
-        progress.built(result)
+            scheduler.save()
 
-        record_history(project, outcomes, fresh, scheduler.digest)
-        used = {folder.manifest, *written}.union(*(outcome.files for outcome in outcomes))
-        self._outputs.keep_only(used)
-        self.inputs.keep_only(used)
-        self._mark_unsettled(outcomes, str(project.config.folder))
-        if is_intact and all(outcome.repeatable for outcome in outcomes):
-            report = lasting.to_json()
-            messages = [[each.render(), each.render(colour=True)] for each in lasting.diagnostics]
-            seen = (self.setup, self.inputs, self._outputs)
-            snapshot = Snapshot(
-                project.surroundings, *seen, report, messages, result.dependencies, result.root
-            )
-            snapshot.save(folder)
+        self._history = self._history or History(project)
+        self._history.note(fresh, ledger.outcomes, scheduler.contents.digest)
+        self._outputs.wrote(folder.manifest, digest_of(content))
+        self._outputs.keep_only(ledger.files | {folder.manifest, *written})
+        self.inputs.keep_only(ledger.files)
+        self._mark_unsettled(scheduler.contents.paths)
+        if self._eager:
+            self._unrecorded = lasting
+        else:
+            self._record(project, lasting)
         return result
-
-    def _changes(self, result: BuildResult, folder: OutputFolder) -> list[Change]:
-        old = self._announced
-        if old is None:
-            if os.path.exists(folder.unannounced):  # No hook has heard of that manifest in full.
-                old = []
-            else:
-                old = (manifest.read_manifest(folder) or []) if result.changed else result.artifacts
-        same = set(map(id, old)).intersection(map(id, result.artifacts))
-        sides = (
-            [each for each in side if id(each) not in same] for side in (old, result.artifacts)
-        )
-        return changes_between(result.output, *sides)
-
-    def _mark_unsettled(self, outcomes: list[Outcome], home: str) -> None:
-        """A file that changed during the build counts as changed, whatever it holds by now."""
-        for name, digest in {pair for outcome in outcomes for pair in outcome.reads.items()}:
-            source = self._sources.get(name)
-            path = source.path if source else absolute(name, home)
-            if path not in self.inputs.files or self.inputs.files[path][1] != digest:
-                self.inputs.wrote(path, UNSETTLED)
 
     def _close(self, fresh: list[Outcome], store: Store) -> None:
         previous: dict[str, list[Artifact]] = {}
@@ -219,4 +198,60 @@ class Session:
                 previous.setdefault(artifact.source, []).append(artifact)
         for outcome in fresh:
             outcome.close(store, previous.get(outcome.source.name, ()))
-            self._outcomes[outcome.source.name] = outcome
+            self._ledger.put(outcome)
+
+    def _result(self, project: Project, fresh: list[Outcome], changed: bool) -> BuildResult:
+        config, notable = project.config, self._ledger.notable
+        return BuildResult(
+            config=config.folder / config.path.name,
+            root=config.packages["package"],
+            output=config.output,
+            artifacts=list(chain.from_iterable(self._ledger.artifacts.values())),
+            translated=sum(outcome.translated for outcome in fresh),
+            compiled=sum(outcome.compiled for outcome in fresh),
+            failed=sum(outcome.failed for outcome in notable),
+            changed=changed,
+            diagnostics=project.toolchain.warnings + self._warnings + messages_of(config, notable),
+            dependencies=self._ledger.dependencies.copy(),
+            changes=self._changes(project, changed),
+        )
+
+    def _changes(self, project: Project, changed: bool) -> list[Change]:
+        before, now = self._announced, self._ledger.artifacts
+        if before is None:
+            if os.path.exists(project.folder.unannounced):  # No hook has heard of that manifest.
+                before = {}
+            else:
+                before = {"": manifest.read_manifest(project.folder) or []} if changed else now
+        old = [a for name, each in before.items() if each is not now.get(name) for a in each]
+        new = [a for name, each in now.items() if each is not before.get(name) for a in each]
+        return changes_between(project.config.output, old, new)
+
+    def _share(self, project: Project, store: Store, made: set[str]) -> list[Diagnostic]:
+        """Send new entries to the shared cache. Returns the warnings about other machines."""
+        if project.shared:
+            used = set[str]().union(*(outcome.keys for outcome in self._ledger.outcomes.values()))
+            project.shared.upload(store, used, made)
+            project.shared.finish(store, waits=not self._eager)
+        warnings = []
+        while project.mishaps:
+            warnings.append(Diagnostic("warning", project.mishaps.pop(0)))
+        return warnings
+
+    def _mark_unsettled(self, paths: list[str]) -> None:
+        """A file that changed during the build counts as changed, whatever it holds by now."""
+        for path in paths:
+            held = self.inputs.files.get(path, (None, None))[1]
+            if any(user.inputs.get(path) != held for user in self._ledger.users_of(path)):
+                self.inputs.wrote(path, UNSETTLED)
+
+    def _record(self, project: Project, result: BuildResult) -> None:
+        assert self._history
+        self._history.save()
+        if not project.is_spoilt and all(each.repeatable for each in self._ledger.notable):
+            messages = [[each.render(), each.render(colour=True)] for each in result.diagnostics]
+            seen = (self.setup, self.inputs, self._outputs)
+            report = result.to_json()
+            Snapshot(
+                project.surroundings, *seen, report, messages, result.dependencies, result.root
+            ).save(project.folder)

@@ -1,7 +1,7 @@
 """Build again whenever something changes.
 
-Events only say where to look first. Every file is also checked after each build, and whenever a
-second passes in silence, so a change that made no event is late but never lost.
+Events only say where to look first. Every file is also checked soon after each build, and whenever
+a second passes in silence, so a change that made no event is late but never lost.
 """
 
 from __future__ import annotations
@@ -19,7 +19,8 @@ from shaderbuild.builder.progress import Progress
 from shaderbuild.builder.session import Session
 from shaderbuild.errors import ShaderbuildError
 
-_SOON = 0.01
+_SOON = 0.12
+"""By then the times of what a build wrote can be trusted, and a run of saves is not held up."""
 _RESCAN = 1.0
 _POLL = 0.25
 
@@ -50,6 +51,8 @@ def watch(
                     if hints is not None or not events.has_news():
                         session.build(progress, hints)
                         obstacle = ""
+                elif hints is None and not events.has_news():
+                    session.record()
             except BrokenPipeError:
                 raise
             except (ShaderbuildError, OSError) as error:

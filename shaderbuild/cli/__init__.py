@@ -9,10 +9,15 @@ from __future__ import annotations
 import argparse
 import os
 import sys
+from functools import partial
 from importlib import import_module
 
 from shaderbuild import __version__
 from shaderbuild.errors import ShaderbuildError, ShaderError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 _COMMANDS = {
     "init": "start a project in a folder",
@@ -70,10 +75,19 @@ def _leave_ascii() -> None:
         )
 
 
+class _Parser(argparse.ArgumentParser):
+    """Asks for the terminal's width only to show help, since that loads `shutil`, which is slow."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(formatter_class=partial(argparse.HelpFormatter, width=80), **settings)
+
+    def format_help(self) -> str:
+        self.formatter_class = argparse.HelpFormatter
+        return super().format_help()
+
+
 def _parser(command: str) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="shaderbuild", description="Cross-compile, build and test shaders."
-    )
+    parser = _Parser(prog="shaderbuild", description="Cross-compile, build and test shaders.")
     parser.add_argument("--version", action="version", version=f"shaderbuild {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name in [command] if command in _COMMANDS else _COMMANDS:

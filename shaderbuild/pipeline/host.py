@@ -82,6 +82,10 @@ class Host:
         implementations = self._manager.hook.shaderbuild_after_build.get_hookimpls()
         return any(self._plugin_of(each) is plugin for each in implementations)
 
+    @property
+    def has_after_build(self) -> bool:
+        return bool(self._manager.hook.shaderbuild_after_build.get_hookimpls())
+
     def after_build(self, result: object) -> None:
         """Call `shaderbuild_after_build` as pluggy orders it, naming a plugin that raises."""
         hook = self._manager.hook.shaderbuild_after_build

@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from processes import eventually, is_running
-from shaderbuild.builder import observed
+from shaderbuild.builder import observed, scheduler
 from shaderbuild.builder.folder import OutputFolder
 from shaderbuild.builder.store import Store
 from toy_project import LISTING, PACKED, Watcher
@@ -53,6 +53,7 @@ def build_in_a_fork(project, step, fault):
     if pid := os.fork():
         return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
     steps = itertools.count()
+    scheduler._SECONDS_BETWEEN_SAVES = 1000  # Else the order of the writes goes by the clock.
 
     def audit(event, arguments):
         opens_to_write = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
