@@ -5,6 +5,7 @@ They are apart so that an edit which changes only a shader's code rebuilds littl
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from importlib.resources import files
 from pathlib import PurePosixPath
@@ -12,8 +13,10 @@ from typing import TYPE_CHECKING, Any
 
 from shaderbuild import ir
 from shaderbuild_export.catalogue import TEXT_FIELDS, Entry, entries_of
-from shaderbuild_export.interfaces import Interface, interfaces_of
-from shaderbuild_export.layouts import Record
+from shaderbuild_export.interfaces import Interface, Interfaces
+from shaderbuild_export.layouts import Field, Record
+from shaderbuild_export.naming import host_names
+from shaderbuild_export.recent import Recent
 
 if TYPE_CHECKING:
     from shaderbuild import BuildResult
@@ -35,11 +38,14 @@ virtual void volatile wchar_t while xor xor_eq
 """
 # Macros of the compilers, of the standard library and of <windows.h>.
 _MACROS = """
-NULL EOF I IN OUT OPTIONAL TRUE FALSE CONST VOID NAN INFINITY SIZE_MAX complex errno far i386
-imaginary interface linux near noreturn pascal size_t small stderr stdin stdout unix
+NULL EOF I IN OUT OPTIONAL TRUE FALSE CONST VOID NAN INFINITY SIZE_MAX SIZE_WIDTH complex errno far
+i386 imaginary interface linux near noreturn pascal size_t small stderr stdin stdout unix
 """
 _RESERVED = {*_KEYWORDS.split(), *_MACROS.split(), *_SCALARS.values()}
-_RESERVED_STARTS = ("INT8_", "INT16_", "INT32_", "INT64_", "INT_", "UINT", "SHADERBUILD_")
+_RESERVED_STARTS = (
+    *(f"INT{kind}_" for kind in ("", "8", "16", "32", "64", "MAX", "PTR")),
+    *("UINT", "PTRDIFF_", "SIG_ATOMIC_", "WCHAR_", "WINT_", "SHADERBUILD_"),
+)
 _BANNER = "/* Written by shaderbuild, which will overwrite any edit. */"
 _ASSERTION = """\
 #include <stddef.h>
@@ -54,21 +60,32 @@ _ASSERTION = """\
 #endif"""
 
 
+_INTERFACES = Interfaces()
+_HEADERS = Recent[tuple[str, tuple[Interface, ...]], bytes]()
+_ROWS = Recent[Entry, str]()
+_CODES = Recent[str, tuple[str, int]]()
+
+
 def export(result: BuildResult, options: Mapping[str, Any]) -> dict[str, bytes]:
     entries, prefix = entries_of(result, options["targets"]), options["prefix"]
-    own = ("artifact", "artifacts", "find", "has_pairs", "H", "ARTIFACTS_H", "ARTIFACT_COUNT")
-    namer = ir.Namer({f"{start}_{name}" for name in own for start in (prefix, prefix.upper())})
-    interface = [_ASSERTION]
-    for each in interfaces_of(entries, result.root):
-        interface += _Declarations(each, prefix, namer).lines()
+    key = (prefix, tuple(_INTERFACES.of(entries, result.root)))
     path = PurePosixPath(options["path"])
     table = _table(result, entries, prefix, options["embed"])
     return {
-        str(path): _guarded(f"{prefix.upper()}_H", interface),
+        str(path): _HEADERS.of([key], lambda key: _header(*key))[key],
         str(path.with_stem(path.stem + "_artifacts")): _guarded(
             f"{prefix.upper()}_ARTIFACTS_H", table
         ),
     }
+
+
+def _header(prefix: str, interfaces: tuple[Interface, ...]) -> bytes:
+    own = ("artifact", "artifacts", "find", "has_pairs", "H", "ARTIFACTS_H", "ARTIFACT_COUNT")
+    namer = ir.Namer({f"{start}_{name}" for name in own for start in (prefix, prefix.upper())})
+    lines = [_ASSERTION]
+    for each in interfaces:
+        lines += _Declarations(each, prefix, namer).lines()
+    return _guarded(f"{prefix.upper()}_H", lines)
 
 
 def _guarded(guard: str, lines: list[str]) -> bytes:
@@ -100,58 +117,65 @@ class _Declarations:
             yield f"#define {self.name(*key, is_macro=True)} {value}u"
         for key in self.interface.varies:
             yield f"/* {self.name(*key, is_macro=True)} differs among the variants. */"
-        for record in self.interface.records:
+        for record, wish in self.interface.records.items():
             if record.fields:
-                yield from self.struct(record)
+                yield from self.struct(record, wish)
             if tail := record.tail:
                 for word, value in (("offset", tail.offset), ("stride", tail.stride)):
-                    name = self.name(record.name, tail.name, word, is_macro=True)
+                    name = self.name(wish, tail.name, word, is_macro=True)
                     yield f"#define {name} {value}u"
 
-    def struct(self, record: Record) -> Iterator[str]:
-        name = self.names[record] = self.name(record.name)
-        members = ir.Namer(
-            _RESERVED, (*_RESERVED_STARTS, f"{self.prefix}_", f"{self.prefix.upper()}_")
+    def members(self, record: Record) -> dict[Field, str]:
+        # C reserves a leading underscore before a capital, as in Unity's `_Time`.
+        wishes = {each: re.sub("^_(?=[A-Z])", "", each.name) for each in record.fields}
+        fields = sorted(wishes, key=lambda each: (each.is_padding, wishes[each] != each.name))
+        starts = (*_RESERVED_STARTS, f"{self.prefix}_", f"{self.prefix.upper()}_")
+        return dict(
+            zip(fields, host_names(map(wishes.__getitem__, fields), _RESERVED, starts), strict=True)
         )
-        for field in sorted(record.fields, key=lambda field: field.is_padding):
-            # C reserves a leading underscore before a capital, as in Unity's `_Time`.
-            is_reserved = field.name[0] == "_" and field.name[1:2].isupper()
-            members.name(field, field.name[1:] if is_reserved else field.name)
+
+    def struct(self, record: Record, wish: str) -> Iterator[str]:
+        name = self.names[record] = self.name(wish)
+        members = self.members(record)
         yield ""
-        if variants := self.interface.records[record]:
-            yield f"/* In the variants with {_string(variants)}. */"
         yield f"typedef struct {name} {{"
         for field in record.fields:
             element = field.element
             type = _SCALARS[element] if isinstance(element, str) else self.names[element]
             counts = "".join(f"[{count}]" for count in field.counts)
             note = " /* The bits of an f16. */" * (element == "f16")
-            yield f"    {type} {members.name(field, '')}{counts};{note}"
+            yield f"    {type} {members[field]}{counts};{note}"
         yield f"}} {name};"
         for field in record.fields:
             if not field.is_padding:
-                offset = f"offsetof({name}, {members.name(field, '')})"
+                offset = f"offsetof({name}, {members[field]})"
                 yield f"SHADERBUILD_ASSERT({offset} == {field.offset});"
         yield f"SHADERBUILD_ASSERT(sizeof({name}) == {record.size});"
 
 
+def _row(entry: Entry) -> str:
+    texts = ", ".join(_string(entry.text(field)) for field in (*TEXT_FIELDS, "path"))
+    size, counts = (", ".join(map(str, each)) for each in (entry.workgroup_size, entry.sdl3_counts))
+    return f"{texts}, {{{size}}}, {{{counts}}}"
+
+
+def _listed(content: bytes) -> tuple[str, int]:
+    lines = (",".join(map(str, content[i : i + 32])) + ",\n" for i in range(0, len(content), 32))
+    return "".join(lines), len(content)
+
+
 def _table(result: BuildResult, entries: list[Entry], prefix: str, embed: bool) -> list[str]:
-    data, rows = [], []
-    arrays: dict[str, str] = {}
-    for entry in entries:
-        artifact, code = entry.artifact, "NULL, 0"
-        if embed and artifact.hash not in arrays:
-            content = (result.output / artifact.path).read_bytes()
-            name = f"{prefix}_code_{len(arrays)}"
-            arrays[artifact.hash] = f"{name}, {len(content)}"
-            data.append(f"SHADERBUILD_ALIGNED static const unsigned char {name}[] = {{")
-            data += [
-                ",".join(map(str, content[i : i + 32])) + "," for i in range(0, len(content), 32)
-            ]
-            data.append("0};")
-        texts = ", ".join(_string(entry.text(field)) for field in (*TEXT_FIELDS, "path"))
-        size = ", ".join(map(str, entry.workgroup_size))
-        rows.append(f"    {{{texts}, {{{size}}}, {arrays.get(artifact.hash, code)}}},")
+    paths = (entry.artifact.path for entry in entries if embed)
+    codes = _CODES.of(paths, lambda path: _listed((result.output / path).read_bytes()))
+    data, arrays = [], {}
+    for number, (path, (listed, size)) in enumerate(codes.items()):
+        name = f"{prefix}_code_{number}"
+        arrays[path] = f"{name}, {size}"
+        data.append(f"SHADERBUILD_ALIGNED static const unsigned char {name}[] = {{\n{listed}0}};")
+    rows = [
+        f"    {{{row}, {arrays.get(entry.artifact.path, 'NULL, 0')}}},"
+        for entry, row in _ROWS.of(entries, _row).items()
+    ]
     template = (files(__package__) / "artifacts.h.in").read_text("utf-8")
     template = template.replace("prefix_", f"{prefix}_").replace("PREFIX_", f"{prefix.upper()}_")
     head, middle, tail = template.replace("@COUNT@", str(len(entries))).split("@CUT@\n")

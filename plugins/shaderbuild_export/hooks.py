@@ -43,6 +43,10 @@ def _inside(path: str) -> str:
     parts = PurePosixPath(path).parts
     if not parts or parts[0] == "/" or ".." in parts or re.search(r"[\\:\0]", path):
         raise ValueError(f"{path!r} is no file inside the output folder; write '/' between folders")
+    if parts[0].lower() in ("manifest.json", "objects", ".shaderbuild"):
+        raise ValueError(f"'{parts[0]}' is the builder's own; choose another path")
+    if parts[-1] == "shaderbuild_pack.h":
+        raise ValueError(f"'{parts[-1]}' is the name of the pack's reader; choose another")
     return str(PurePosixPath(path))
 
 

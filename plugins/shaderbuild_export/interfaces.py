@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 import posixpath
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from shaderbuild_export.catalogue import Entry
 from shaderbuild_export.layouts import Record, records_of
+from shaderbuild_export.recent import Recent
 
 Key = tuple[str, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Interface:
     """`name` and each constant's key are words to join. A constant that `varies` has no value.
 
-    Where variants lay one struct out in several ways, each record has the variants that it is for.
+    `records` has each one's name, which says whose it is where a struct has several layouts.
     """
 
     source: str
@@ -27,15 +28,27 @@ class Interface:
     varies: list[Key]
 
 
-def interfaces_of(entries: list[Entry], root: str) -> list[Interface]:
-    """`root` is left out of the names."""
-    by_source: dict[str, list[Entry]] = defaultdict(list)
-    for entry in entries:
-        by_source[entry.artifact.source].append(entry)
-    return [_interface(source, own, root) for source, own in by_source.items()]
+class Interfaces:
+    """Each stays the same object while its source's reflections do, so it can be a key."""
+
+    def __init__(self) -> None:
+        self._recent = Recent[tuple[object, ...], Interface]()
+
+    def of(self, entries: list[Entry], root: str) -> list[Interface]:
+        """`root` is left out of the names."""
+        by_source: dict[str, list[Entry]] = defaultdict(list)
+        for entry in entries:
+            by_source[entry.artifact.source].append(entry)
+        keys = [
+            (source, root, *((e.artifact.reflection, e.artifact.target, e.variant) for e in own))
+            for source, own in by_source.items()
+        ]
+        made = self._recent.of(keys, lambda key: _interface(by_source[str(key[0])], root))
+        return list(made.values())
 
 
-def _interface(source: str, entries: list[Entry], root: str) -> Interface:
+def _interface(entries: list[Entry], root: str) -> Interface:
+    source = entries[0].artifact.source
     users: dict[Record, list[Entry]] = defaultdict(list)
     values: dict[Key, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
     alike: dict[tuple[str, str], list[Entry]] = defaultdict(list)
@@ -46,8 +59,6 @@ def _interface(source: str, entries: list[Entry], root: str) -> Interface:
             users[record] += group
         for key, value in _numbers(group[0]):
             values[key][group[0].artifact.entry_point].add(value)
-    names = Counter(record.name for record in users)
-    records = {each: _shared(users[each]) if names[each.name] > 1 else "" for each in users}
     constants, varies = {}, []
     for key, by_entry_point in sorted(values.items()):
         everywhere = set[int]().union(*by_entry_point.values())
@@ -61,13 +72,30 @@ def _interface(source: str, entries: list[Entry], root: str) -> Interface:
     stem, suffix = posixpath.splitext(source.removeprefix(f"{root}/"))
     # `lit.vert` and `lit.frag` are two sources, so only a suffix that names a language goes.
     short = stem if suffix in (".wgsl", ".wesl", ".hlsl", ".glsl", ".spv") else stem + suffix
-    return Interface(source, short.lstrip("./"), records, constants, varies)
+    return Interface(source, short.lstrip("./"), _record_names(users), constants, varies)
 
 
-def _shared(entries: list[Entry]) -> str:
-    """What the variants of these have in common, as a key."""
-    pairs = [set(entry.text("variant").split(",")) for entry in entries]
-    return ",".join(sorted(pairs[0].intersection(*pairs)))
+def _record_names(users: dict[Record, list[Entry]]) -> dict[Record, str]:
+    """No layout of a struct that has several gets its plain name, which would suggest one."""
+    layouts: dict[str, list[Record]] = defaultdict(list)
+    for record in users:
+        layouts[record.name].append(record)
+    names = {record: record.name for record in users}
+    for name, records in layouts.items():
+        if len(records) > 1:
+            shared = [_shared(users[record]) for record in records]
+            common = shared[0].intersection(*shared)
+            labels = ["_".join(sorted(each - common)) for each in shared]
+            for record, label in zip(records, labels, strict=True):
+                size = f"size{record.size}" if labels.count(label) > 1 else ""
+                names[record] = f"{name}_{'_'.join(filter(None, [label, size])) or 'other'}"
+    return names
+
+
+def _shared(entries: list[Entry]) -> set[str]:
+    """What these have in common: values of their variants, such as `SHADOWS=true`, and a target."""
+    facts = [{*entry.variant.split(","), entry.artifact.target} for entry in entries]
+    return facts[0].intersection(*facts) - {""}
 
 
 def _numbers(entry: Entry) -> Iterator[tuple[Key, int]]:
@@ -80,6 +108,8 @@ def _numbers(entry: Entry) -> Iterator[tuple[Key, int]]:
                 yield (name, artifact.target, key), value
         if resource.get("type", {}).get("kind") == "array":
             yield (name, "stride"), resource["type"]["stride"]
+    for pair in reflection.get("combined_samplers", ()):
+        yield (pair["name"], artifact.target, "slot"), pair["slot"]
     for side in ("input", "output"):
         for value in reflection[f"{side}s"]:
             if "location" in value:

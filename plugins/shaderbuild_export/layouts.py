@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from shaderbuild import ir
@@ -29,34 +29,52 @@ class Tail:
     name: str
     offset: int
     stride: int
+    element: str | Record = field(compare=False)
 
 
 @dataclass(frozen=True)
 class Record:
-    """The fields leave no gap, and `size` is where the last one ends."""
+    """The fields leave no gap, and `size` is where the last one ends.
+
+    One that `is_wrapper` only pads an array's element to its stride.
+    """
 
     name: str
     size: int
     fields: tuple[Field, ...]
     tail: Tail | None = None
+    is_wrapper: bool = False
+
+
+Shape = tuple[str | Record, tuple[int, ...]]
+"""An element and its array lengths."""
 
 
 def records_of(reflection: Json) -> list[Record]:
     """Those in its buffers and immediate data, each after those that it holds."""
     reader = _Reader(reflection["structs"])
+    found: list[Record] = []
+    seen: set[int] = set()
+
+    def visit(element: str | Record) -> None:
+        if isinstance(element, Record) and id(element) not in seen:
+            seen.add(id(element))
+            for each in filter(None, [*element.fields, element.tail]):
+                visit(each.element)
+            found.append(element)
+
     for resource in filter(None, [*reflection["bindings"], reflection["immediates"]]):
         if resource["type"]["kind"] in ("struct", "array"):
-            reader.shape(resource["type"], {})
-    return list(reader.found)
+            visit(reader.shape(resource["type"], {})[0])
+    return found
 
 
 @dataclass
 class _Reader:
     structs: Json
-    found: dict[Record, None] = field(default_factory=dict)
     known: dict[str, Record] = field(default_factory=dict)
 
-    def shape(self, type: Json, member: Json) -> tuple[str | Record, tuple[int, ...]]:
+    def shape(self, type: Json, member: Json) -> Shape:
         """`member` is the one that holds the type, since it may lay matrices out its own way."""
         kind = type["kind"]
         if kind == "struct":
@@ -64,29 +82,15 @@ class _Reader:
                 self.known[type["name"]] = self.struct(type["name"])
             return self.known[type["name"]], ()
         if kind == "array":
-            element, counts = self.strided(*self.shape(type["element"], member), type["stride"])
+            element, counts = _strided(*self.shape(type["element"], member), type["stride"])
             return element, (type["count"] or 0, *counts)
         if kind == "matrix":
-            layout = {**type, **member}
             stride = member.get("matrix_stride") or type["stride"]
-            vectors = type["rows"] if layout.get("row_major") else type["columns"]
+            vectors = type["rows"] if member.get("row_major") else type["columns"]
             return type["scalar"], (vectors, stride // size_of(type["scalar"], ()))
         if "scalar" not in type:
             return "u8", (type["size"],)
         return type["scalar"], (type["count"],) if kind == "vector" else ()
-
-    def strided(
-        self, element: str | Record, counts: tuple[int, ...], stride: int
-    ) -> tuple[str | Record, tuple[int, ...]]:
-        """An array's element, grown to its stride: a vec3 gets a fourth component."""
-        if stride <= size_of(element, counts):
-            return element, counts
-        if isinstance(element, str) and len(counts) <= 1 and stride % size_of(element, ()) == 0:
-            return element, (stride // size_of(element, ()),)
-        name = element if isinstance(element, str) else element.name
-        return self.record(
-            f"{name}_stride{stride}", [Field("value", 0, element, counts)], stride
-        ), ()
 
     def struct(self, name: str) -> Record:
         described = self.structs[name]
@@ -94,25 +98,63 @@ class _Reader:
         for member in sorted(described["members"], key=lambda member: member["offset"]):
             element, counts = self.shape(member["type"], member)
             if counts[:1] == (0,):
-                tail = Tail(member["name"], member["offset"], member["type"]["stride"])
+                tail = Tail(member["name"], member["offset"], member["type"]["stride"], element)
             elif size_of(element, counts):
                 fields.append(Field(member["name"], member["offset"], element, counts))
-        return self.record(name, fields, described["size"], tail)
+        return _record(name, fields, described["size"], tail)
 
-    def record(self, name: str, given: list[Field], size: int, tail: Tail | None = None) -> Record:
-        fields, end = [], 0
-        # A host struct's size is a multiple of its alignment, even where a tail starts sooner.
-        size = ir.round_up(size, max((_align_of(each.element) for each in given), default=1))
-        for each in [*given, None]:
-            start = size if each is None else each.offset
-            if start > end:
-                fields.append(Field(f"pad{end}", end, "u8", (start - end,), is_padding=True))
-            if each is not None:
-                fields.append(each)
-                end = start + size_of(each.element, each.counts)
-        record = Record(name, size, tuple(fields), tail)
-        self.found[record] = None
-        return record
+
+def _strided(element: str | Record, counts: tuple[int, ...], stride: int) -> Shape:
+    """An array's element, brought to its stride: a vec3 gets a fourth component."""
+    value = Field("value", 0, element, counts)
+    if stride <= size_of(element, counts):
+        fitted = list(_cut(value, stride))
+        if len(fitted) == 1:
+            return fitted[0].element, fitted[0].counts
+    elif isinstance(element, str) and len(counts) <= 1 and stride % size_of(element, ()) == 0:
+        return element, (stride // size_of(element, ()),)
+    name = element if isinstance(element, str) else element.name
+    return replace(_record(f"{name}_stride{stride}", [value], stride), is_wrapper=True), ()
+
+
+def _record(name: str, given: list[Field], size: int, tail: Tail | None = None) -> Record:
+    # A host struct's size is a multiple of its alignment, even where a tail starts sooner.
+    size = ir.round_up(size, max((_align_of(each.element) for each in given), default=1))
+    fields, end = [], 0
+    for each, limit in zip(given, [*(each.offset for each in given[1:]), size], strict=False):
+        for part in _cut(each, limit - each.offset):
+            fields += [*_padding(end, part.offset), part]
+            end = part.offset + size_of(part.element, part.counts)
+    return Record(name, size, (*fields, *_padding(end, size)), tail)
+
+
+def _padding(start: int, end: int) -> list[Field]:
+    return [Field(f"pad{start}", start, "u8", (end - start,), True)] if end > start else []
+
+
+def _cut(whole: Field, room: int) -> Iterator[Field]:
+    """A field without the padding at its end that passes `room`, where HLSL packs what follows.
+
+    An array of scalars becomes flat. An array of structs gives its last one a field of its own.
+    """
+    element, counts = whole.element, whole.counts
+    if size_of(element, counts) <= room:
+        yield whole
+    elif isinstance(element, str):
+        if count := room // size_of(element, ()):
+            yield replace(whole, counts=(count,))
+    elif counts:
+        start = size_of(element, (counts[0] - 1, *counts[1:]))
+        if start:
+            yield replace(whole, counts=(counts[0] - 1, *counts[1:]))
+        last = Field(whole.name + "_last" * bool(start), whole.offset + start, element, counts[1:])
+        yield from _cut(last, room - start)
+    else:
+        fields = [each for each in element.fields if not each.is_padding]
+        if element.is_wrapper:
+            yield from _cut(replace(fields[0], name=whole.name, offset=whole.offset), room)
+        else:
+            yield replace(whole, element=_record(element.name, fields, room))
 
 
 def size_of(element: str | Record, counts: tuple[int, ...]) -> int:

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Iterator, Mapping
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
 from shaderbuild import ir
-from shaderbuild_export.catalogue import TEXT_FIELDS, Entry, entries_of
-from shaderbuild_export.interfaces import Interface, interfaces_of
+from shaderbuild_export.catalogue import SDL3_COUNTS, TEXT_FIELDS, Entry, entries_of
+from shaderbuild_export.interfaces import Interface, Interfaces
 from shaderbuild_export.layouts import Field, Record
+from shaderbuild_export.naming import host_names
+from shaderbuild_export.recent import Recent
 
 if TYPE_CHECKING:
     from shaderbuild import BuildResult
@@ -23,21 +24,27 @@ _KEYWORDS = set(
     """.split()
 )
 _SCALARS = {"f16": "u16", "bool": "u32"}
-_TYPES = {*_KEYWORDS, *ir.SCALARS, "str", "usize", "Aligned", "Artifact", "Option", "Some", "None"}
+_TYPES = {*_KEYWORDS, *ir.SCALARS, "str", "usize"}
+_TOP_NAMES = {*_TYPES, "Aligned", "Artifact", "Option", "Sdl3Counts", "Sized", "core", "std"}
 _ALLOWED = "#[allow(dead_code, non_camel_case_types, non_snake_case, non_upper_case_globals)]"
+
+
+_INTERFACES = Interfaces()
+_BODIES = Recent[Interface, tuple[str, str]]()
+_MODULE_NAMES = Recent[tuple[str, ...], list[str]]()
+_ROWS = Recent[Entry, str]()
 
 
 def export(result: BuildResult, options: Mapping[str, Any]) -> dict[str, bytes]:
     entries = entries_of(result, options["targets"])
+    bodies = _BODIES.of(_INTERFACES.of(entries, result.root), _source_and_body)
+    wishes = tuple(interface.name for interface in bodies)
+    names = _MODULE_NAMES.of([wishes], lambda wishes: host_names(wishes, _TOP_NAMES))[wishes]
     lines = ["// Written by shaderbuild, which will overwrite any edit."]
-    modules = ir.Namer({*_TYPES, "core", "std"})
-    for interface in interfaces_of(entries, result.root):
-        lines += ["", f"// {_string(interface.source)}", _ALLOWED]
-        lines.append(f"pub mod {modules.fresh(interface.name)} {{")
-        lines += [f"    {line}" if line else "" for line in _declarations(interface)]
-        lines.append("}")
+    for name, (source, body) in zip(names, bodies.values(), strict=True):
+        lines += ["", f"// {source}", _ALLOWED, f"pub mod {name} {{", f"{body}}}"]
     lines += ["", (files(__package__) / "artifacts.rs.in").read_text("utf-8")]
-    lines += _table(entries, posixpath.dirname(options["path"]), options["embed"])
+    lines += _table(entries, options["path"], options["embed"])
     return {options["path"]: "\n".join([*lines, ""]).encode()}
 
 
@@ -47,8 +54,15 @@ def _string(text: str) -> str:
     return f'"{"".join(plain)}"'
 
 
+def _source_and_body(interface: Interface) -> tuple[str, str]:
+    lines = (f"    {line}\n" if line else "\n" for line in _declarations(interface))
+    return _string(interface.source), "".join(lines)
+
+
 def _declarations(interface: Interface) -> Iterator[str]:
-    namer = ir.Namer(_TYPES)
+    records = interface.records
+    types = dict(zip(records, host_names(records.values(), _TYPES), strict=True))
+    namer = ir.Namer(_KEYWORDS)
 
     def constant(*words: str) -> str:
         return namer.fresh("_".join(words).upper())
@@ -57,22 +71,19 @@ def _declarations(interface: Interface) -> Iterator[str]:
         yield f"pub const {constant(*key)}: u32 = {value};"
     for key in interface.varies:
         yield f"// {constant(*key)} differs among the variants."
-    for record, variants in interface.records.items():
+    for record, wish in records.items():
         if record.fields:
             yield ""
-            if variants:
-                yield f"// In the variants with {_string(variants)}."
-            yield from _struct(record, namer)
+            yield from _struct(record, types)
         if tail := record.tail:
             for word, value in (("offset", tail.offset), ("stride", tail.stride)):
-                yield f"pub const {constant(record.name, tail.name, word)}: usize = {value};"
+                yield f"pub const {constant(wish, tail.name, word)}: usize = {value};"
 
 
-def _struct(record: Record, namer: ir.Namer) -> Iterator[str]:
-    name, members = namer.name(record, record.name), ir.Namer(_KEYWORDS)
-    for field in sorted(record.fields, key=lambda field: field.is_padding):
-        members.name(field, field.name)
-    spelled = {members.name(field, ""): _type_and_zero(field, namer) for field in record.fields}
+def _struct(record: Record, types: dict[Record, str]) -> Iterator[str]:
+    name, fields = types[record], sorted(record.fields, key=lambda field: field.is_padding)
+    members = dict(zip(fields, host_names((each.name for each in fields), _KEYWORDS), strict=True))
+    spelled = {members[field]: _type_and_zero(field, types) for field in record.fields}
     yield from (
         "#[repr(C)]",
         "#[derive(Clone, Copy, Debug, PartialEq)]",
@@ -84,32 +95,38 @@ def _struct(record: Record, namer: ir.Namer) -> Iterator[str]:
     yield from ("    };", "}")
     for field in record.fields:
         if not field.is_padding:
-            offset = f"::core::mem::offset_of!({name}, {members.name(field, '')})"
+            offset = f"::core::mem::offset_of!({name}, {members[field]})"
             yield f"const _: () = assert!({offset} == {field.offset});"
     yield f"const _: () = assert!(::core::mem::size_of::<{name}>() == {record.size});"
 
 
-def _type_and_zero(field: Field, namer: ir.Namer) -> tuple[str, str]:
+def _type_and_zero(field: Field, types: dict[Record, str]) -> tuple[str, str]:
     if isinstance(field.element, str):
         type = _SCALARS.get(field.element, field.element)
         zero = "0.0" if type[0] == "f" else "0"
     else:
-        type = namer.name(field.element, "")
+        type = types[field.element]
         zero = f"{type}::ZERO"
     for count in reversed(field.counts):
         type, zero = f"[{type}; {count}]", f"[{zero}; {count}]"
     return type, zero
 
 
-def _table(entries: list[Entry], folder: str, embed: bool) -> Iterator[str]:
+def _row(entry: Entry) -> str:
+    texts = ", ".join(f"{key}: {_string(entry.text(key))}" for key in (*TEXT_FIELDS, "path"))
+    counts = ", ".join(map("{}: {}".format, SDL3_COUNTS, entry.sdl3_counts))
+    return f"{texts}, workgroup_size: {entry.workgroup_size}, sdl3: Sdl3Counts {{ {counts} }}"
+
+
+def _table(entries: list[Entry], file: str, embed: bool) -> Iterator[str]:
     paths = dict.fromkeys(entry.artifact.path for entry in entries if embed)
+    up = "../" * file.count("/")
     codes = {path: f"CODE_{number}" for number, path in enumerate(paths)}
     for path, name in codes.items():
-        relative = _string(posixpath.relpath(f"/{path}", f"/{folder}"))
+        relative = _string(up + path)
         yield f"static {name}: &Aligned<[u8]> = &Aligned(*include_bytes!({relative}));"
     yield "pub static ARTIFACTS: &[Artifact] = &["
-    for entry in entries:
-        texts = ", ".join(f"{key}: {_string(entry.text(key))}" for key in (*TEXT_FIELDS, "path"))
+    for entry, row in _ROWS.of(entries, _row).items():
         code = f"&{codes[entry.artifact.path]}.0" if embed else "&[]"
-        yield f"    Artifact {{ {texts}, workgroup_size: {entry.workgroup_size}, code: {code} }},"
+        yield f"    Artifact {{ {row}, code: {code} }},"
     yield "];"

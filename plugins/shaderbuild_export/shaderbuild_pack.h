@@ -26,9 +26,14 @@ typedef struct shaderbuild_artifact {
     const char *reflection; /* JSON. */
     uint32_t workgroup_size[3];
     int stale;
+    /* With `binding_preset`, what SDL3 asks for. Storage is read-only unless it says otherwise. */
+    struct {
+        uint32_t num_samplers, num_storage_textures, num_storage_buffers;
+        uint32_t num_readwrite_storage_textures, num_readwrite_storage_buffers, num_uniform_buffers;
+    } sdl3;
 } shaderbuild_artifact;
 
-enum { SHADERBUILD_PACK_HEADER = 32, SHADERBUILD_PACK_ENTRY = 96, SHADERBUILD_PACK_SPANS = 10 };
+enum { SHADERBUILD_PACK_HEADER = 32, SHADERBUILD_PACK_ENTRY = 120, SHADERBUILD_PACK_SPANS = 10 };
 
 static inline uint32_t shaderbuild_pack_word(const unsigned char *bytes, size_t index) {
     const unsigned char *b = bytes + index * 4;
@@ -88,6 +93,12 @@ static inline int shaderbuild_pack_get(
     out->reflection = text + shaderbuild_pack_word(entry, 18);
     for (axis = 0; axis < 3; axis++) out->workgroup_size[axis] = shaderbuild_pack_word(entry, 20 + axis);
     out->stale = (int)(shaderbuild_pack_word(entry, 23) & 1);
+    out->sdl3.num_samplers = shaderbuild_pack_word(entry, 24);
+    out->sdl3.num_storage_textures = shaderbuild_pack_word(entry, 25);
+    out->sdl3.num_storage_buffers = shaderbuild_pack_word(entry, 26);
+    out->sdl3.num_readwrite_storage_textures = shaderbuild_pack_word(entry, 27);
+    out->sdl3.num_readwrite_storage_buffers = shaderbuild_pack_word(entry, 28);
+    out->sdl3.num_uniform_buffers = shaderbuild_pack_word(entry, 29);
     return 1;
 }
 
@@ -98,7 +109,8 @@ static inline int shaderbuild_pack_has_pairs(const char *all, const char *some) 
         const char *pair = all;
         while (strcspn(pair, ",") != length || memcmp(pair, some, length) != 0) {
             pair = strchr(pair, ',');
-            if (!pair++) return 0;
+            if (!pair) return 0;
+            pair++;
         }
         some += length + (some[length] == ',');
     }

@@ -10,7 +10,7 @@
 
 #include "shaderbuild_pack.h"
 
-enum { SIDE = 512, POLL_MILLISECONDS = 50, SAMPLER_SLOTS = 16 };
+enum { SIDE = 512, POLL_MILLISECONDS = 50 };
 static const char SOURCE[] = "shaders/backdrop.wgsl";
 static const SDL_GPUTextureFormat FORMAT = SDL_GPU_TEXTUREFORMAT_R8G8B8A8_UNORM;
 
@@ -32,15 +32,13 @@ typedef struct Viewer {
     size_t pack_size;
 } Viewer;
 
-/* The first number called `key` after `start` in a reflection, or -1. An engine would parse it. */
-static int number_after(const shaderbuild_artifact *artifact, const char *start, const char *key) {
-    const char *table = SDL_strstr(artifact->reflection, start);
-    const char *found = table ? SDL_strstr(table, key) : NULL;
+/* The slot of a hidden resource, or -1. An engine would parse the reflection, or use a header. */
+static int slot_of(const shaderbuild_artifact *artifact, const char *name) {
+    char start[64];
+    SDL_snprintf(start, sizeof start, "{\"name\": \"%s\"", name);
+    const char *entry = SDL_strstr(SDL_strstr(artifact->reflection, "\"hidden\":"), start);
+    const char *found = entry ? SDL_strstr(entry, "\"slot\":") : NULL;
     return found ? SDL_atoi(SDL_strchr(found, ':') + 1) : -1;
-}
-
-static Uint32 count_of(const shaderbuild_artifact *artifact, const char *key) {
-    return (Uint32)number_after(artifact, "\"sdl3\":", key);
 }
 
 static bool has_own_uniforms(const shaderbuild_artifact *artifact) {
@@ -63,19 +61,18 @@ static SDL_GPUShader *create_shader(
         .entrypoint = found.function,
         .format = spirv ? SDL_GPU_SHADERFORMAT_SPIRV : SDL_GPU_SHADERFORMAT_DXIL,
         .stage = stage,
-        .num_samplers = count_of(&found, "num_samplers"),
-        .num_storage_textures = count_of(&found, "num_storage_textures"),
-        .num_storage_buffers = count_of(&found, "num_storage_buffers"),
-        .num_uniform_buffers = count_of(&found, "num_uniform_buffers"),
+        .num_samplers = found.sdl3.num_samplers,
+        .num_storage_textures = found.sdl3.num_storage_textures,
+        .num_storage_buffers = found.sdl3.num_storage_buffers,
+        .num_uniform_buffers = found.sdl3.num_uniform_buffers,
     };
-    if (info.num_samplers > SAMPLER_SLOTS || has_own_uniforms(&found) ||
-        info.num_storage_textures || info.num_storage_buffers) {
+    if (has_own_uniforms(&found) || info.num_storage_textures || info.num_storage_buffers) {
         SDL_SetError("'%s' needs resources that the viewer does not bind", name);
         return NULL;
     }
     needs->samplers = info.num_samplers;
-    needs->immediates = number_after(&found, "{\"name\": \"immediates\"", "\"slot\"");
-    needs->first_index = number_after(&found, "{\"name\": \"first_index\"", "\"slot\"");
+    needs->immediates = slot_of(&found, "immediates");
+    needs->first_index = slot_of(&found, "first_index");
     return SDL_CreateGPUShader(viewer->device, &info);
 }
 

@@ -26,7 +26,8 @@ def clean(folder: OutputFolder, progress: Progress) -> int:
         for inner in (folder.entries, folder.blobs):
             _delete([os.path.join(inner, name) for name in names_in(inner)])
         ignore = os.path.join(folder.private, ".gitignore")
-        _delete([folder.history, folder.shared, folder.exported, folder.unannounced, ignore])
+        _delete([folder.history, folder.shared, folder.exported, folder.unannounced])
+        _delete([folder.stamped, ignore])
         _prune(folder.objects, folder.entries, folder.blobs, folder.scratch)
         remove(folder.lock)  # While it is held, where the system allows that.
     if os.name == "nt":

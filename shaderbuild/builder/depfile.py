@@ -8,11 +8,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from shaderbuild.builder import globs
+from shaderbuild.builder.folder import OutputError, OutputFolder
 from shaderbuild.builder.observed import Observed
 
-_PLAIN = re.compile(r"[\w/.+,@~!{} #$:\x80-\ud7ff\ue000-\U0010ffff-]+")
+_PLAIN = re.compile(r"[\w/.+,@~!{}() #$:\x80-\ud7ff\ue000-\U0010ffff-]+")
 """What both Make and Ninja read as a file's name, once it is escaped."""
 _NEVER_THERE = ".shaderbuild-always"
+_LONG_AGO = 1_000_000_000
 
 
 class Stamp:
@@ -24,30 +26,54 @@ class Stamp:
         self._pending = path + ".pending"
 
     def __enter__(self) -> Stamp:
-        os.makedirs(os.path.dirname(self.path) or ".", exist_ok=True)
-        with suppress(FileNotFoundError):
-            os.remove(self.path)
-        with open(self._pending, "wb"):
-            os.utime(self._pending)
+        try:
+            os.makedirs(os.path.dirname(self.path) or ".", exist_ok=True)
+            with suppress(FileNotFoundError):
+                os.remove(self.path)
+            with open(self._pending, "wb"):
+                os.utime(self._pending)
+        except OSError as error:
+            raise OutputError(self.path, error) from None
         return self
 
     def finish(self, setup: Observed, inputs: Observed, output: str) -> None:
-        """Write `PATH.d`, then the stamp."""
+        """Write `PATH.d`, then the stamp. One that the depfile cannot name would never be stale,
+        so it is left out, and the tool runs again."""
         avoided = {output, os.path.dirname(os.path.abspath(self.path))}
-        paths = {_nearest(path) for seen in (setup, inputs) for path in seen.files}
+        paths = {_nearest(path) for path in inputs.files}
+        # Tools are sought all over the machine. The nearest folder to a missing one can be `/`,
+        # which changes often, and all of which Cargo would search.
+        paths.update(filter(os.path.isfile, setup.files))
+        paths.add(_witness(output))
         for folder, pattern, _, _ in inputs.globs:
             paths.update(_searched(folder, pattern, avoided))
         names = sorted({_escaped(path) or _NEVER_THERE for path in paths})
-        target = _escaped(self.path) or _NEVER_THERE
+        target = _escaped(self.path)
         # With an empty rule for each, a file that is gone is a reason to build, and no error.
-        lines = [" \\\n  ".join([f"{target}:", *names]), *(f"{name}:" for name in names), ""]
-        with open(self.path + ".d", "w", encoding="utf-8", newline="\n") as file:
-            file.write("\n".join(lines))
-        os.replace(self._pending, self.path)
+        lines = [
+            " \\\n  ".join([f"{target or _NEVER_THERE}:", *names]),
+            *(f"{name}:" for name in names),
+            "",
+        ]
+        try:
+            with open(self.path + ".d", "w", encoding="utf-8", newline="\n") as file:
+                file.write("\n".join(lines))
+            if target:
+                os.replace(self._pending, self.path)
+        except OSError as error:
+            raise OutputError(self.path + ".d", error) from None
 
     def __exit__(self, *exception: object) -> None:
         with suppress(FileNotFoundError):
             os.remove(self._pending)
+
+
+def _witness(output: str) -> str:
+    """A file that is older than any stamp, and is gone when the output folder is."""
+    path = OutputFolder(output).stamped
+    with suppress(OSError), open(path, "xb"):
+        os.utime(path, (_LONG_AGO, _LONG_AGO))
+    return path
 
 
 def _nearest(path: str) -> str:
@@ -75,7 +101,7 @@ def _searched(folder: str, pattern: str, avoided: set[str]) -> Iterator[str]:
 
 def _escaped(path: str) -> str | None:
     path = path.replace(os.sep, "/")
-    if not _PLAIN.fullmatch(path):
+    if not _PLAIN.fullmatch(path) or path.endswith(")"):  # To Make, `a(b)` is in an archive.
         return None
     drive, rest = os.path.splitdrive(path)
     return drive + re.sub("([ #:])", r"\\\1", rest).replace("$", "$$")

@@ -37,6 +37,7 @@ class OutputFolder:
         self.history = os.path.join(self.private, "history")
         self.shared = os.path.join(self.private, "shared")
         self.exported = os.path.join(self.private, "exported")
+        self.stamped = os.path.join(self.private, "stamped")
         self.unannounced = os.path.join(self.private, "unannounced")
 
     def write(self, path: str, content: bytes) -> None:

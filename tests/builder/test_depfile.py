@@ -12,12 +12,12 @@ from command_line import command
 from native import run, write
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "cargo" / "build.rs"
-LIBRARY = "lib $x #1"
+LIBRARY = "lib $x #1 (x86) é"
 FILES = {
     "shaderbuild.toml": """
         [project]
         sources = ["shaders/**/*.wesl"]
-        libraries = { paint = "lib $x #1" }
+        libraries = { paint = "lib $x #1 (x86) é" }
         [targets.text]
         format = "hlsl"
         [exports.c]
@@ -60,7 +60,7 @@ def test_it_runs_only_after_a_change(tmp_path, tool):
     game, log = tmp_path / "my game", tmp_path / "log"
     wrapper = f'#!/bin/sh\necho "$1" >> "{log}"\nexec "{sys.executable}" -P -m shaderbuild "$@"\n'
     # When CMake rewrites a depfile for Ninja, it drops the escapes of `$` and `#`.
-    library = "lib x" if tool == "cmake and ninja" else LIBRARY
+    library = "lib (x86) é" if tool == "cmake and ninja" else LIBRARY
     imported = f"{library}/colour.wesl"
     write(game, {name: text.replace(LIBRARY, library) for name, text in FILES.items()})
     write(game, {imported: "const red = 1;"})
@@ -87,6 +87,8 @@ def test_it_runs_only_after_a_change(tmp_path, tool):
     write(game, {imported: "const red = 2;"})
     assert [builds(), builds()] == [1, 0]
     assert manifest() != first
+    shutil.rmtree(game / "build")
+    assert [builds(), builds()] == [1, 0]
     write(game, {"shaders/deep/new.wesl": "@fragment fn g() {}"})
     assert builds() == 1
     (game / "shaders/deep/a b.wesl").unlink()
@@ -101,3 +103,27 @@ def test_a_name_that_a_depfile_cannot_hold_always_builds(tmp_path):
     depfile = (tmp_path / "s.d").read_text()
     assert "hacked" not in depfile
     assert "\n  .shaderbuild-always \\\n" in depfile
+
+
+def test_the_search_for_a_tool_adds_no_folder(tmp_path, monkeypatch):
+    config = 'project.sources = ["shaders/*.wgsl"]\ntargets.d3d12.format = "dxil"'
+    write(tmp_path, {"shaderbuild.toml": config, "shaders/a.wgsl": "@fragment fn f() {}"})
+    monkeypatch.setenv("PATH", f"{tmp_path}/no/such/bin{os.pathsep}{os.environ['PATH']}")
+    assert command("build", "-c", tmp_path, "--stamp", tmp_path / "out/s").code == 0
+    lines = (tmp_path / "out/s.d").read_text().splitlines()
+    named = [Path(line.strip(" \\")) for line in lines if line.startswith("  ")]
+    assert [path for path in named if path.is_dir()] == [tmp_path / "shaders"]
+    assert any("dxc" in path.name for path in named)
+
+
+def test_a_stamp_that_a_depfile_cannot_name_is_not_written(tmp_path):
+    write(tmp_path, {**FILES, f"{LIBRARY}/colour.wesl": "const red = 1;"})
+    assert command("build", "-c", tmp_path, "--stamp", tmp_path / "it's").code == 0
+    assert not (tmp_path / "it's").exists()
+
+
+def test_a_stamp_that_cannot_be_written(tmp_path):
+    write(tmp_path, FILES)
+    done = command("build", "-c", tmp_path, "--stamp", tmp_path / "Makefile/s")
+    assert done.code == 2
+    assert "cannot write" in done.err

@@ -38,7 +38,7 @@ int main(void) {
     fclose(file);
     if (shaderbuild_pack_open(&pack, bytes, size)) return 1;
     for (at = 0; at < size; at++) cut += survives(bytes, at);
-    for (at = 0; at < 32 + 96 * 3; at++) {
+    for (at = 0; at < 32 + 120 * 3; at++) {
         for (bit = 0; bit < 8; bit++) {
             bytes[at] ^= (unsigned char)(1 << bit);
             refused += !survives(bytes, size);

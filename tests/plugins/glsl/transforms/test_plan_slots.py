@@ -42,7 +42,9 @@ def test_variants_stages_files_and_edits_agree(tmp_path):
     config = """
         project = { sources = ["lit.wesl", "place.wgsl"], root = ".", output = "out" }
         targets.mobile = { format = "glsl", options = { version = 310, es = true } }
-        variants = [{ sources = ["lit.wesl"], features = { FOG = [false, true], SKY = [false, true] } }]"""
+        [[variants]]
+        sources = ["lit.wesl"]
+        features = { FOG = [false, true], SKY = [false, true] }"""
     lit = """
         import package::sky::{sky, sun};
         @if(FOG) @group(0) @binding(1) var<uniform> fog: vec4f;
