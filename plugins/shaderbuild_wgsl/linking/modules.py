@@ -156,6 +156,8 @@ class Modules:
         packages = self._files.packages
         if path[0] not in packages:
             hint = suggest(path[0], packages)
+            if not hint.endswith("?"):
+                hint += f"; the project's own module would be 'package::{'::'.join(path)}'"
             raise Invalid(f"there is no package '{path[0]}'{hint}", pos)
         stem = posixpath.normpath(posixpath.join(packages[path[0]], *(path[1:] or ["package"])))
         if stem not in self._by_stem:

@@ -159,6 +159,11 @@ def test_an_error_points_into_its_file_and_shows_the_imports(read, fault):
             "there is no module 'package::b': neither shaders/b.wesl nor shaders/b.wgsl exists",
         ),
         ("const c = noize::x;", "there is no package 'noize'; did you mean 'noise'?"),
+        (
+            "const c = maths::x;",
+            "there is no package 'maths'; known: noise, package; "
+            "the project's own module would be 'package::maths'",
+        ),
         ("const c = package::a::valu;", "shaders/a.wesl declares no 'valu'; did you mean 'value'?"),
         ("const c = super::super::a::x;", "'super' leads out of the package of shaders/main.wesl"),
         ("import package::a::value; const value = 1;", "'value' is declared twice"),
