@@ -52,8 +52,9 @@ class TimedDisplay(Display):
 
     def __exit__(self, *exception: object) -> None:
         super().__exit__(*exception)
-        with open(self._path, "w", encoding="utf-8") as file:
-            json.dump({"traceEvents": self._events(self._now())}, file)
+        with open(self._path, "w", encoding="utf-8", errors="backslashreplace") as file:
+            # Perfetto shows a JSON escape as it is written.
+            json.dump({"traceEvents": self._events(self._now())}, file, ensure_ascii=False)
 
     def _events(self, now: float) -> list[dict[str, Any]]:
         ends = [*(start for _, start in self._steps[1:]), now]

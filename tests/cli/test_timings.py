@@ -24,3 +24,10 @@ def test_the_trace_has_each_job_once_and_no_overlap(tmp_path):
     for first, second in itertools.pairwise(found):
         assert first["tid"] != second["tid"] or first["ts"] + first["dur"] <= second["ts"]
     assert {span["cat"] for span in spans()} == {"build"}
+
+
+def test_a_name_beyond_ascii_is_not_escaped(tmp_path):
+    assert command("init", tmp_path).code == 0
+    write(tmp_path, {"shaders/é.wgsl": "@fragment fn f() {}"})
+    assert command("build", "-c", tmp_path, "--timings", tmp_path / "trace.json").code == 0
+    assert "translate shaders/é.wgsl" in (tmp_path / "trace.json").read_text("utf-8")
