@@ -75,6 +75,11 @@ def one_expression(count: int) -> str:
     return _compute("", f"x = x{_each(' + data[#] * x', count)};\n")
 
 
+def minified(count: int) -> str:
+    """Nearly every character is a token, which is the worst case for memory."""
+    return _compute("", "x+=x*x-x;if x>1{x/=x;}" * count)
+
+
 def else_ifs(count: int) -> str:
     return _compute("", f"if x == 0u {{}}\n{_each('else if x == #u { x = data[#] + id; }', count)}")
 
@@ -87,9 +92,9 @@ def switch(count: int) -> str:
 
 def many_globals(count: int) -> str:
     declarations = """struct Material# { tint: vec4f, transform: mat3x3f, flags: u32 }
-@group(1) @binding(#) var<uniform> material#: Material#;
-@group(2) @binding(#) var<storage> materials#: array<Material#>;
-@group(3) @binding(#) var image#: texture_2d<u32>;
+@group(1) @binding(# - 100000) var<uniform> material#: Material#;
+@group(2) @binding(# - 100000) var<storage> materials#: array<Material#>;
+@group(3) @binding(# - 100000) var image#: texture_2d<u32>;
 override scale# = 2u;
 var<private> total# = scale#;
 var<workgroup> tile#: array<u32, 2>;"""
@@ -105,7 +110,7 @@ def constant_table(count: int) -> str:
 
 def entry_points(count: int) -> str:
     shared = "fn mixed(x: u32) -> u32 { return (x ^ (x >> 16u)) * 0x45d9f3bu; }\n"
-    kernel = """@group(0) @binding(#) var<storage, read_write> data#: array<u32>;
+    kernel = """@group(0) @binding(# - 100000) var<storage, read_write> data#: array<u32>;
 fn step#(i: u32) { data#[i] = mixed(data#[i] + #u); }
 @compute @workgroup_size(64) fn main#(@builtin(global_invocation_id) id: vec3u) {
     if id.x < arrayLength(&data#) { step#(id.x); }
@@ -116,7 +121,7 @@ fn step#(i: u32) { data#[i] = mixed(data#[i] + #u); }
 SHAPES: dict[str, Callable[[int], str]] = {
     each.__name__: each
     for each in (
-        *(many_functions, deep_calls, one_function, many_lets, one_expression),
+        *(many_functions, deep_calls, one_function, many_lets, one_expression, minified),
         *(else_ifs, switch, many_globals, constant_table, entry_points),
     )
 }

@@ -13,6 +13,7 @@ with no array in it, or an `atomicStore`. The variables lose their initializers.
 
 from __future__ import annotations
 
+import math
 from typing import Final, final
 
 from shaderbuild import ir
@@ -31,7 +32,7 @@ def run(module: ir.Module, context: Context) -> None:
             parts: list[_Part] = []
             _gather(variable, variable.store, [], [], parts)
             for part in parts:
-                groups.setdefault((part.length, _product(part.counts)), []).append(part)
+                groups.setdefault((part.length, math.prod(part.counts)), []).append(part)
     if not groups or module.library:
         return
     entry = module.entry_points[0]
@@ -85,7 +86,7 @@ class _Part:
             if step >= 0:
                 place = ir.Field(place, step)
                 continue
-            inner = _product(self.counts[depth + 1 :])
+            inner = math.prod(self.counts[depth + 1 :])
             index = element if inner == 1 else ir.binary("/", element, inner)
             place = ir.Index(place, ir.binary("%", index, self.counts[depth]) if depth else index)
             depth += 1
@@ -114,16 +115,9 @@ def _is_plain(type: ir.Type) -> bool:
     return not isinstance(type, (ir.Array, ir.Atomic))
 
 
-def _product(counts: list[int]) -> int:
-    product = 1
-    for count in counts:
-        product *= count
-    return product
-
-
 def _total(factors: list[ir.Expr]) -> ir.Expr:
     """The product, as u32, of constants and expressions over overrides."""
-    fixed = _product([each.value for each in factors if isinstance(each, ir.Constant)])
+    fixed = math.prod([each.value for each in factors if isinstance(each, ir.Constant)])
     rest = [ir.convert(each, ir.U32) for each in factors if not isinstance(each, ir.Constant)]
     if fixed != 1 or not rest:
         rest.append(ir.constant(ir.U32, fixed))

@@ -28,6 +28,7 @@ class ExpressionLowering(TypeLowering):
     def __init__(self, reporter: Reporter, language: Language) -> None:
         super().__init__(reporter, language)
         self.severities: dict[str, str] = {}
+        self._loads: Final[dict[ir.Expr, ir.Expr]] = {}
 
     def value(self, node: Expression) -> ir.Expr:
         """Lower an expression, and read it if it is a reference."""
@@ -45,6 +46,15 @@ class ExpressionLowering(TypeLowering):
         return converted(self.language, result, type)
 
     def load(self, place: ir.Expr, node: Expression) -> ir.Expr:
+        """All reads of a whole variable share one node, which saves much of a shader's memory."""
+        if not isinstance(place, ir.Variable):
+            return self._checked_load(place, node)
+        result = self._loads.get(place)
+        if result is None:
+            result = self._loads[place] = self._checked_load(place, node)
+        return result
+
+    def _checked_load(self, place: ir.Expr, node: Expression) -> ir.Expr:
         result = ir.Load(place, place.pos)
         if result.type.width == 0:
             if isinstance(result.type, ir.Atomic):
