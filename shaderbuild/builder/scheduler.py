@@ -29,7 +29,8 @@ from shaderbuild.workers import WorkerError
 
 # A source with more units than this is shared among the workers.
 _UNITS_A_JOB = 32
-_SECONDS_BETWEEN_SAVES = 0.25
+_SECONDS_BETWEEN_CHECKS = 0.25
+_SECONDS_BETWEEN_SAVES = 1
 
 
 class Scheduler:
@@ -78,7 +79,7 @@ class Scheduler:
             self._progress.check()
             try:
                 # An endless wait would miss a signal that came just before it, and on Windows all.
-                future = self._ended.get(timeout=_SECONDS_BETWEEN_SAVES)
+                future = self._ended.get(timeout=_SECONDS_BETWEEN_CHECKS)
             except Empty:
                 pass
             else:

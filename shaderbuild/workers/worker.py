@@ -24,7 +24,8 @@ from shaderbuild.workers.child import GREETING, receive, send
 _Result = TypeVar("_Result")
 _START_LIMIT = 120.0
 _BOOTSTRAP = (
-    "import sys; sys.path[:] = sys.argv[2:]; "
+    # Imports make many objects and no garbage, which the cycle collector would keep scanning.
+    "import gc, sys; gc.set_threshold(100_000); sys.path[:] = sys.argv[2:]; "
     "from shaderbuild.workers.child import serve; serve(int(sys.argv[1]))"
 )
 
