@@ -61,16 +61,22 @@ _CALLS = {
 
 
 def run_dxil(translation, buffers, dispatch=(1, 1, 1)):
-    """The bytes of each buffer afterwards. They go by name, the hidden `immediates` too."""
+    """The bytes of each buffer afterwards. They go by name, the hidden `immediates` too.
+
+    An array of buffers is a list.
+    """
     reflection = translation.reflection
     given = {"num_workgroups": struct.pack("<3I", *dispatch), **buffers}
-    memory = {name: bytearray(data) for name, data in given.items()}
-    registers = {
-        (each["target"]["class"], each["target"]["space"], each["target"]["register"]): each["name"]
-        for each in reflection["bindings"] + reflection["hidden"]
+    memory = {
+        name: [bytearray(each) for each in (data if isinstance(data, list) else [data])]
+        for name, data in given.items()
     }
     program = _Program(_library().disassemble(compile_translation(translation)))
-    handles = {key: memory[registers[place]] for key, place in program.resources.items()}
+    handles = {
+        (each["target"]["class"], each["target"]["space"], register): data
+        for each in reflection["bindings"] + reflection["hidden"]
+        for register, data in enumerate(memory.get(each["name"], []), each["target"]["register"])
+    }
     size = reflection["workgroup_size"]
     with np.errstate(all="ignore"):
         for group in _grid(dispatch):
@@ -81,7 +87,10 @@ def run_dxil(translation, buffers, dispatch=(1, 1, 1)):
             ]
             while running:
                 running = [thread for thread in running if next(thread, False)]
-    return {name: bytes(memory[name]) for name in buffers}
+    return {
+        name: list(map(bytes, memory[name])) if isinstance(data, list) else bytes(memory[name][0])
+        for name, data in buffers.items()
+    }
 
 
 @cache
@@ -103,7 +112,7 @@ def _split(text):
     """At the commas that are outside all brackets."""
     parts, depth = [""], 0
     for char in text:
-        depth += (char in "([") - (char in ")]")
+        depth += (char in "([{") - (char in ")]}")
         if char == "," and depth == 0:
             parts.append("")
         else:
@@ -166,11 +175,13 @@ def _converted(op, source, value, type):
 class _Program:
     def __init__(self, listing):
         self.resources = {}
-        for kind, id, letter, number, space in re.findall(
-            r"\b(CB|T|U)(\d+) +(cb|t|u)(\d+)(?:,space(\d+))? +1$", listing, re.MULTILINE
+        for kind, id, letter, space in re.findall(
+            r"\b(CB|T|U)(\d+) +(cb|t|u)\d+(?:,space(\d+))? *(?:\d+|unbounded)$",
+            listing,
+            re.MULTILINE,
         ):
             key = ["T", "U", "CB"].index(kind), int(id)
-            self.resources[key] = letter[-1], int(space or 0), int(number)
+            self.resources[key] = letter[-1], int(space or 0)
         listing = _NOISE.sub("", re.sub(r'"[^"\n]*"', lambda m: m[0].encode().hex(), listing))
         self.globals = re.findall(r"^(@\S+) = .*?(?:global|constant) (.*)", listing, re.MULTILINE)
         body = re.search(r"^define .*?\{\n(.*?)^\}", listing, re.MULTILINE | re.DOTALL)[1]
@@ -201,6 +212,7 @@ class _Thread:
     def __init__(self, program, shared, handles, ids):
         self.values = shared | program.variables(shared=False)
         self.blocks, self.handles, self.ids = program.blocks, handles, ids
+        self.resources = program.resources
 
     def value(self, type, text):
         return self.values[text] if text[0] in "%@" else _constant(type, text)
@@ -208,6 +220,8 @@ class _Thread:
     def typed(self, text):
         if inner := re.search(r"getelementptr ?\((.*)\)$", text):
             return self.element(inner[1])
+        if inner := re.search(r"bitcast \((.*) to \S+\)$", text):
+            return self.typed(inner[1])
         return self.value(*text.rsplit(" ", 1))
 
     def element(self, text):
@@ -283,10 +297,12 @@ class _Thread:
         held, old = cells[index]
         if op == "load" and old is not None and held != parts[0]:
             return _converted("bitcast", held, old, parts[0])
+        if op in ("atomicrmw", "cmpxchg") and held in _FLOATS:
+            held, old = "i32", None if old is None else _converted("bitcast", held, old, "i32")
         if op == "store":
             cells[index] = parts[0].split()[0], self.typed(parts[0])
         elif op == "atomicrmw":
-            cells[index] = held, _operate(parts[0].split()[0], "i32", old, self.typed(parts[1]))
+            cells[index] = held, _operate(parts[0].split()[0], held, old, self.typed(parts[1]))
         elif op == "cmpxchg":
             is_equal = old == self.typed(parts[1])
             cells[index] = held, self.typed(parts[2]) if is_equal else old
@@ -295,6 +311,12 @@ class _Thread:
 
     def call(self, name, rest):
         type, suffix, inner = re.match(r"(\S+) @\S*?(\w+)\((.*)\)", rest).groups()
+        if name == "AnnotateHandle":
+            return self.typed(_split(inner)[1])
+        if name == "CreateHandleFromBinding":
+            _, bind, register, _ = _split(inner)
+            _, _, space, kind = map(int, re.findall(r"i\d+ (-?\d+)", bind) or "0000")
+            return self.handles["tub"[kind], space, self.typed(register)]
         given = [self.typed(each) for each in _split(inner)[1:]]
         if name in _CALLS:
             return None if None in given else _fitted(_CALLS[name](*given), type)
@@ -305,7 +327,7 @@ class _Thread:
         if name in self.ids:
             return self.ids[name][given[0]]
         if name == "CreateHandle":
-            return self.handles[given[0], given[1]]
+            return self.handles[*self.resources[given[0], given[1]], given[2]]
         return _buffer_call(name, "<" + _CODES.get(suffix, "I"), *given)
 
 
@@ -329,7 +351,8 @@ def _buffer_call(name, code, buffer, first, *rest):
     offset = rest[0] if name == "AtomicBinOp" else first
     (old,) = struct.unpack_from(code, buffer, offset)
     if name == "AtomicBinOp":
-        struct.pack_into(code, buffer, offset, _operate(_ATOMICS[first], "i32", old, rest[-1]))
+        new = _operate(_ATOMICS[first], f"i{8 * size}", old, rest[-1])
+        struct.pack_into(code, buffer, offset, new)
     else:
         assert name == "AtomicCompareExchange", f"{name} is not interpreted"
         struct.pack_into(code, buffer, offset, rest[-1] if old == rest[-2] else old)

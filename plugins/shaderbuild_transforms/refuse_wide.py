@@ -3,6 +3,7 @@
 A back end lists it after the transforms that deal with such things. Each of those removes what it
 has dealt with: an extended built-in, one of an entry point's `modes`, or a variable's `marks`.
 Layouts, scalar types, the shapes of textures and built-in values are for the back end to check.
+One that has "ray_queries" in the note `writes` keeps their variables.
 """
 
 from __future__ import annotations
@@ -36,7 +37,8 @@ def run(module: ir.Module, context: Context) -> None:
         if variable.space not in _SPACES:
             raise module.error(f"{lacks} {variable.space} memory, which '{name}' is in", pos)
         if _is_opaque(variable.store):
-            raise module.error(f"{lacks} ray queries, which '{name}' is for", pos)
+            if "ray_queries" not in context.notes.get("writes", ()):
+                raise module.error(f"{lacks} ray queries, which '{name}' is for", pos)
         for mark in variable.marks:
             if mark not in _PROMISES:
                 raise module.error(f"{lacks} {_MARKS.get(mark, mark)}, which '{name}' needs", pos)

@@ -38,7 +38,7 @@ _LIMITS: Final = {
     "uniform_buffers": 4,
 }
 _BINDABLE: Final = ("buffer", "texture", "sampler")
-_PLACING_OPTIONS: Final = ("bindings", "immediates", "num_workgroups", "first_index")
+_PLACING_OPTIONS: Final = ("bindings", "immediates", "num_workgroups", "first_index", "draw_index")
 
 
 def run(module: ir.Module, context: Context) -> None:
@@ -189,7 +189,8 @@ def _key(variable: ir.Variable) -> _Key:
     if variable.binding >= 0:
         return _DECLARED, variable.group, variable.binding
     # No stage has both `first_index` and `num_workgroups`.
-    return _IMMEDIATES if variable.space == "immediate" else _ADDED, 0, 0
+    turn = _IMMEDIATES if variable.space == "immediate" else _ADDED
+    return turn, 0, int(variable.name == "draw_index")
 
 
 def _kind(variable: ir.Variable) -> str:

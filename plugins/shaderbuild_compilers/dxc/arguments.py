@@ -16,14 +16,16 @@ _PROFILES = {
     "task": "as",
     "mesh": "ms",
 }
+LIBRARY_STAGES = "ray_generation intersection any_hit closest_hit miss callable library".split()
+"""These are compiled as a library that exports the one function, or for the last all of them."""
 
 # Naming one SPIR-V extension forbids each that is not named. So those outside KHR are listed here,
 # by a word that shows the need for them: an old DXC refuses a name that it does not know.
 _EXTENSIONS = {
-    "SPV_EXT_demote_to_helper_invocation": ("discard", "clip"),
+    "SPV_EXT_demote_to_helper_invocation": ("discard", "clip", "ishelperlane"),
     "SPV_EXT_descriptor_indexing": ("nonuniformresourceindex", "[]"),
     "SPV_EXT_fragment_fully_covered": ("sv_innercoverage",),
-    "SPV_EXT_fragment_shader_interlock": ("rasterizerordered",),
+    "SPV_EXT_fragment_shader_interlock": ("rasterizerordered", "shader_interlock"),
     "SPV_EXT_mesh_shader": ("setmeshoutputcounts", "dispatchmesh"),
     "SPV_EXT_shader_stencil_export": ("sv_stencilref",),
     "SPV_EXT_shader_viewport_index_layer": ("sv_rendertargetarrayindex", "sv_viewportarrayindex"),
@@ -40,17 +42,16 @@ class UnfitJobError(Exception):
 
 def arguments_for(format: str, job: CompileJob) -> list[str]:
     """Every argument but the input and output files."""
-    if job.stage not in _PROFILES:
+    if job.stage not in _PROFILES and job.stage not in LIBRARY_STAGES:
         raise UnfitJobError(f"there is no shader profile for the stage '{job.stage}'")
     major, minor = _shader_model(job)
     if "untranslated" in job.requirements:
         _check_untranslated(job, (major, minor))
-    arguments = [
-        *("-T", f"{_PROFILES[job.stage]}_{major}_{minor}"),
-        *("-E", job.function),
-        *("-HV", str(job.requirements.get("hlsl_version", 2021))),
-        f"-O{job.options['optimization']}",
-    ]
+    arguments = ["-T", f"{_PROFILES.get(job.stage, 'lib')}_{major}_{minor}"]
+    if job.stage != "library":
+        arguments += ["-E" if job.stage in _PROFILES else "-exports", job.function]
+    arguments += ["-HV", str(job.requirements.get("hlsl_version", 2021))]
+    arguments.append(f"-O{job.options['optimization']}")
     if job.requirements.get("16bit_types"):
         arguments.append("-enable-16bit-types")
     if format == "spirv":

@@ -85,16 +85,23 @@ class Address:
 
 
 def address_of(place: ir.Expr, mapper: ir.Mapper) -> Address:
-    """The address of a place in its variable. Its indices are passed through `mapper`."""
+    """The address of a place in its buffer. Its indices are passed through `mapper`."""
     if isinstance(place, ir.Field):
         return address_of(place.base, mapper).part(place.struct, place.index)
-    if isinstance(place, ir.Index):
+    if isinstance(place, ir.Index) and not is_descriptor_array(place.base):
         outer = address_of(place.base, mapper)
         return outer.element(ir.store_of(place.base.type), mapper.expression(place.index))
     if isinstance(place, ir.Swizzle):
         outer = address_of(place.base, mapper)
         return outer.part(ir.store_of(place.base.type), "xyzw".index(place.letters))
     return Address(0, [])
+
+
+def is_descriptor_array(place: ir.Expr) -> bool:
+    """Whether indexing it picks a buffer. A buffer of a wide module is always a struct."""
+    while isinstance(place, ir.Index):
+        place = place.base
+    return isinstance(place, ir.Variable) and "descriptors" in place.notes
 
 
 def is_in(space: str, node: ir.Expr) -> bool:

@@ -2,10 +2,18 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Final
 
 from shaderbuild import ir
 from shaderbuild.plugin import Context
+
+HIDDEN_REGISTERS: Final = {
+    "immediates": 1000,
+    "num_workgroups": 1001,
+    "first_index": 1002,
+    "draw_index": 1003,
+}
+"""Where each hidden cbuffer is in space 0, unless an option places it."""
 
 
 def list_hidden(context: Context, variable: ir.Variable, more: dict[str, Any]) -> None:

@@ -219,6 +219,11 @@ class Expressions:
             return f"{self.text(arguments[0])}[{self.text(arguments[1])}]"
         if name == "[]=":
             return "{}[{}] = {}".format(*[self.text(argument) for argument in arguments])
+        if name.startswith("[][]"):
+            value = " = " + self.text(arguments[3]) if name.endswith("=") else ""
+            return "{}.sample[{}][{}]".format(*[self.text(each) for each in arguments[:3]]) + value
+        if name == "{}":
+            return "{" + self._list(arguments) + "}"
         if not node.method:
             return f"{name}({', '.join([self.typed(argument) for argument in arguments])})"
         rest = ", ".join([self.typed(argument) for argument in arguments[1:]])

@@ -36,10 +36,10 @@ class _Printer:
     def __init__(self, module: ir.Module, context: Context) -> None:
         self.module = module
         self.vulkan: bool = context.options["vulkan"]
-        self.early_tests = "early_depth_stencil" in context.notes
+        self.modes: list[str] = context.notes.get("attributes", [])
+        self.declarations: list[str] = context.notes.get("declarations", [])
         self.namer = ir.Namer(reserved.SYMBOLS, reserved.PREFIXES)
-        reads_views = self.vulkan and not context.options["binding_preset"]
-        self.types = Types(self.namer, Semantics(module, self.vulkan), self.vulkan, reads_views)
+        self.types = Types(self.namer, Semantics(module, self.vulkan), context)
         version = context.options["hlsl_version"]
         self.expressions = Expressions(module, self.namer, self.types, version)
         self.out = Lines()
@@ -72,6 +72,8 @@ class _Printer:
         if any(variable.notes.get("typed") for variable in module.variables):
             # An HLSL row is a WGSL column, and WGSL keeps a column together in memory.
             lines.add("#pragma pack_matrix(row_major)")
+        for declaration in self.declarations:
+            lines.add(declaration)
         for section in (self.types.lines, self.expressions.constants, self.out):
             lines.blank()
             lines.extend(section)
@@ -127,6 +129,13 @@ class _Printer:
 
     def cbuffer(self, variable: ir.Variable) -> None:
         name = self.expressions.text(variable)
+        if "descriptors" in variable.notes:
+            block, _, rest = self.types.declaration(variable.store, name).partition(" ")
+            self.out.add(
+                self.placed(variable, f"ConstantBuffer<{block}> {rest}") + ";", variable.pos
+            )
+            self.out.blank()
+            return
         self.out.add(self.placed(variable, f"cbuffer {name}") + " {", variable.pos)
         self.out.add(f"    {self.types.declaration(variable.store, name)};", variable.pos)
         self.out.add("};")
@@ -152,7 +161,7 @@ class _Printer:
 
     def placed(self, variable: ir.Variable, declaration: str) -> str:
         target: Any = variable.notes["target"]
-        register, space, store = target["register"], target["space"], variable.store
+        register, space, store = target["register"], target["space"], ir.innermost(variable.store)
         if not self.vulkan:
             return f"{declaration} : register({target['class']}{register}, space{space})"
         attributes = f"vk::binding({register}, {space})"
@@ -161,8 +170,8 @@ class _Printer:
         return f"[[{attributes}]] {declaration}"
 
     def attributes(self, entry: ir.EntryPoint) -> None:
-        if self.early_tests:
-            self.out.add("[earlydepthstencil]", entry.function.pos)
+        for attribute in self.modes:
+            self.out.add(attribute, entry.function.pos)
         if entry.subgroup_size is not None:
             self.out.add(f"[WaveSize({self.size(entry.subgroup_size)})]", entry.function.pos)
         if entry.workgroup_size:

@@ -24,6 +24,19 @@ _SYSTEM_VALUES: Final = {
     "viewport_index": "SV_ViewportArrayIndex",
     "frag_stencil_ref": "SV_StencilRef",
     "cull_distances": "SV_CullDistance",
+    "view_index": "SV_ViewID",
+    "bary_coord": "SV_Barycentrics",
+    "bary_coord_no_persp": "SV_Barycentrics1",
+    "fully_covered": "SV_InnerCoverage",
+    "shading_rate": "SV_ShadingRate",
+    "primitive_shading_rate": "SV_ShadingRate",
+}
+_ON_VULKAN: Final = {
+    "point_size": "PointSize",
+    "base_vertex": "BaseVertex",
+    "base_instance": "BaseInstance",
+    "draw_index": "DrawIndex",
+    "device_index": "DeviceIndex",
 }
 _DEPTH_MODES: Final = {"": "", "any": "", "less": "LessEqual", "greater": "GreaterEqual"}
 _QUALIFIERS: Final = {
@@ -49,8 +62,13 @@ class Semantics:
         if io is None or (struct is not self._inputs and struct is not self._outputs):
             return declaration
         before = _QUALIFIERS.get(io.interpolation, "") + _QUALIFIERS.get(io.sampling, "")
+        if io.builtin == "bary_coord_no_persp":
+            before = _QUALIFIERS["linear"]
         if io.invariant:
             before = "precise " + before
+        if self._vulkan and io.builtin in _ON_VULKAN:
+            name = _ON_VULKAN[io.builtin]
+            return f'[[vk::builtin("{name}")]] {declaration} : {io.builtin.upper()}'
         if self._vulkan and io.location >= 0:
             index = f", vk::index({io.blend_src})" if io.blend_src >= 0 else ""
             before = f"[[vk::location({io.location}){index}]] {before}"

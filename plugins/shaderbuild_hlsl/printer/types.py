@@ -5,6 +5,8 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ir
+from shaderbuild.plugin import Context
+from shaderbuild_hlsl.lowering.textures import is_view
 from shaderbuild_hlsl.printer import reserved
 from shaderbuild_hlsl.printer.lines import Lines
 from shaderbuild_hlsl.printer.semantics import Semantics
@@ -20,16 +22,14 @@ def outer_wish(name: str) -> str:
 
 @final
 class Types:
-    def __init__(
-        self, namer: ir.Namer, semantics: Semantics, vulkan: bool, reads_views: bool
-    ) -> None:
+    def __init__(self, namer: ir.Namer, semantics: Semantics, context: Context) -> None:
         self.lines: Final = Lines()
         self._namer = namer
         self._semantics = semantics
-        self._vulkan = vulkan
-        self._reads_views = reads_views
-        """Whether a read-only storage texture is bound as a writable one is."""
+        self._context = context
         self._names = NUMERIC.copy()
+        self._names[ir.ACCELERATION_STRUCTURE] = "RaytracingAccelerationStructure"
+        self._names[ir.RAY_QUERY] = "RayQuery<RAY_FLAG_NONE>"
         self._members: dict[ir.Struct, list[str]] = {}
         self._typedefs: dict[ir.Type, str] = {}
 
@@ -83,20 +83,25 @@ class Types:
         raise TypeError(f"HLSL has no type {type.name}")
 
     def _texture(self, type: ir.Texture) -> str:
+        context = self._context
         name = "Buffer" if type.dimension == "buffer" else "Texture" + _DIMENSIONS[type.dimension]
         name += ("MS" if type.multisampled else "") + ("Array" if type.arrayed else "")
-        texel = "float" if type.kind == "depth" else NUMERIC[ir.vector(type.texel, 4)]
-        if type.kind != "storage" or (type.access == "read" and not self._reads_views):
+        if type.kind == "storage" and type.dimension == "cube":
+            name = "Texture2DArray"
+        is_scalar = type.kind == "depth" or type in context.notes.get("scalar_textures", ())
+        texel = NUMERIC[type.texel if is_scalar else ir.vector(type.texel, 4)]
+        if not is_view(type, context):
             return f"{name}<{texel}>"
+        kind = "RasterizerOrdered" if type in context.notes.get("ordered_textures", ()) else "RW"
         # D3D12 wants a typed view's declaration to say that its format is normalised.
         norm = "unorm " if "unorm" in type.format else "snorm " if "snorm" in type.format else ""
-        return f"RW{name}<{'' if self._vulkan else norm}{texel}>"
+        return f"{kind}{name}<{'' if context.options['vulkan'] else norm}{texel}>"
 
     def _declare(self, struct: ir.Struct) -> str:
         name = self._namer.global_name(struct, outer_wish(struct.name))
         # A member must not hide the type of another.
         namer = ir.Namer(reserved.KEYWORDS, reserved.PREFIXES)
-        for inner in dict.fromkeys([self._innermost(member.type) for member in struct.members]):
+        for inner in dict.fromkeys([self.name(ir.innermost(each.type)) for each in struct.members]):
             namer.fresh(inner)
         names = self._members[struct] = [namer.fresh(member.name) for member in struct.members]
         self.lines.add(f"struct {name} {{", struct.pos)
@@ -106,8 +111,3 @@ class Types:
         self.lines.add("};")
         self.lines.blank()
         return name
-
-    def _innermost(self, type: ir.Type) -> str:
-        while isinstance(type, ir.Array):
-            type = type.element
-        return self.name(type)

@@ -11,11 +11,12 @@ from typing import final
 
 from shaderbuild import ir
 from shaderbuild.plugin import Context
+from shaderbuild_hlsl.lowering.buffers import Buffer, buffer_of
 from shaderbuild_hlsl.lowering.walk import Lowering
 
 
 def run(module: ir.Module, context: Context) -> None:
-    if any(isinstance(variable.store, ir.Opaque) for variable in module.variables):
+    if any(isinstance(ir.innermost(variable.store), ir.Opaque) for variable in module.variables):
         _Lengths(module, ir.traits.INTRINSIC).run()
 
 
@@ -24,15 +25,22 @@ class _Lengths(Lowering):
     def enter(self, node: ir.Expr) -> ir.Expr | None:
         if not isinstance(node, ir.Intrinsic) or node.name != "arrayLength":
             return None
-        buffer, offset, stride = node.arguments
-        assert isinstance(buffer, ir.Variable)
-        name = f"{buffer.name}_length"
-        return self.call(name, {}, lambda out, _: _length(out, buffer, offset, stride), -1, buffer)
+        whole, offset, stride = node.arguments
+        variable = ir.root_of(whole)
+        assert isinstance(variable, ir.Variable)
+        buffer = buffer_of(whole, variable, self)
+        return self.call(
+            f"{variable.name}_length",
+            buffer.passed_with({}),
+            lambda out, given: _length(out, buffer.received(given), offset, stride),
+            -1,
+            buffer.key(),
+        )
 
 
-def _length(out: ir.Writer, buffer: ir.Expr, offset: ir.Expr, stride: ir.Expr) -> ir.Expr:
+def _length(out: ir.Writer, buffer: Buffer, offset: ir.Expr, stride: ir.Expr) -> ir.Expr:
     size = out.var("size", ir.U32)
-    out.evaluate(ir.Intrinsic("GetDimensions", ir.VOID, [buffer, size], method=True))
+    out.evaluate(ir.Intrinsic("GetDimensions", ir.VOID, [buffer.whole(), size], method=True))
     if isinstance(offset, ir.Constant) and offset.value == 0:
         return ir.binary("/", ir.Load(size), stride)
     return ir.binary("/", ir.binary("-", ir.Load(size), offset), stride)

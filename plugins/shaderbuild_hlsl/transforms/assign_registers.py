@@ -8,7 +8,7 @@ the same in every shader, or else the next free one. An external texture's secon
 parameters are in its space, 2000 and 3000 past its binding. The rest are in space 0 from 1000 on.
 
 Two resources at one register are an error. Vulkan has no classes, so with the option `vulkan` the
-numbers alone must differ.
+numbers alone must differ, but a wide module may give one binding several names of one kind.
 """
 
 from __future__ import annotations
@@ -17,18 +17,14 @@ from typing import Any, Final, final
 
 from shaderbuild import ir
 from shaderbuild.plugin import Context
-from shaderbuild_hlsl.lowering.hidden import list_hidden
+from shaderbuild_hlsl.lowering.hidden import HIDDEN_REGISTERS, list_hidden
+from shaderbuild_hlsl.lowering.placing import class_of, count_of, move_of
 
-_CBUFFERS: Final = {"immediates": 1000, "num_workgroups": 1001, "first_index": 1002}
 _OTHERS: Final = 1003
-_LONGEST_ARRAY: Final = 4096
 
 
 def run(module: ir.Module, context: Context) -> None:
     registers = _Registers(module, context)
-    moves = context.options["bindings"]
-    by_name = {move["name"]: move for move in moves if "name" in move}
-    by_binding = {(move["group"], move["binding"]): move for move in moves if "group" in move}
     declared = {
         (entry["name"], entry["group"], entry["binding"]): entry
         for entry in context.reflection["bindings"]
@@ -42,8 +38,7 @@ def run(module: ir.Module, context: Context) -> None:
         entry: Any = variable.notes.get("entry")
         if entry is None:
             continue
-        wanted = by_name.get(variable.name) or by_binding.get((variable.group, variable.binding))
-        wanted = wanted or entry.get("target") or {}
+        wanted = move_of(variable, context) or entry.get("target") or {}
         if "register" in wanted:
             registers.take(variable, wanted["space"], wanted["register"], True)
         elif variable.binding >= 0:
@@ -51,7 +46,7 @@ def run(module: ir.Module, context: Context) -> None:
         else:
             unplaced.append((variable, wanted.get("space", 0)))
     for variable, space in unplaced:
-        first, texture = _CBUFFERS.get(variable.name, _OTHERS), variable.notes.get("hidden")
+        first, texture = HIDDEN_REGISTERS.get(variable.name, _OTHERS), variable.notes.get("hidden")
         if isinstance(texture, ir.Variable):
             space = texture.group
             first = texture.binding + (2000 if variable.space == "handle" else 3000)
@@ -66,55 +61,62 @@ def _list_external_part(context: Context, variable: ir.Variable) -> None:
 
 
 @final
+class _Claim:
+    """The registers from `first` up to `end`. On Vulkan, `letter` is empty."""
+
+    def __init__(
+        self, variable: ir.Variable, letter: str, first: int, count: int, is_moved: bool
+    ) -> None:
+        self.variable = variable
+        self.letter = letter
+        self.first = first
+        self.end = first + count
+        self.is_moved = is_moved
+
+
+@final
 class _Registers:
     def __init__(self, module: ir.Module, context: Context) -> None:
         self.module = module
+        self.context = context
         self.vulkan: bool = context.options["vulkan"]
-        self.owners: dict[tuple[str, int, int], tuple[ir.Variable, bool]] = {}
+        self.claims: dict[int, list[_Claim]] = {}
+        """By space."""
 
     def free(self, space: int, first: int) -> int:
-        taken = {number for _, other, number in self.owners if other == space}
-        while first in taken:
-            first += 1
+        """An array with no end cannot be passed, so it counts as its first register."""
+        for claim in sorted(self.claims.get(space, []), key=lambda each: each.first):
+            end = claim.end if claim.end < 1 << 31 else claim.first + 1
+            first = end if claim.first <= first < end else first
         return first
 
     def take(self, variable: ir.Variable, space: int, number: int, is_moved: bool) -> None:
-        letter = self._class_of(variable)
+        letter = class_of(variable, self.context)
         entry: Any = variable.notes["entry"]
         target = {"class": letter, "register": number, "space": space}
         entry["target"] = variable.notes["target"] = target
-        # An array takes a register for each element, and with no length all that follow.
-        count, store = 1, variable.store
-        while isinstance(store, ir.Array) and variable.space == "handle" and not self.vulkan:
-            count, store = count * (store.count or _LONGEST_ARRAY), store.element
-        for each in range(number, number + min(count, _LONGEST_ARRAY)):
-            self._claim(variable, letter, space, each, is_moved)
+        count = 1 if self.vulkan else count_of(variable)
+        claim = _Claim(variable, "" if self.vulkan else letter, number, count, is_moved)
+        claims = self.claims.setdefault(space, [])
+        for other in claims:
+            if other.first < claim.end and number < other.end and other.letter == claim.letter:
+                if is_moved or other.is_moved or not self._may_share(variable, other.variable):
+                    raise self._clash(other, claim, space)
+        claims.append(claim)
 
-    def _claim(
-        self, variable: ir.Variable, letter: str, space: int, number: int, is_moved: bool
-    ) -> None:
-        key = ("" if self.vulkan else letter, space, number)
-        owner, was_moved = self.owners.setdefault(key, (variable, is_moved))
-        # A library's resources may share a binding, since no entry point uses them together.
-        if owner is not variable and (is_moved or was_moved or not self.module.library):
-            place = f"register({letter}{number}, space{space})"
-            if self.vulkan:
-                place = f"binding {number} of set {space}"
-            raise self.module.error(
-                f"'{owner.name}' and '{variable.name}' would both be at {place}; "
-                "move one of them in the target's options",
-                max(variable.pos, owner.pos),
-            )
+    def _may_share(self, one: ir.Variable, other: ir.Variable) -> bool:
+        """A library's resources may, since no entry point uses them together."""
+        entries: list[Any] = [one.notes["entry"], other.notes["entry"]]
+        is_alias = self.vulkan and self.module.wide and entries[0]["kind"] == entries[1]["kind"]
+        return self.module.library or is_alias
 
-    def _class_of(self, variable: ir.Variable) -> str:
-        store = variable.store
-        if variable.space == "uniform":
-            return "b"
-        while isinstance(store, ir.Array):
-            store = store.element
-        if isinstance(store, ir.Sampler):
-            return "s"
-        if isinstance(store, ir.Texture):
-            is_view = store.kind == "storage" and (self.vulkan or store.access != "read")
-            return "u" if is_view else "t"
-        return "t" if variable.access == "read" else "u"
+    def _clash(self, earlier: _Claim, later: _Claim, space: int) -> Exception:
+        number = max(earlier.first, later.first)
+        place = f"register({later.letter}{number}, space{space})"
+        if self.vulkan:
+            place = f"binding {number} of set {space}"
+        return self.module.error(
+            f"'{earlier.variable.name}' and '{later.variable.name}' would both be at {place}; "
+            "move one of them in the target's options",
+            max(earlier.variable.pos, later.variable.pos),
+        )

@@ -1,10 +1,12 @@
-"""Give a way out to each loop whose tests never change.
+"""Give a way out to each loop whose tests never change, and refuse one that has none at all.
 
 Such a loop ends in its first round or never, which WGSL accepts: it may well not be reached. Once
 DXC has folded the tests, its validator refuses a loop with no exit.
 
     while flag { ... }   ->   var rounds = 0u
                               while flag { rounds++;  if rounds == 0u { break }  ... }
+
+Nor does a comparison change that holds for every unsigned value, such as `i >= 0u`.
 """
 
 from __future__ import annotations
@@ -15,15 +17,18 @@ from shaderbuild.plugin import Context
 
 def run(module: ir.Module, context: Context) -> None:
     for function in module.functions:
-        _visit(function.body)
+        _visit(module, function.body)
 
 
-def _visit(body: list[ir.Stmt]) -> None:
+def _visit(module: ir.Module, body: list[ir.Stmt]) -> None:
     for index in range(len(body) - 1, -1, -1):
         statement = body[index]
         if isinstance(statement, ir.Bind) or isinstance(statement, ir.Store):
             continue
         if isinstance(statement, ir.Loop) and _may_be_endless(statement):
+            if not statement.expressions() and not _leaves(statement.body, True, []):
+                message = "this loop has no way out, and DXC refuses a loop that never ends"
+                raise module.error(message, statement.pos)
             before, inside = ir.Writer([], statement.pos), ir.Writer([], statement.pos)
             rounds = before.var("rounds", ir.U32, 0)
             inside.store(rounds, ir.binary("+", ir.Load(rounds), 1))
@@ -31,7 +36,7 @@ def _visit(body: list[ir.Stmt]) -> None:
             statement.body[:0] = inside.body
             body[index:index] = before.body
         for block in statement.blocks():
-            _visit(block)
+            _visit(module, block)
 
 
 def _may_be_endless(loop: ir.Loop) -> bool:
@@ -41,15 +46,28 @@ def _may_be_endless(loop: ir.Loop) -> bool:
     if not loop.continuing and loop.body and isinstance(loop.body[-1], ir.Break | ir.Return):
         return False
     inside = ir.statements_in(loop.body + loop.continuing)
-    for statement in inside:
-        if isinstance(statement, ir.If | ir.Switch) and _jumps(statement):
-            tests += statement.expressions()
+    _leaves(loop.body, True, tests)
+    if loop.body and isinstance(loop.body[-1], ir.Break | ir.Return):
+        # Here a `continue` decides something too, since it has an exit to skip.
+        for statement in inside:
+            tests += statement.expressions() if isinstance(statement, ir.If | ir.Switch) else []
     return not _varies(tests, inside)
 
 
-def _jumps(statement: ir.Stmt) -> bool:
-    inside = ir.statements_in([statement])
-    return any(isinstance(each, ir.Break | ir.Continue | ir.Return) for each in inside)
+def _leaves(body: list[ir.Stmt], breaks: bool, tests: list[ir.Expr]) -> bool:
+    """Whether it holds a way out of the loop. Adds the tests on those ways to `tests`.
+
+    `breaks` says that a `break` here is one.
+    """
+    found = False
+    for statement in body:
+        inner = breaks and not isinstance(statement, ir.Loop | ir.Switch)
+        if isinstance(statement, ir.Return) or (breaks and isinstance(statement, ir.Break)):
+            found = True
+        elif True in [_leaves(block, inner, tests) for block in statement.blocks()]:
+            found = True
+            tests += statement.expressions()
+    return found
 
 
 def _varies(tests: list[ir.Expr], statements: list[ir.Stmt]) -> bool:
@@ -65,7 +83,18 @@ def _varies(tests: list[ir.Expr], statements: list[ir.Stmt]) -> bool:
     for statement in statements:
         if isinstance(statement, ir.Bind) and _depends(statement.value, changed):
             changed.add(statement.let)
-    return any(_depends(test, changed) for test in tests)
+    return any(_depends(test, changed) for test in tests if not _is_settled(test))
+
+
+def _is_settled(test: ir.Expr) -> bool:
+    while isinstance(test, ir.Unary):
+        test = test.operand
+    if not isinstance(test, ir.Binary) or ir.scalar_of(test.left.type).kind != "uint":
+        return False
+    low, high = (test.right, test.left) if test.op in (">=", "<") else (test.left, test.right)
+    is_lowest = isinstance(low, ir.Constant) and low.value == 0
+    is_highest = isinstance(high, ir.Constant) and high.value == ir.scalar_of(high.type).highest
+    return test.op in ("<", "<=", ">", ">=") and (is_lowest or is_highest)
 
 
 def _depends(value: ir.Expr, changed: set[ir.Expr]) -> bool:

@@ -1,7 +1,8 @@
 """Gather the entry point's inputs into one struct, and its outputs into another.
 
 Members are sorted by location, with the built-in values last. An f16 crosses as an f32.
-`clip_distances` becomes one or two vectors.
+`clip_distances` becomes one or two vectors. An input that is an array with a location has a value
+for each vertex. D3D12 draws every point as one pixel, so a point size is dropped, with a warning.
 
 D3D12 links a vertex and a fragment shader only if each input has the register, the components and
 the type of the output that feeds it. The two are compiled apart, and the fragment shader may leave
@@ -20,11 +21,19 @@ from typing import Final, final
 
 from shaderbuild import ir
 from shaderbuild.plugin import Context
+from shaderbuild_hlsl.lowering.requirements import require_model
 from shaderbuild_hlsl.lowering.walk import components, joined
 
 _VEC4: Final = ir.vector(ir.F32, 4)
 _REGISTERS: Final = 32
 _RENDER_TARGETS: Final = 8
+_MODELS: Final = {
+    "view_index": "6.1",
+    "bary_coord": "6.1",
+    "bary_coord_no_persp": "6.1",
+    "shading_rate": "6.4",
+    "primitive_shading_rate": "6.4",
+}
 
 
 @final
@@ -38,6 +47,10 @@ class _Element:
         self.io: ir.Interface = io
         self.pos = pos
         self.type: ir.Type = _VEC4 if value is None else value.type
+        if isinstance(self.type, ir.Array) and io.location >= 0:
+            self.type = self.type.element
+        if io.builtin == "fully_covered":
+            self.type = ir.U32
         if self.type.scalar is ir.F16:
             self.type = ir.with_scalar(self.type, ir.F32)
 
@@ -48,12 +61,16 @@ def run(module: ir.Module, context: Context) -> None:
     inputs = [_Element(each.name, each, each.io, each.pos) for each in wrapper.parameters]
     outputs = _outputs(wrapper)
     _check_types(module, inputs + outputs)
+    for element in inputs + outputs:
+        require_model(context, _MODELS.get(element.io.builtin, "6.0"))
     if not context.options["vulkan"]:
         if entry.stage == "vertex":
-            outputs = _linked(module, outputs)
+            outputs = _linked(module, _without_point_size(module, context, outputs))
         elif entry.stage == "fragment":
             _check_locations(module, outputs, _RENDER_TARGETS, "render targets")
             inputs = _linked(module, inputs)
+    if {"fully_covered", "sample_mask"} <= {element.io.builtin for element in inputs}:
+        raise module.error("HLSL cannot read both `fully_covered` and `sample_mask`", wrapper.pos)
     _settle_depth_mode(inputs, outputs)
 
     if outputs:
@@ -66,7 +83,7 @@ def run(module: ir.Module, context: Context) -> None:
     if inputs:
         parameter = ir.Parameter("inputs", _struct(wrapper.name + "_inputs", inputs))
         values = {
-            element.value: _unpacked(ir.Field(parameter, index), element.value.type)
+            element.value: _read(context, ir.Field(parameter, index), element.value.type)
             for index, element in enumerate(inputs)
             if element.value is not None
         }
@@ -103,6 +120,16 @@ def _split(name: str, value: ir.Expr, io: ir.Interface | None, pos: int) -> list
         )
         for first in range(0, len(parts), 4)
     ]
+
+
+def _without_point_size(
+    module: ir.Module, context: Context, outputs: list[_Element]
+) -> list[_Element]:
+    kept = [element for element in outputs if element.io.builtin != "point_size"]
+    if len(kept) < len(outputs):
+        message = "the point size is dropped: D3D12 draws every point as one pixel"
+        context.warnings.append(ir.diagnostic_at(module.sources, "warning", message, -1))
+    return kept
 
 
 def _check_types(module: ir.Module, elements: list[_Element]) -> None:
@@ -178,6 +205,19 @@ def _packed(element: _Element) -> ir.Expr:
     return joined(scalar, [value, *[ir.constant(scalar, 0)] * (type.width - value.type.width)])
 
 
+def _read(context: Context, member: ir.Expr, type: ir.Type) -> ir.Expr:
+    if not isinstance(type, ir.Array):
+        return _unpacked(member, type)
+    require_model(context, "6.1")
+    vertices = [
+        ir.Intrinsic("GetAttributeAtVertex", member.type, [member, ir.u32(vertex)])
+        for vertex in range(type.count)
+    ]
+    return ir.Construct(type, [_unpacked(each, type.element) for each in vertices])
+
+
 def _unpacked(member: ir.Expr, type: ir.Type) -> ir.Expr:
+    if type is ir.BOOL and member.type is ir.U32:
+        return ir.binary("!=", ir.binary("&", member, 1), 0)
     value, scalar = components(member, 0, type.width), ir.scalar_of(type)
     return ir.convert(value, scalar) if scalar.is_float else ir.bitcast(value, type)

@@ -2,10 +2,12 @@
 
     memoryBarrier(device, buffers)   ->   DeviceMemoryBarrier()
     textures[nonUniform(i)]          ->   textures[NonUniformResourceIndex(i)]
+    helperInvocation()               ->   IsHelperLane()
 
-HLSL's `min` and `max` pass over a NaN, and its compare-exchange never fails for no reason. Arrays
-of textures and samplers stay arrays. Coherent and volatile resources become `globallycoherent`.
-Every variable starts at zero, since DXIL's validator refuses to output an undefined value.
+HLSL's `min` and `max` pass over a NaN, and its compare-exchange never fails for no reason. A wave
+runs in step, so its barrier only orders memory. Arrays of resources stay arrays, with the note
+`descriptors`. Coherent and volatile resources become `globallycoherent`. Every variable starts at
+zero, since DXIL's validator refuses to output an undefined value.
 """
 
 from __future__ import annotations
@@ -14,10 +16,14 @@ from typing import Final, final
 
 from shaderbuild import ir
 from shaderbuild.plugin import Context
+from shaderbuild_hlsl.lowering.addresses import is_descriptor_array
+from shaderbuild_hlsl.lowering.requirements import require_dxil, require_model
 from shaderbuild_hlsl.lowering.walk import Lowering
+from shaderbuild_hlsl.spellings import NON_UNIFORM
 
 _EFFECT: Final[int] = ir.traits.EFFECT | ir.traits.READS
 _WORKGROUP_SCOPE: Final = 2
+_SUBGROUP_SCOPE: Final = 3
 _GROUP_MEMORY: Final = 0x100
 _DEVICE_MEMORY: Final = 0x40 | 0x800
 
@@ -26,44 +32,82 @@ def run(module: ir.Module, context: Context) -> None:
     if not module.wide:
         return
     for entry in module.entry_points:
-        if entry.modes.pop("early_fragment_tests", False):
-            context.notes["early_depth_stencil"] = True
+        _take_modes(entry, context)
     for variable in module.variables:
-        _take_marks(module, variable)
+        _take_marks(variable)
+        type = ir.innermost(variable.store)
+        if isinstance(type, ir.Texture):
+            _check_texture(module, context, variable, type)
     for function in module.functions:
         for statement in ir.statements_in(function.body):
             if isinstance(statement, ir.Declare) and statement.value is None:
-                statement.value = ir.Zero(statement.variable.store)
-    is_compute = context.reflection["stage"] == "compute"
-    _Builtins(module, is_compute).run()
+                if ir.innermost(statement.variable.store) is not ir.RAY_QUERY:
+                    statement.value = ir.Zero(statement.variable.store)
+    _Builtins(module, context).run()
+    if any(each.space != "handle" and "descriptors" in each.notes for each in module.variables):
+        _refuse_whole_arrays(module)
 
 
-def _take_marks(module: ir.Module, variable: ir.Variable) -> None:
-    marks, type = variable.marks.copy(), variable.store
+def _take_modes(entry: ir.EntryPoint, context: Context) -> None:
+    attributes = context.notes["attributes"] = []
+    if entry.modes.pop("early_fragment_tests", False):
+        attributes.append("[earlydepthstencil]")
+    if context.options["vulkan"] and entry.modes.pop("post_depth_coverage", False):
+        attributes.insert(0, "[[vk::post_depth_coverage]]")
+
+
+def _take_marks(variable: ir.Variable) -> None:
+    marks = variable.marks = variable.marks.copy()
     if marks.pop("coherent", False) | marks.pop("volatile", False):
         variable.notes["coherent"] = True
-    if variable.space == "handle":
-        marks.pop("descriptors", None)
-    variable.marks = marks
-    while isinstance(type, ir.Array):
-        type = type.element
-    if isinstance(type, ir.Texture) and not _has_type(type):
-        raise module.error(f"HLSL has no {type.name}, which '{variable.name}' is", variable.pos)
+    if marks.pop("descriptors", False):
+        variable.notes["descriptors"] = True
 
 
-def _has_type(type: ir.Texture) -> bool:
-    if type.kind == "subpass" or type.dimension == "rect" or type.texel.size != 4:
-        return False
-    return type.kind != "storage" or not (type.multisampled or type.dimension == "cube")
+def _check_texture(
+    module: ir.Module, context: Context, variable: ir.Variable, type: ir.Texture
+) -> None:
+    what, is_storage = f"{type.name}, which '{variable.name}' is", type.kind == "storage"
+    is_wide = type.texel.size == 8 and type.format.startswith("r64")
+    if type.kind == "subpass" or type.dimension == "rect" or not (type.texel.size == 4 or is_wide):
+        raise module.error(f"HLSL has no {what}", variable.pos)
+    if is_storage and (is_wide or type.multisampled or type.dimension == "cube"):
+        model = "6.7" if type.multisampled and type.access != "read" else "6.0"
+        require_dxil(
+            module, context, max(model, "6.6") if is_wide else model, what + ",", variable.pos
+        )
+
+
+def _refuse_whole_arrays(module: ir.Module) -> None:
+    for function in module.functions:
+        for statement in ir.statements_in(function.body):
+            places = [statement.place] if isinstance(statement, ir.Store) else []
+            for each in statement.expressions():
+                places += [n.place for n in ir.nodes_of(each) if isinstance(n, ir.Load)]
+            for place in places:
+                if isinstance(ir.store_of(place.type), ir.Array) and is_descriptor_array(place):
+                    raise module.error("HLSL cannot copy an array of buffers", statement.pos)
 
 
 @final
 class _Builtins(Lowering):
-    def __init__(self, module: ir.Module, is_compute: bool) -> None:
-        super().__init__(module, ir.traits.EXTENDED)
-        self.is_compute = is_compute
+    def __init__(self, module: ir.Module, context: Context) -> None:
+        super().__init__(module, ir.traits.EXTENDED | ir.traits.LET)
+        self.context = context
+        self.non_uniform: set[ir.Expr] = set()
+
+    def statement(self, statement: ir.Stmt) -> None:
+        """The mark goes where an index is used: DXC's SPIR-V path loses it in a variable."""
+        if isinstance(statement, ir.Bind):
+            value = statement.value
+            if isinstance(value, ir.Builtin) and value.name == "nonUniform":
+                statement.value = value.arguments[0]
+                self.non_uniform.add(statement.let)
+        self.descend(statement)
 
     def leave(self, node: ir.Expr) -> ir.Expr:
+        if node in self.non_uniform:
+            return ir.Intrinsic(NON_UNIFORM, node.type, [node])
         if not isinstance(node, ir.Builtin):
             return node
         name, arguments = node.name, node.arguments
@@ -72,10 +116,16 @@ class _Builtins(Lowering):
         if name == "nanClamp":
             return ir.builtin("min", ir.builtin("max", *arguments[:2]), arguments[2], pos=node.pos)
         if name == "nonUniform":
-            return ir.Intrinsic("NonUniformResourceIndex", node.type, arguments)
+            return ir.Intrinsic(NON_UNIFORM, node.type, arguments)
         if name == "atomicCompSwap":
             swap = ir.builtin("atomicCompareExchangeWeak", *arguments, pos=node.pos)
             return ir.Field(self.out.let("swapped", swap), 0)
+        if name == "helperInvocation":
+            require_model(self.context, "6.6")
+            return ir.Intrinsic("IsHelperLane", ir.BOOL, [], _EFFECT, False, node.pos)
+        if name == "controlBarrier" and ir.evaluate(arguments[0], {}) == _SUBGROUP_SCOPE:
+            require_dxil(self.module, self.context, "6.0", "a subgroup's barrier", node.pos)
+            return self._barrier(arguments[2], "")
         if name == "memoryBarrier":
             return self._barrier(arguments[1], "")
         if name == "controlBarrier" and ir.evaluate(arguments[0], {}) == _WORKGROUP_SCOPE:
@@ -85,5 +135,6 @@ class _Builtins(Lowering):
     def _barrier(self, semantics: ir.Expr, ending: str) -> ir.Expr:
         memory = ir.evaluate(semantics, {})
         kind = "All" if memory & _GROUP_MEMORY else "Device"
-        kind = "Device" if not self.is_compute else kind if memory & _DEVICE_MEMORY else "Group"
+        is_compute = self.context.reflection["stage"] == "compute"
+        kind = "Device" if not is_compute else kind if memory & _DEVICE_MEMORY else "Group"
         return ir.Intrinsic(f"{kind}MemoryBarrier{ending}", ir.VOID, [], _EFFECT)

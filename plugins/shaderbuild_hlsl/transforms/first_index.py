@@ -4,8 +4,10 @@ WGSL's indices include them, and `SV_VertexID` and `SV_InstanceID` do not. The e
 the hidden cbuffer `first_index`, as two `uint`s.
 
     vertex_index   ->   vertex_index + first_index.vertex
+    base_vertex    ->   first_index.vertex
 
-Vulkan's own indices include them, so with the option `vulkan` nothing is added.
+`draw_index` has a hidden cbuffer of its own, with one `uint`. Vulkan has all of these values, so
+with the option `vulkan` nothing changes.
 """
 
 from __future__ import annotations
@@ -15,7 +17,7 @@ from typing import Final
 from shaderbuild import ir
 from shaderbuild.plugin import Context
 from shaderbuild_hlsl.lowering.hidden import hidden_cbuffer
-from shaderbuild_hlsl.lowering.wrapper import correct_input, find_input
+from shaderbuild_hlsl.lowering.wrapper import correct_input, find_input, replace_input
 
 _FIRST: Final = ir.Struct(
     "FirstIndex", [ir.Member("vertex", ir.U32), ir.Member("instance", ir.U32)]
@@ -23,11 +25,20 @@ _FIRST: Final = ir.Struct(
 
 
 def run(module: ir.Module, context: Context) -> None:
-    wrapper = module.entry_points[0].function
-    indices = [find_input(wrapper, "vertex_index"), find_input(wrapper, "instance_index")]
-    if context.options["vulkan"] or not any(index is not None for index in indices):
+    if context.options["vulkan"]:
         return
-    first = hidden_cbuffer(module, context, "first_index", _FIRST)
-    for number, index in enumerate(indices):
+    wrapper = module.entry_points[0].function
+    first: ir.Variable | None = None
+    for number, name in enumerate(["vertex", "instance"]):
+        index, base = find_input(wrapper, f"{name}_index"), find_input(wrapper, f"base_{name}")
+        if index is None and base is None:
+            continue
+        first = first or hidden_cbuffer(module, context, "first_index", _FIRST)
+        value = ir.Load(ir.Field(first, number))
         if index is not None:
-            correct_input(module, index, ir.binary("+", index, ir.Load(ir.Field(first, number))))
+            correct_input(module, index, ir.binary("+", index, value))
+        if base is not None:
+            replace_input(module, base, value)
+    draw = find_input(wrapper, "draw_index")
+    if draw is not None:
+        replace_input(module, draw, ir.Load(hidden_cbuffer(module, context, "draw_index", ir.U32)))

@@ -4,7 +4,7 @@
 
 HLSL has no atomic load, store or subtraction. They become an `or` with zero, an exchange, and the
 addition of the negated value. A compare-exchange never fails spuriously, so it has exchanged just
-when the old value is the compared one.
+when the old value is the compared one. A 64-bit atomic needs shader model 6.6.
 """
 
 from __future__ import annotations
@@ -13,6 +13,9 @@ from typing import Final, final
 
 from shaderbuild import ir
 from shaderbuild.plugin import Context
+from shaderbuild_hlsl.lowering.addresses import is_in
+from shaderbuild_hlsl.lowering.atomics import interlocked
+from shaderbuild_hlsl.lowering.requirements import require_dxil, require_model
 from shaderbuild_hlsl.lowering.walk import Lowering
 
 _OPERATIONS: Final = {
@@ -24,11 +27,15 @@ _OPERATIONS: Final = {
 
 
 def run(module: ir.Module, context: Context) -> None:
-    _Atomics(module, ir.traits.ATOMIC).run()
+    _Atomics(module, context).run()
 
 
 @final
 class _Atomics(Lowering):
+    def __init__(self, module: ir.Module, context: Context) -> None:
+        super().__init__(module, ir.traits.ATOMIC)
+        self.context = context
+
     def statement(self, statement: ir.Stmt) -> None:
         if isinstance(statement, ir.Bind | ir.Evaluate):
             call = statement.value
@@ -42,8 +49,13 @@ class _Atomics(Lowering):
     def _write(self, call: ir.Builtin, is_used: bool) -> ir.Expr | None:
         place, *values = call.arguments
         scalar = ir.scalar_of(ir.store_of(place.type))
-        if scalar.size != 4:
-            raise self.module.error("the HLSL back end has only 32-bit atomics", call.pos)
+        if scalar.size < 4:
+            raise self.module.error(f"HLSL has no atomics on {scalar.name}", call.pos)
+        if scalar.size == 8:
+            require_model(self.context, "6.6")
+            if is_in("storage", place):
+                what = "a 64-bit atomic on a buffer"
+                require_dxil(self.module, self.context, "6.6", what, call.pos)
         operation = _OPERATIONS.get(call.name, call.name.removeprefix("atomic"))
         if call.name == "atomicLoad":
             values = [ir.constant(scalar, 0)]
@@ -51,19 +63,15 @@ class _Atomics(Lowering):
             values = [_negated(values[0], scalar)]
         elif operation == "CompareExchange":
             values[0] = self.out.keep(values[0], "expected")
-        old = self.out.var("old", scalar) if is_used or "Exchange" in operation else None
-        arguments = [place, *values] if old is None else [place, *values, old]
-        own = ir.traits.EFFECT | ir.traits.READS | ir.traits.ATOMIC
-        self.out.evaluate(ir.Intrinsic("Interlocked" + operation, ir.VOID, arguments, own))
-        if old is None:
-            return None
-        if operation != "CompareExchange":
-            return ir.Load(old)
-        return ir.Construct(call.type, [ir.Load(old), ir.binary("==", ir.Load(old), values[0])])
+        old = interlocked(self.out, operation, place, values, is_used)
+        if old is None or operation != "CompareExchange":
+            return old
+        return ir.Construct(call.type, [old, ir.binary("==", old, values[0])])
 
 
 def _negated(value: ir.Expr, scalar: ir.Scalar) -> ir.Expr:
     """Without a sign, so that the lowest i32 wraps."""
     if isinstance(value, ir.Constant):
         return ir.constant(scalar, -value.value)
-    return ir.convert(ir.binary("-", 0, ir.convert(value, ir.U32)), scalar)
+    unsigned = ir.scalar_type("uint", scalar.size)
+    return ir.convert(ir.binary("-", 0, ir.convert(value, unsigned)), scalar)

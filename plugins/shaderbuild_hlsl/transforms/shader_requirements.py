@@ -1,13 +1,15 @@
 """Tell the compiler what the code needs, in the reflection's `requirements`.
 
-`shader_model` is the lowest that serves: 6.0, or 6.2 for 16-bit types, or 6.6 for a wave size.
-`16bit_types` asks for `-enable-16bit-types`, and `hlsl_version` is the language version.
+`shader_model` is the lowest that serves: 6.0, or 6.2 for 16-bit types, or 6.6 for a wave size, or
+what an earlier transform has asked for. `16bit_types` asks for `-enable-16bit-types`, and
+`hlsl_version` is the language version.
 """
 
 from __future__ import annotations
 
 from shaderbuild import ir
 from shaderbuild.plugin import Context
+from shaderbuild_hlsl.lowering.requirements import require_model
 
 
 def run(module: ir.Module, context: Context) -> None:
@@ -20,8 +22,9 @@ def run(module: ir.Module, context: Context) -> None:
             traits |= override.initializer.traits
     has_halves = traits & (ir.traits.F16 | ir.traits.INT16) != 0
     has_wave_size = module.entry_points[0].subgroup_size is not None
+    require_model(context, "6.6" if has_wave_size else "6.2" if has_halves else "6.0")
     context.reflection["requirements"] |= {
-        "shader_model": "6.6" if has_wave_size else "6.2" if has_halves else "6.0",
+        "shader_model": context.notes["shader_model"],
         "16bit_types": has_halves,
         "hlsl_version": context.options["hlsl_version"],
     }

@@ -17,19 +17,22 @@ from typing import Final, final
 from shaderbuild import ir
 from shaderbuild.plugin import Context
 from shaderbuild_hlsl.lowering.addresses import Address, address_of, is_in
+from shaderbuild_hlsl.lowering.buffers import Buffer, arrayed_like, buffer_of, load_by_parts
 from shaderbuild_hlsl.lowering.walk import Lowering, components, short_name
 from shaderbuild_hlsl.spellings import NUMERIC, ON_SPIRV
 
 _READ_ONLY: Final = ir.Opaque("ByteAddressBuffer", 0, 1, ir.traits.HANDLE)
 _WRITABLE: Final = ir.Opaque("RWByteAddressBuffer", 0, 1, ir.traits.HANDLE)
+_ORDERED: Final = ir.Opaque("RasterizerOrderedByteAddressBuffer", 0, 1, ir.traits.HANDLE)
 
 
 def run(module: ir.Module, context: Context) -> None:
     buffers: dict[ir.Expr, ir.Variable] = {}
     for index, variable in enumerate(module.variables):
         if variable.space == "storage":
-            type = _READ_ONLY if variable.access == "read" else _WRITABLE
-            made = variable.remade("handle", type, variable.access)
+            type = _ORDERED if "ordered" in variable.notes else _WRITABLE
+            store = arrayed_like(variable, _READ_ONLY if variable.access == "read" else type)
+            made = variable.remade("handle", store, variable.access)
             module.variables[index] = buffers[variable] = made
     if buffers:
         _Accesses(module, buffers, context.options["vulkan"]).run()
@@ -80,74 +83,66 @@ class _Accesses(Lowering):
         ):
             buffer, address = self._find(node.arguments[0])
             rest = self.expressions(node.arguments[1:])
-            return _effect(node.name, [buffer, address.counted_in(1), *rest])
+            name = node.name + ("64" if ir.store_of(node.arguments[0].type).size == 8 else "")
+            return _effect(name, [buffer.whole(), address.counted_in(1), *rest])
         if isinstance(node, ir.Builtin) and node.name == "arrayLength":
             buffer, address = self._find(node.arguments[0])
             array = ir.store_of(node.arguments[0].type)
             assert isinstance(array, ir.Array)
-            arguments = [buffer, ir.u32(address.offset), ir.u32(array.stride)]
+            arguments = [buffer.whole(), ir.u32(address.offset), ir.u32(array.stride)]
             return ir.Intrinsic("arrayLength", ir.U32, arguments, pos=node.pos)
         return None
 
-    def _find(self, place: ir.Expr) -> tuple[ir.Variable, Address]:
-        return self.buffers[ir.root_of(place)], address_of(place, self)
+    def _find(self, place: ir.Expr) -> tuple[Buffer, Address]:
+        return buffer_of(place, self.buffers[ir.root_of(place)], self), address_of(place, self)
 
-    def _load(self, buffer: ir.Variable, address: Address, type: ir.Type) -> ir.Expr:
+    def _load(self, buffer: Buffer, address: Address, type: ir.Type) -> ir.Expr:
         offset = address.counted_in(1)
         if type.width and not address.spread:
             name, raw = _method("Load", type)
-            own = 0 if buffer.access == "read" else ir.traits.READS
-            return ir.bitcast(ir.Intrinsic(name, raw, [buffer, offset], own, True), type)
+            own = 0 if buffer.variable.access == "read" else ir.traits.READS
+            return ir.bitcast(ir.Intrinsic(name, raw, [buffer.whole(), offset], own, True), type)
         return self.call(
-            f"load_{buffer.name}_{short_name(type)}",
-            {"offset": offset},
+            f"load_{buffer.variable.name}_{short_name(type)}",
+            buffer.passed_with({"offset": offset}),
             lambda out, given: self._load_parts(
-                out, buffer, address.moved(0, [(given[0], 1)]), type
+                out, buffer.received(given), address.moved(0, [(given[0], 1)]), type
             ),
             -1,
-            (buffer, type, address.order()),
+            (buffer.key(), type, address.order()),
         )
 
     def _load_parts(
-        self, out: ir.Writer, buffer: ir.Variable, address: Address, type: ir.Type
+        self, out: ir.Writer, buffer: Buffer, address: Address, type: ir.Type
     ) -> ir.Expr:
-        value = out.var("value", type)
-        if isinstance(type, ir.Array):
-            index, body = out.for_range(0, type.count)
-            element = self._load(buffer, address.element(type, index), type.element)
-            body.store(ir.Index(value, index), element)
-        else:
-            for number in range(ir.count_of(type)):
-                part = self._load(buffer, address.part(type, number), ir.part_of(type, number))
-                out.store(ir.part(value, number), part)
-        return ir.Load(value)
+        return load_by_parts(out, type, address, lambda at, part: self._load(buffer, at, part))
 
-    def _store(self, out: ir.Writer, buffer: ir.Variable, address: Address, value: ir.Expr) -> None:
+    def _store(self, out: ir.Writer, buffer: Buffer, address: Address, value: ir.Expr) -> None:
         type, offset = value.type, address.counted_in(1)
         if type.width and not address.spread and type.size % 4 == 0:
             name, raw = _method("Store", type)
-            out.evaluate(_effect(name, [buffer, offset, _recast(value, raw)]))
+            out.evaluate(_effect(name, [buffer.whole(), offset, _recast(value, raw)]))
             return
         call = self.call(
-            f"store_{buffer.name}_{short_name(type)}",
-            {"offset": offset, "value": value},
+            f"store_{buffer.variable.name}_{short_name(type)}",
+            buffer.passed_with({"offset": offset, "value": value}),
             lambda body, given: self._store_parts(
-                body, buffer, address.moved(0, [(given[0], 1)]), given[1]
+                body, buffer.received(given), address.moved(0, [(given[0], 1)]), given[1]
             ),
             -1,
-            (buffer, address.order()),
+            (buffer.key(), address.order()),
         )
         out.evaluate(call)
 
     def _store_parts(
-        self, out: ir.Writer, buffer: ir.Variable, address: Address, value: ir.Expr
+        self, out: ir.Writer, buffer: Buffer, address: Address, value: ir.Expr
     ) -> ir.Expr | None:
         type = value.type
         if isinstance(type, ir.Array):
             index, body = out.for_range(0, type.count)
             self._store(body, buffer, address.element(type, index), ir.Index(value, index))
         elif isinstance(type, ir.Scalar):
-            self._store_half(out, buffer, address.counted_in(1), value)
+            self._store_half(out, buffer.whole(), address.counted_in(1), value)
         elif isinstance(type, ir.Vector) and not address.spread:
             self._store(out, buffer, address, components(value, 0, 2))
             self._store(out, buffer, address.part(type, 2), ir.part(value, 2))
@@ -156,9 +151,7 @@ class _Accesses(Lowering):
                 self._store(out, buffer, address.part(type, number), ir.part(value, number))
         return None
 
-    def _store_half(
-        self, out: ir.Writer, buffer: ir.Variable, offset: ir.Expr, value: ir.Expr
-    ) -> None:
+    def _store_half(self, out: ir.Writer, buffer: ir.Expr, offset: ir.Expr, value: ir.Expr) -> None:
         if not self.vulkan:
             out, direct = out.if_else(ir.Intrinsic(ON_SPIRV, ir.BOOL, []))
             direct.evaluate(_effect(_method("Store", value.type)[0], [buffer, offset, value]))

@@ -2,6 +2,7 @@
 
     subgroup_invocation_id   ->   WaveGetLaneIndex()
     subgroup_size            ->   WaveGetLaneCount()
+    subgroup_lt_mask         ->   the bits of the lanes below WaveGetLaneIndex()
 
 D3D12 does not say how a workgroup is cut into waves, so `subgroup_id` and `num_subgroups` cannot
 be derived from an invocation's index. Each wave draws a number from a counter in workgroup memory.
@@ -13,20 +14,38 @@ from typing import Final
 
 from shaderbuild import ir
 from shaderbuild.plugin import Context
+from shaderbuild_hlsl.lowering.lanes import lane_count, lanes_below, own_lane
 from shaderbuild_hlsl.lowering.wrapper import find_input, replace_input, require_input
 
-_INTRINSICS: Final = {
-    "subgroup_invocation_id": "WaveGetLaneIndex",
-    "subgroup_size": "WaveGetLaneCount",
-}
+_MASKS: Final = {"eq": (1, 2), "ge": (1, 3), "gt": (2, 3), "le": (0, 2), "lt": (0, 1)}
+"""Where each starts and ends: at lane 0, at this lane, at the next one, or after the last."""
 
 
 def run(module: ir.Module, context: Context) -> None:
     wrapper = module.entry_points[0].function
-    for builtin, name in _INTRINSICS.items():
+    for builtin, value in [("subgroup_invocation_id", own_lane()), ("subgroup_size", lane_count())]:
         parameter = find_input(wrapper, builtin)
         if parameter is not None:
-            replace_input(module, parameter, ir.Intrinsic(name, ir.U32, []))
+            replace_input(module, parameter, value)
+    if module.wide:
+        _compute_masks(module, wrapper)
+    _count_subgroups(module, wrapper)
+
+
+def _compute_masks(module: ir.Module, wrapper: ir.Function) -> None:
+    bounds = [ir.u32(0), own_lane(), ir.binary("+", own_lane(), 1), lane_count()]
+    for name, (start, end) in _MASKS.items():
+        parameter = find_input(wrapper, f"subgroup_{name}_mask")
+        if parameter is not None:
+            out = ir.Writer([], wrapper.pos)
+            mask = lanes_below(out, bounds[end])
+            if start:
+                mask = ir.binary("^", mask, lanes_below(out, bounds[start]))
+            replace_input(module, parameter, mask)
+            wrapper.body[:0] = out.body
+
+
+def _count_subgroups(module: ir.Module, wrapper: ir.Function) -> None:
     id, count = find_input(wrapper, "subgroup_id"), find_input(wrapper, "num_subgroups")
     if id is None and count is None:
         return

@@ -14,6 +14,7 @@ from typing import Final, final
 
 from shaderbuild import ir
 from shaderbuild.plugin import Context
+from shaderbuild_hlsl.lowering.textures import AXES, CHANNELS, KEPT_TRAITS, dimensions
 from shaderbuild_hlsl.lowering.walk import Lowering, components, joined
 
 _SAMPLING: Final = {
@@ -26,9 +27,6 @@ _SAMPLING: Final = {
     "textureGather": "Gather",
     "textureGatherCompare": "GatherCmp",
 }
-_CHANNELS: Final = ["Red", "Green", "Blue", "Alpha"]
-_AXES: Final = {"1d": 1, "2d": 2, "cube": 2, "3d": 3}
-_KEPT_TRAITS: Final = ir.traits.DERIVATIVE | ir.traits.READS | ir.traits.EFFECT
 _LOWEST_BIAS: Final = ir.constant(ir.F32, -16)
 _HIGHEST_BIAS: Final = ir.constant(ir.F32, 15.99)
 
@@ -52,7 +50,7 @@ class _Methods(Lowering):
 
     def _query(self, node: ir.Builtin, texture: ir.Texture) -> ir.Expr:
         """The results are the size, then the layers, then the levels or the samples."""
-        axes = _AXES[texture.dimension]
+        axes = AXES[texture.dimension]
         arguments = {"t": node.arguments[0]}
         if len(node.arguments) > 1:
             arguments["level"] = ir.convert(node.arguments[1], ir.U32)
@@ -68,13 +66,6 @@ class _Methods(Lowering):
         return components(results, axes if node.name == "textureNumLayers" else count - 1, 1)
 
 
-def dimensions(out: ir.Writer, given: list[ir.Expr], count: int) -> ir.Expr:
-    results = out.var("results", ir.shaped(ir.U32, count))
-    parts = [ir.part(results, index) for index in range(count)] if count > 1 else [results]
-    out.evaluate(ir.Intrinsic("GetDimensions", ir.VOID, [*given, *parts], method=True))
-    return ir.Load(results)
-
-
 def _sample(node: ir.Builtin) -> ir.Expr:
     name = _SAMPLING[node.name]
     arguments: list[ir.Expr] = []
@@ -82,7 +73,7 @@ def _sample(node: ir.Builtin) -> ir.Expr:
         argument = node.arguments[index]
         if parameter == "component":
             assert isinstance(argument, ir.Constant)
-            name += _CHANNELS[argument.value]
+            name += CHANNELS[argument.value]
         elif parameter == "array_index":
             arguments[-1] = joined(ir.F32, [arguments[-1], argument])
         elif parameter == "level":
@@ -93,7 +84,7 @@ def _sample(node: ir.Builtin) -> ir.Expr:
             arguments.append(ir.Constant(argument.type, argument.value))  # DXC wants a literal.
         else:
             arguments.append(argument)
-    return ir.Intrinsic(name, node.type, arguments, node.traits & _KEPT_TRAITS, True, node.pos)
+    return ir.Intrinsic(name, node.type, arguments, node.traits & KEPT_TRAITS, True, node.pos)
 
 
 def _clamped_bias(bias: ir.Expr) -> ir.Expr:
@@ -104,7 +95,7 @@ def _clamped_bias(bias: ir.Expr) -> ir.Expr:
 
 def _access(node: ir.Builtin, texture: ir.Texture) -> ir.Expr:
     handle, *rest = node.arguments
-    own = node.traits & _KEPT_TRAITS
+    own = node.traits & KEPT_TRAITS
     if node.name == "textureStore":
         return ir.Intrinsic("[]=", ir.VOID, [handle, joined(ir.U32, rest[:-1]), rest[-1]], own)
     if texture.kind == "storage":

@@ -10,7 +10,7 @@ padded to whole registers, and each gap is filled:
 
 Loading a whole value of such a type strips the padding again. A buffer stays raw if padding cannot
 give it WGSL's layout: if it has a scalar that is not 32 bits wide, a matrix with two rows, or a
-struct, an array or a stride that is not on a multiple of 16 bytes.
+struct, an array or a stride that is not on a multiple of 16 bytes. So does an array of buffers.
 """
 
 from __future__ import annotations
@@ -29,7 +29,8 @@ def run(module: ir.Module, context: Context) -> None:
         return
     padding = _Padding(module)
     for index, variable in enumerate(module.variables):
-        if variable.space == "uniform" and "packed" not in variable.notes:
+        is_settled = "packed" in variable.notes or "descriptors" in variable.notes
+        if variable.space == "uniform" and not is_settled:
             type = padding.padded(variable.store)
             if type is not None:
                 made = variable.remade("uniform", type, "read")

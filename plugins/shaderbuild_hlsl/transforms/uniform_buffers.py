@@ -10,6 +10,8 @@ is one of `uint4`, since an integer's bits need not survive as a float.
 
 A read that would be long, or would repeat an index, goes through a function. That takes the number
 of a register where the place in the register is known, and else an offset in bytes.
+
+In an array of buffers, which is a `ConstantBuffer`, each element is a struct of its registers.
 """
 
 from __future__ import annotations
@@ -19,6 +21,7 @@ from typing import Final, final
 from shaderbuild import ir
 from shaderbuild.plugin import Context
 from shaderbuild_hlsl.lowering.addresses import Address, address_of, is_in
+from shaderbuild_hlsl.lowering.buffers import Buffer, arrayed_like, buffer_of, load_by_parts
 from shaderbuild_hlsl.lowering.registers import REGISTER, read, registers_for
 from shaderbuild_hlsl.lowering.walk import Lowering, short_name
 
@@ -31,13 +34,17 @@ def run(module: ir.Module, context: Context) -> None:
     for index, variable in enumerate(module.variables):
         if variable.space != "uniform":
             continue
-        if variable.store.size > _MAX_BYTES and not context.options["vulkan"]:
-            size = f"'{variable.name}' has {variable.store.size} bytes"
+        is_array = "descriptors" in variable.notes
+        block = ir.innermost(variable.store) if is_array else variable.store
+        if block.size > _MAX_BYTES and not context.options["vulkan"]:
+            size = f"'{variable.name}' has {block.size} bytes"
             message = f"{size}, and a cbuffer holds {_MAX_BYTES}; make it a storage buffer"
             raise module.error(message, variable.pos)
         if "packed" not in variable.notes:
-            word = ir.U32 if variable in as_words else ir.F32
-            made = variable.remade("uniform", registers_for(variable.store, word), "read")
+            raw: ir.Type = registers_for(block, ir.U32 if variable in as_words else ir.F32)
+            if is_array:
+                raw = ir.Struct(block.name + "_raw", [ir.Member("registers", raw)])
+            made = variable.remade("uniform", arrayed_like(variable, raw), "read")
             module.variables[index] = buffers[variable] = made
     if buffers:
         _Reads(module, buffers).run()
@@ -60,6 +67,10 @@ def _is_all_f32(type: ir.Type) -> bool:
     return _is_all_f32(type.element) if isinstance(type, ir.Array) else type.scalar is ir.F32
 
 
+def _registers(buffer: Buffer) -> ir.Expr:
+    return ir.Field(buffer.whole(), 0) if buffer.indices else buffer.variable
+
+
 @final
 class _Reads(Lowering):
     def __init__(self, module: ir.Module, buffers: dict[ir.Expr, ir.Variable]) -> None:
@@ -68,41 +79,31 @@ class _Reads(Lowering):
 
     def enter(self, node: ir.Expr) -> ir.Expr | None:
         if isinstance(node, ir.Load) and is_in("uniform", node.place):
-            buffer = self.buffers.get(ir.root_of(node.place))
-            if buffer is not None:
+            variable = self.buffers.get(ir.root_of(node.place))
+            if variable is not None:
+                buffer = buffer_of(node.place, variable, self)
                 return self._load(buffer, address_of(node.place, self), node.type)
         return None
 
-    def _load(self, buffer: ir.Variable, address: Address, type: ir.Type) -> ir.Expr:
+    def _load(self, buffer: Buffer, address: Address, type: ir.Type) -> ir.Expr:
         is_whole_steps = address.steps_by(REGISTER)
         if type.width:
             if not address.terms or (
                 is_whole_steps and type.size <= REGISTER and not address.spread
             ):
-                return read(buffer, type, address)
+                return read(_registers(buffer), type, address)
         unit, start = (REGISTER, address.offset % REGISTER) if is_whole_steps else (1, 0)
         return self.call(
-            f"load_{buffer.name}_{short_name(type)}",
-            {"index" if is_whole_steps else "offset": address.counted_in(unit)},
+            f"load_{buffer.variable.name}_{short_name(type)}",
+            buffer.passed_with({"index" if is_whole_steps else "offset": address.counted_in(unit)}),
             lambda out, given: self._parts(
-                out, buffer, address.moved(start, [(given[0], unit)]), type
+                out, buffer.received(given), address.moved(start, [(given[0], unit)]), type
             ),
             -1,
-            (buffer, type, unit, start, address.order()),
+            (buffer.key(), type, unit, start, address.order()),
         )
 
-    def _parts(
-        self, out: ir.Writer, buffer: ir.Variable, address: Address, type: ir.Type
-    ) -> ir.Expr:
+    def _parts(self, out: ir.Writer, buffer: Buffer, address: Address, type: ir.Type) -> ir.Expr:
         if type.width:
-            return read(buffer, type, address)
-        value = out.var("value", type)
-        if isinstance(type, ir.Array):
-            index, body = out.for_range(0, type.count)
-            element = self._load(buffer, address.element(type, index), type.element)
-            body.store(ir.Index(value, index), element)
-        else:
-            for number in range(ir.count_of(type)):
-                part = self._load(buffer, address.part(type, number), ir.part_of(type, number))
-                out.store(ir.part(value, number), part)
-        return ir.Load(value)
+            return read(_registers(buffer), type, address)
+        return load_by_parts(out, type, address, lambda at, part: self._load(buffer, at, part))

@@ -13,6 +13,7 @@ from typing import Final, final
 
 from shaderbuild import ir
 from shaderbuild.plugin import Context
+from shaderbuild_hlsl.lowering.lanes import own_lane
 from shaderbuild_hlsl.lowering.walk import Lowering
 
 _INCLUSIVE: Final = {"subgroupInclusiveAdd": "+", "subgroupInclusiveMul": "*"}
@@ -42,8 +43,7 @@ class _Waves(Lowering):
         if name in _BITWISE and scalar.kind == "int":
             return ir.convert(self.out.let("bits", ir.builtin(name, _unsigned(value))), scalar)
         if name in _RELATIVE:
-            own = ir.Intrinsic("WaveGetLaneIndex", ir.U32, [])
-            lane = ir.binary(_RELATIVE[name], own, node.arguments[1])
+            lane = ir.binary(_RELATIVE[name], own_lane(), node.arguments[1])
             return ir.builtin("subgroupShuffle", value, lane, pos=node.pos)
         if len(node.arguments) == 2:
             return ir.builtin(name, value, _unsigned(node.arguments[1]), pos=node.pos)

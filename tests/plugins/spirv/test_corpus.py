@@ -20,8 +20,6 @@ KNOWN_ON_OPENGL = {
     "bfloat16.vk.nocompat.comp": "refused: word 211: OpTypeFloat: bfloat16",
     "int-attribute.legacy.vert": "refused: GLSL ES 100 has no integer inputs",
 }
-# Apart from clear refusals. This one has a loop that never ends.
-KNOWN_IN_HLSL = {"loop.comp": "invalid: validation errors; Loop must have break"}
 
 
 def failures_of(rows, target, options, prepare=lambda binary: binary):
@@ -69,5 +67,5 @@ def test_opengl_with_each_rows_flags(corpus):
 def test_hlsl(corpus):
     rows = [row for row in rows_of(corpus, "spirv") if row.vk]
     failures, share = failures_of(rows, "hlsl", lambda row: {})
-    assert_known(invalid(failures), KNOWN_IN_HLSL)
-    assert share >= 0.87
+    assert invalid(failures) == {}
+    assert share >= 0.97

@@ -66,13 +66,7 @@ def test_optimised_with_its_constants_kept(name):
         ("tess_control", "the HLSL back end does not write tess control shaders"),
         ("mesh", "the HLSL back end does not write mesh shaders"),
         ("closest_hit", "the HLSL back end does not write closest hit shaders"),
-        ("ray_query", "the HLSL back end has no ray queries, which 'q' is for"),
-        ("references", "the HLSL back end has no arrays of resources, which 'heads' needs"),
-        (
-            "textures",
-            "the HLSL back end has no `imageSparseSample(texture, sampler, coords, "
-            "min_level)` on a texture_2d<f32>",
-        ),
+        ("references", "the HLSL back end has no buffer references"),
     ],
 )
 def test_hlsl_refuses_by_name(name, message):

@@ -12,9 +12,6 @@ from shaderbuild.plugin import ComputePass
 from shaderbuild.testing.processes import RunnerProcess
 from spirv import module_of
 
-REFUSED_BY_HLSL = {"pixel_local/": "the HLSL back end has no interlock for SPIR-V input"}
-"""The reason, by the start of a case's name. A listed case that passes fails the test."""
-
 
 def through(language, program):
     module_of(program.code)
@@ -41,12 +38,6 @@ def run_the_long_way(monkeypatch, name, language, optimization):
     assert translated
 
 
-def marked(names):
-    for name in names:
-        reasons = [why for start, why in REFUSED_BY_HLSL.items() if name.startswith(start)]
-        yield pytest.param(name, marks=[pytest.mark.xfail(reason=r, strict=True) for r in reasons])
-
-
 @pytest.mark.corpus
 @pytest.mark.parametrize("name", CASES)
 def test_optimised_through_glsl(monkeypatch, name):
@@ -58,6 +49,6 @@ def test_unoptimised_through_glsl(monkeypatch, name):
     run_the_long_way(monkeypatch, name, "glsl", 0)
 
 
-@pytest.mark.parametrize("name", list(marked(CASES[2::5])))
+@pytest.mark.parametrize("name", CASES[2::5])
 def test_optimised_through_hlsl(monkeypatch, name):
     run_the_long_way(monkeypatch, name, "hlsl", 3)

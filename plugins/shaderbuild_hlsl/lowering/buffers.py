@@ -1,0 +1,87 @@
+"""Which buffer a place lies in, and the load of a composite from one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Final, final
+
+from shaderbuild import ir
+from shaderbuild_hlsl.lowering.addresses import Address, is_descriptor_array
+from shaderbuild_hlsl.spellings import NON_UNIFORM
+
+
+@final
+class Buffer:
+    """A variable, or with `indices` one of an array of buffers.
+
+    DXC's SPIR-V path loses a non-uniform mark that is passed to a function. So a function is given
+    the bare indices, and marks them again.
+    """
+
+    def __init__(self, variable: ir.Variable, indices: list[ir.Expr], non_uniform: bool) -> None:
+        self.variable: Final = variable
+        self.indices: Final = indices
+        self.non_uniform: Final = non_uniform
+
+    def whole(self) -> ir.Expr:
+        whole: ir.Expr = self.variable
+        for index in self.indices:
+            is_marked = self.non_uniform and not isinstance(index, ir.Constant)
+            marked = ir.Intrinsic(NON_UNIFORM, index.type, [index]) if is_marked else index
+            whole = ir.Index(whole, marked)
+        return whole
+
+    def key(self) -> tuple[ir.Variable, bool]:
+        """All that a function which accesses it depends on."""
+        return self.variable, self.non_uniform
+
+    def passed_with(self, arguments: dict[str, ir.Expr]) -> dict[str, ir.Expr]:
+        """The arguments of such a function: these, and then the indices."""
+        for number, index in enumerate(self.indices):
+            arguments[f"element{number or ''}"] = index
+        return arguments
+
+    def received(self, parameters: list[ir.Expr]) -> Buffer:
+        """This buffer as the function's body names it."""
+        first = len(parameters) - len(self.indices)
+        return Buffer(self.variable, parameters[first:], self.non_uniform)
+
+
+def buffer_of(place: ir.Expr, variable: ir.Variable, mapper: ir.Mapper) -> Buffer:
+    """`variable` stands for the root of `place`. Indices are passed through `mapper`."""
+    indices: list[ir.Expr] = []
+    non_uniform = False
+    while "descriptors" in variable.notes and isinstance(place, ir.Index | ir.Field | ir.Swizzle):
+        if isinstance(place, ir.Index) and is_descriptor_array(place.base):
+            index = mapper.expression(place.index)
+            if isinstance(index, ir.Intrinsic) and index.name == NON_UNIFORM:
+                index, non_uniform = index.arguments[0], True
+            indices.insert(0, ir.convert(index, ir.U32))
+        place = place.base
+    return Buffer(variable, indices, non_uniform)
+
+
+def arrayed_like(variable: ir.Variable, element: ir.Type) -> ir.Type:
+    """`element`, in the arrays that an array of buffers holds its block in."""
+    return _arrayed(variable.store, element) if "descriptors" in variable.notes else element
+
+
+def _arrayed(type: ir.Type, element: ir.Type) -> ir.Type:
+    if not isinstance(type, ir.Array):
+        return element
+    inner, length = _arrayed(type.element, element), type.length
+    return ir.array(inner, type.count) if length is None else ir.override_array(inner, length)
+
+
+def load_by_parts(
+    out: ir.Writer, type: ir.Type, address: Address, load: Callable[[Address, ir.Type], ir.Expr]
+) -> ir.Expr:
+    value = out.var("value", type)
+    if isinstance(type, ir.Array):
+        index, body = out.for_range(0, type.count)
+        body.store(ir.Index(value, index), load(address.element(type, index), type.element))
+    else:
+        for number in range(ir.count_of(type)):
+            part = load(address.part(type, number), ir.part_of(type, number))
+            out.store(ir.part(value, number), part)
+    return ir.Load(value)
