@@ -37,8 +37,8 @@ def model_of(made):
     return made.reflection["requirements"]["shader_model"]
 
 
-def listing_of(made):
-    return Library(search(None)[0]).disassemble(dxc.compile_translation(made))
+def listing_of(made, **options):
+    return Library(search(None)[0]).disassemble(dxc.compile_translation(made, **options))
 
 
 def back_in_glsl(made):

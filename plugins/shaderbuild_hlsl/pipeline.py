@@ -66,6 +66,7 @@ PIPELINE: Final = (
     "sparse_status",
     "wave_operations",
     "constant_sizes",
+    "double_builtins",
     "numeric_builtins",
     "resizing_bitcasts",
     # What HLSL's grammar and DXC ask for.
@@ -249,6 +250,11 @@ def _other_transforms() -> list[Transform]:
                 "float_remainder": "that calls built-ins",
             },
             before=_COMPOSITES,
+        ),
+        _transform(
+            "double_builtins",
+            after={"float_remainder": "that calls built-ins"},
+            before={"numeric_builtins": "its formulas are for 32 bits", **_WORDS, **_COMPOSITES},
         ),
         _transform("resizing_bitcasts", after=_QUERIES),
         _transform(

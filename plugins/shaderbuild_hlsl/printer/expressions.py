@@ -222,6 +222,8 @@ class Expressions:
         if name.startswith("[][]"):
             value = " = " + self.text(arguments[3]) if name.endswith("=") else ""
             return "{}.sample[{}][{}]".format(*[self.text(each) for each in arguments[:3]]) + value
+        if name.startswith("."):
+            return f"{self.text(arguments[0])}{name} {self.text(arguments[1])}"
         if name == "{}":
             return "{" + self._list(arguments) + "}"
         if not node.method:

@@ -63,7 +63,7 @@ class Semantics:
             return declaration
         before = _QUALIFIERS.get(io.interpolation, "") + _QUALIFIERS.get(io.sampling, "")
         if io.builtin == "bary_coord_no_persp":
-            before = _QUALIFIERS["linear"]
+            before = _QUALIFIERS["linear"] + before
         if io.invariant:
             before = "precise " + before
         if self._vulkan and io.builtin in _ON_VULKAN:

@@ -12,6 +12,9 @@ any out, so the layout between them cannot depend on either:
 - Location n is the whole of register n + 1, as a `float4`. An integer keeps its bits.
 - Each location below the highest is declared, if only to hold its place.
 
+WGSL's stages agree on each location's type, so nothing reads the rest of a register, and it is not
+written. A wide module's stages need not agree, and there it is zero.
+
 Vulkan links by location alone, so with the option `vulkan` those values keep their own shapes.
 """
 
@@ -78,8 +81,9 @@ def run(module: ir.Module, context: Context) -> None:
         out = ir.Writer(wrapper.body, wrapper.body.pop().pos)
         result = out.var("outputs", wrapper.result)
         for index, element in enumerate(outputs):
-            out.store(ir.Field(result, index), _packed(element))
+            _write(module, out, ir.Field(result, index), element)
         out.return_(ir.Load(result))
+        wrapper.effects |= ir.traits_in(wrapper.body) & ir.traits.EFFECT != 0
     if inputs:
         parameter = ir.Parameter("inputs", _struct(wrapper.name + "_inputs", inputs))
         values = {
@@ -195,14 +199,20 @@ def _rank(element: _Element) -> tuple[int, int, int]:
     return 0 if io.builtin == "position" else 2 if io.builtin else 1, io.location, io.blend_src
 
 
-def _packed(element: _Element) -> ir.Expr:
+def _write(module: ir.Module, out: ir.Writer, member: ir.Expr, element: _Element) -> None:
     value, type = element.value, element.type
     if value is None:
-        return ir.Zero(type)
-    scalar = ir.scalar_of(type)
+        if module.wide:
+            out.store(member, ir.Zero(type))
+        return
+    scalar, width = ir.scalar_of(type), value.type.width
     if ir.scalar_of(value.type).is_integer:
         value = ir.bitcast(value, ir.with_scalar(value.type, scalar))
-    return joined(scalar, [value, *[ir.constant(scalar, 0)] * (type.width - value.type.width)])
+    if module.wide or width == type.width:
+        out.store(member, joined(scalar, [value, *[ir.constant(scalar, 0)] * (type.width - width)]))
+    else:
+        arguments = [member, ir.convert(value, scalar)]
+        out.evaluate(ir.Intrinsic(f".{'xyz'[:width]} =", ir.VOID, arguments, ir.traits.EFFECT))
 
 
 def _read(context: Context, member: ir.Expr, type: ir.Type) -> ir.Expr:

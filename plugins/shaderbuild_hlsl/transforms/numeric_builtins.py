@@ -1,12 +1,10 @@
 """Spell out the numeric built-ins that HLSL lacks, or has with another meaning.
 
-- `sign` returns an integer there, and `abs` of an unsigned value is that value.
+- `sign` returns an i32 there, and `abs` of an unsigned value is that value.
 - `asinh`, `acosh`, `atanh`, the fine and coarse `fwidth` and `quantizeToF16` do not exist.
 - `frexp` loses the sign, `ldexp` overflows in its `exp2`, and `modf` returns through an argument.
 - `pack2x16float` and `unpack2x16float` are built from `f32tof16` and `f16tof32`.
 - `lerp` of f16 values gives invalid SPIR-V if DXC finds them to be constant.
-
-DXC computes most functions of an f64 in 32 bits, with at most a warning. Those are refused.
 """
 
 from __future__ import annotations
@@ -16,11 +14,8 @@ from typing import Final, final
 
 from shaderbuild import ir
 from shaderbuild.plugin import Context
-from shaderbuild_hlsl.lowering.walk import Lowering, components, joined, short_name
+from shaderbuild_hlsl.lowering.walk import Lowering, joined, short_name
 
-_HAS_F64: Final = frozenset(
-    ["abs", "clamp", "dot", "fma", "max", "min", "saturate", "select", "sign", "transpose"]
-)
 _BIAS: Final = 127
 _FRACTION_BITS: Final = 23
 
@@ -35,13 +30,10 @@ class _Builtins(Lowering):
         if not isinstance(node, ir.Builtin) or not node.arguments:
             return node
         name, first = node.name, node.arguments[0]
-        if first.type.scalar is ir.F64 and node.overload.is_const:
-            if name not in _HAS_F64:
-                raise self.module.error(f"HLSL has no '{name}' for f64", node.pos)
-            if name == "dot":
-                return self._call(node, _dot)
         if name in _FORMULAS:
             return self._call(node, _FORMULAS[name])
+        if name == "sign" and node.type.scalar in (ir.I16, ir.I64):
+            return ir.builtin("clamp", first, -1, 1, pos=node.pos)
         if name == "sign" and node.type.scalar is not ir.I32:
             signs = ir.Intrinsic("sign", ir.with_scalar(node.type, ir.I32), [first], pos=node.pos)
             return ir.convert(signs, ir.scalar_of(node.type))
@@ -77,16 +69,8 @@ def _pack(out: ir.Writer, given: list[ir.Expr]) -> ir.Expr:
 
 
 def _unpack(out: ir.Writer, given: list[ir.Expr]) -> ir.Expr:
-    halves = [ir.binary("&", given[0], 0xFFFF), ir.binary(">>", given[0], 16)]
-    return _from_halves(joined(ir.U32, halves))
-
-
-def _dot(out: ir.Writer, given: list[ir.Expr]) -> ir.Expr:
-    products = out.let("products", ir.binary("*", given[0], given[1]))
-    total = ir.part(products, 0)
-    for index in range(1, products.type.width):
-        total = ir.binary("+", total, components(products, index, 1))
-    return total
+    """`f16tof32` reads only the low half of each word."""
+    return _from_halves(joined(ir.U32, [given[0], ir.binary(">>", given[0], 16)]))
 
 
 def _mix(out: ir.Writer, given: list[ir.Expr]) -> ir.Expr:

@@ -1,3 +1,4 @@
+import re
 import struct
 
 import pytest
@@ -6,6 +7,7 @@ from dxc import compile_translation
 from gpu import draw
 from hlsl import hlsl, refusal
 from transforming import assert_transforms
+from wide_hlsl import listing_of
 
 STEPS = ["wrap_entry_point", "entry_point_io"]
 
@@ -42,7 +44,7 @@ def signature(translation, part):
     return elements
 
 
-def test_a_vertex_shader_fills_each_register():
+def test_a_vertex_shader_declares_each_register():
     source = """
         struct Out { @location(1) @interpolate(flat) id: u32, @builtin(position) p: vec4f }
         @vertex fn main(@location(3) b: u32, @location(0) a: vec4f) -> Out { return Out(b, a); }"""
@@ -60,8 +62,7 @@ def test_a_vertex_shader_fills_each_register():
           let result = main_body(inputs.b, inputs.a)
           var outputs: main_outputs
           outputs.p = result.p
-          outputs.unused0 = vec4<f32>()
-          outputs.id = vec4<f32>(bitcast<f32>(result.id), 0.0, 0.0, 0.0)
+          $.x =(&outputs.id, bitcast<f32>(result.id))
           return outputs
         }"""  # noqa: E501
     assert_transforms(STEPS, source, expected)
@@ -151,3 +152,14 @@ def test_the_last_location_that_d3d12_has_works_and_the_next_is_refused():
     hlsl(source.format(31), vulkan=True)
     targets = "@fragment fn main() -> @location(8) f32 { return 1; }"
     assert "8 render targets" in refusal(targets).message
+
+
+@pytest.mark.parametrize("optimization", [0, 3])
+def test_only_a_values_own_components_are_written(optimization):
+    made = hlsl("""
+        struct Out { @builtin(position) p: vec4f, @location(1) uv: vec2f }
+        @vertex fn main(@location(0) p: vec4f) -> Out { return Out(p, p.zw); }""")
+    listing = listing_of(made, optimization=optimization)
+    # The signature's element, its row, and the component.
+    written = re.findall(r"storeOutput\S+\(i32 5, i32 (\d), i32 0, i8 (\d)", listing)
+    assert sorted(map("".join, written)) == ["00", "01", "02", "03", "20", "21"]

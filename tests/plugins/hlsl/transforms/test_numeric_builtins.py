@@ -5,6 +5,7 @@ import pytest
 from gpu import run_wgsl
 from hlsl import hlsl, refusal
 from transforming import assert_transforms
+from wide_hlsl import agrees
 
 
 def test_small_ones_stay_inline_and_the_rest_are_functions():
@@ -96,8 +97,8 @@ def test_a_default_and_a_global_can_use_a_function():
 
 
 def test_an_f64_is_never_computed_in_32_bits():
-    error = refusal("fn f(x: f64) -> f64 { return sqrt(x); }", extra_scalars=True)
-    assert error.message == "HLSL has no 'sqrt' for f64"
+    error = refusal("fn f(x: f64) -> f64 { return exp(x); }", extra_scalars=True)
+    assert error.message == "HLSL has no 'exp' for f64"
     source = """
         @group(0) @binding(0) var<storage, read_write> v: vec2<f64>;
         @compute @workgroup_size(1) fn main() { v.x = dot(v, v); }"""
@@ -120,3 +121,12 @@ def test_an_f16_mix_that_dxc_folds():
             seen = mix(a, vec2(3h), a / 2);
         }"""
     assert run_wgsl(source)["seen"] == [2, 2]
+
+
+def test_the_sign_of_a_16_or_64_bit_integer():
+    source = """layout(binding = 0) buffer Data { ivec3 n, small, large; } data;
+        void main() {
+            data.small = sign(i16vec3(data.n)); data.large = ivec3(sign(i64vec3(data.n)));
+        }"""
+    keys = "inputs.data.n = [-7, 0, 9]\nexpect.data = { small = [-1, 0, 1], large = [-1, 0, 1] }"
+    agrees(source, keys, needs="EXT_shader_explicit_arithmetic_types")

@@ -1,5 +1,7 @@
 import re
 
+from dxc import compile_hlsl
+from spirv import to_hlsl
 from wide_hlsl import back_in_glsl, hlsl_of, listing_of, model_of
 
 NEEDS = "EXT_fragment_shader_barycentric"
@@ -27,3 +29,11 @@ def test_vulkan_gets_them_back():
     code = back_in_glsl(hlsl_of(SOURCE, "frag", NEEDS, vulkan=True))
     assert re.search(r"location = 1\) .*pervertexEXT in vec2 \w+\[3\]", code), code
     assert "gl_BaryCoordEXT" in code and "gl_BaryCoordNoPerspEXT" in code, code
+
+
+def test_the_weights_keep_their_sampling():
+    code = """float4 main(centroid noperspective float3 w : SV_Barycentrics) : SV_Target {
+        return w.xyzz;
+    }"""
+    made = to_hlsl(compile_hlsl(code, "main", "fragment", "spirv", {"shader_model": "6.1"}))
+    assert re.search(r"noperspective centroid float3 \w+ : SV_Barycentrics", made.code), made.code
