@@ -83,8 +83,6 @@ SPELLINGS: Final = {
 }
 """Each other built-in is replaced by a transform, as are the overloads of these that HLSL lacks."""
 
-NON_UNIFORM: Final = "NonUniformResourceIndex"
-
 STATUS: Final = "status"
 WITH_STATUS: Final = "withStatus"
 """Intrinsics that stand for a sparse operation's `out` argument, and for its pair of results."""

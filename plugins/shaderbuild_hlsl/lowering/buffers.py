@@ -7,58 +7,41 @@ from typing import Final, final
 
 from shaderbuild import ir
 from shaderbuild_hlsl.lowering.addresses import Address, is_descriptor_array
-from shaderbuild_hlsl.spellings import NON_UNIFORM
 
 
 @final
 class Buffer:
-    """A variable, or with `indices` one of an array of buffers.
+    """A variable, or with `indices` one of an array of buffers."""
 
-    DXC's SPIR-V path loses a non-uniform mark that is passed to a function. So a function is given
-    the bare indices, and marks them again.
-    """
-
-    def __init__(self, variable: ir.Variable, indices: list[ir.Expr], non_uniform: bool) -> None:
+    def __init__(self, variable: ir.Variable, indices: list[ir.Expr]) -> None:
         self.variable: Final = variable
         self.indices: Final = indices
-        self.non_uniform: Final = non_uniform
 
     def whole(self) -> ir.Expr:
         whole: ir.Expr = self.variable
         for index in self.indices:
-            is_marked = self.non_uniform and not isinstance(index, ir.Constant)
-            marked = ir.Intrinsic(NON_UNIFORM, index.type, [index]) if is_marked else index
-            whole = ir.Index(whole, marked)
+            whole = ir.Index(whole, index)
         return whole
 
-    def key(self) -> tuple[ir.Variable, bool]:
-        """All that a function which accesses it depends on."""
-        return self.variable, self.non_uniform
-
     def passed_with(self, arguments: dict[str, ir.Expr]) -> dict[str, ir.Expr]:
-        """The arguments of such a function: these, and then the indices."""
+        """The arguments of a function that accesses it: these, and then the indices."""
         for number, index in enumerate(self.indices):
             arguments[f"element{number or ''}"] = index
         return arguments
 
     def received(self, parameters: list[ir.Expr]) -> Buffer:
-        """This buffer as the function's body names it."""
-        first = len(parameters) - len(self.indices)
-        return Buffer(self.variable, parameters[first:], self.non_uniform)
+        """This buffer as that function's body names it."""
+        return Buffer(self.variable, parameters[len(parameters) - len(self.indices) :])
 
 
 def buffer_of(place: ir.Expr, variable: ir.Variable, mapper: ir.Mapper) -> Buffer:
     """`variable` stands for the root of `place`. Indices are passed through `mapper`."""
     indices: list[ir.Expr] = []
-    non_uniform = False
     while "descriptors" in variable.notes and isinstance(place, ir.Index | ir.Field | ir.Swizzle):
         if isinstance(place, ir.Index) and is_descriptor_array(place.base):
-            index = mapper.expression(place.index)
-            if isinstance(index, ir.Intrinsic) and index.name == NON_UNIFORM:
-                index, non_uniform = index.arguments[0], True
-            indices.insert(0, ir.convert(index, ir.U32))
+            indices.insert(0, ir.convert(mapper.expression(place.index), ir.U32))
         place = place.base
-    return Buffer(variable, indices, non_uniform)
+    return Buffer(variable, indices)
 
 
 def arrayed_like(variable: ir.Variable, element: ir.Type) -> ir.Type:

@@ -34,7 +34,7 @@ class _Lengths(Lowering):
             buffer.passed_with({}),
             lambda out, given: _length(out, buffer.received(given), offset, stride),
             -1,
-            buffer.key(),
+            buffer.variable,
         )
 
 

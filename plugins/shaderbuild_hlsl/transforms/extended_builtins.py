@@ -19,7 +19,6 @@ from shaderbuild.plugin import Context
 from shaderbuild_hlsl.lowering.addresses import is_descriptor_array
 from shaderbuild_hlsl.lowering.requirements import require_dxil, require_model
 from shaderbuild_hlsl.lowering.walk import Lowering
-from shaderbuild_hlsl.spellings import NON_UNIFORM
 
 _EFFECT: Final[int] = ir.traits.EFFECT | ir.traits.READS
 _WORKGROUP_SCOPE: Final = 2
@@ -92,22 +91,10 @@ def _refuse_whole_arrays(module: ir.Module) -> None:
 @final
 class _Builtins(Lowering):
     def __init__(self, module: ir.Module, context: Context) -> None:
-        super().__init__(module, ir.traits.EXTENDED | ir.traits.LET)
+        super().__init__(module, ir.traits.EXTENDED)
         self.context = context
-        self.non_uniform: set[ir.Expr] = set()
-
-    def statement(self, statement: ir.Stmt) -> None:
-        """The mark goes where an index is used: DXC's SPIR-V path loses it in a variable."""
-        if isinstance(statement, ir.Bind):
-            value = statement.value
-            if isinstance(value, ir.Builtin) and value.name == "nonUniform":
-                statement.value = value.arguments[0]
-                self.non_uniform.add(statement.let)
-        self.descend(statement)
 
     def leave(self, node: ir.Expr) -> ir.Expr:
-        if node in self.non_uniform:
-            return ir.Intrinsic(NON_UNIFORM, node.type, [node])
         if not isinstance(node, ir.Builtin):
             return node
         name, arguments = node.name, node.arguments
@@ -116,7 +103,7 @@ class _Builtins(Lowering):
         if name == "nanClamp":
             return ir.builtin("min", ir.builtin("max", *arguments[:2]), arguments[2], pos=node.pos)
         if name == "nonUniform":
-            return ir.Intrinsic(NON_UNIFORM, node.type, arguments)
+            return ir.Intrinsic("NonUniformResourceIndex", node.type, arguments)
         if name == "atomicCompSwap":
             swap = ir.builtin("atomicCompareExchangeWeak", *arguments, pos=node.pos)
             return ir.Field(self.out.let("swapped", swap), 0)

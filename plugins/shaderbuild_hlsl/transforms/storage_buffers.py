@@ -109,7 +109,7 @@ class _Accesses(Lowering):
                 out, buffer.received(given), address.moved(0, [(given[0], 1)]), type
             ),
             -1,
-            (buffer.key(), type, address.order()),
+            (buffer.variable, type, address.order()),
         )
 
     def _load_parts(
@@ -130,7 +130,7 @@ class _Accesses(Lowering):
                 body, buffer.received(given), address.moved(0, [(given[0], 1)]), given[1]
             ),
             -1,
-            (buffer.key(), address.order()),
+            (buffer.variable, address.order()),
         )
         out.evaluate(call)
 

@@ -100,7 +100,7 @@ class _Reads(Lowering):
                 out, buffer.received(given), address.moved(start, [(given[0], unit)]), type
             ),
             -1,
-            (buffer.key(), type, unit, start, address.order()),
+            (buffer.variable, type, unit, start, address.order()),
         )
 
     def _parts(self, out: ir.Writer, buffer: Buffer, address: Address, type: ir.Type) -> ir.Expr:

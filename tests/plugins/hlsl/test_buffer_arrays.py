@@ -38,8 +38,9 @@ def test_each_invocation_reaches_its_own(options):
     ]
 
 
-def test_every_access_is_marked_as_not_uniform():
-    listing = listing_of(hlsl_of(SOURCE, needs=NEEDS))
+@pytest.mark.parametrize("optimization", [0, 3])
+def test_every_access_is_marked_as_not_uniform(optimization):
+    listing = listing_of(hlsl_of(SOURCE, needs=NEEDS), optimization=optimization)
     assert set(re.findall(r"createHandle\(i32 57, .*, i1 (\w+)\)", listing)) == {"true"}
     code = back_in_glsl(hlsl_of(SOURCE, needs=NEEDS, vulkan=True))
     accesses = re.findall(r"\b(?:data|given)\[(\w+)", code.partition("void main")[2])
