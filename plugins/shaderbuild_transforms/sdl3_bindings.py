@@ -68,9 +68,8 @@ def run(module: ir.Module, context: Context) -> None:
         if space >= 0:
             count = plan.place(kind, space, ends[space])
             ends[space] += count
-            counts["num_" + (kind if stage == "compute" else kind.removeprefix("readonly_"))] = (
-                count
-            )
+            field = kind if stage == "compute" else kind.removeprefix("readonly_")
+            counts["num_" + field] = count
     context.reflection["sdl3"] = counts
 
 
@@ -105,9 +104,8 @@ class _Plan:
         entry: Any = variable.notes["entry"]
         stage, kind = self.context.reflection["stage"], _kind(variable)
         if entry["kind"].startswith("storage"):
-            kind = (
-                ("readonly_" if entry["access"] == "read" else "readwrite_") + entry["kind"] + "s"
-            )
+            access = "readonly" if entry["access"] == "read" else "readwrite"
+            kind = f"{access}_{entry['kind']}s"
         problem = ""
         if "count" in entry:
             problem = "has no arrays of resources"
@@ -122,6 +120,8 @@ class _Plan:
         is_immediate = entry["name"] == "immediates" and variable.binding < 0
         key = (_IMMEDIATES, 0, 0) if is_immediate else _key(variable)
         self.used[kind].setdefault(key, []).append(variable)
+        if key[0] == _ADDED:
+            self.declared[kind].add((_ADDED, 0, 0))  # `draw_index` is second, even when alone.
 
     def _refusal(self, problem: str, variable: ir.Variable) -> Exception:
         message = f"SDL3's GPU API {problem}, so '{variable.name}' cannot be bound"
@@ -190,7 +190,7 @@ def _key(variable: ir.Variable) -> _Key:
         return _DECLARED, variable.group, variable.binding
     # No stage has both `first_index` and `num_workgroups`.
     turn = _IMMEDIATES if variable.space == "immediate" else _ADDED
-    return turn, 0, int(variable.name == "draw_index")
+    return turn, 0, int(turn == _ADDED and variable.name == "draw_index")
 
 
 def _kind(variable: ir.Variable) -> str:

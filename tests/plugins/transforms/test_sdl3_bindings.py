@@ -2,8 +2,10 @@
 
 import pytest
 
-from glslang import glsl
+import shaderbuild
+from glslang import glsl, try_glsl
 from hlsl import hlsl, places, refusal
+from native import write
 from shaderbuild import UsageError
 
 SDL = {"binding_preset": "sdl3"}
@@ -130,3 +132,43 @@ def test_the_parts_of_an_external_texture_keep_their_slots(translate):
 def test_the_preset_is_not_for_opengl():
     with pytest.raises(UsageError, match="needs 'vulkan'"):
         glsl(FRAGMENT, **SDL)
+
+
+def from_glsl(text):
+    binary = try_glsl("#version 460\n" + text, "vertex", "spirv", vulkan=True).binary
+    return shaderbuild.translate(binary, "hlsl", options=SDL)[0]
+
+
+def test_the_hidden_cbuffers_of_a_draw_have_a_slot_each():
+    text = "void main() {{ gl_Position = vec4({}); }}"
+    both = from_glsl(text.format("gl_DrawID + gl_VertexIndex"))
+    assert slots(both) == {"first_index": 0, "draw_index": 1}
+    assert slots(from_glsl(text.format("gl_DrawID"))) == {"draw_index": 1}
+
+
+@pytest.mark.parametrize(
+    ("declaration", "value", "cause"),
+    [
+        ("uniform U { vec4 v; } u[2]", "u[1].v", "has no arrays of resources"),
+        ("uniform samplerBuffer t", "texelFetch(t, 0)", "has no texel buffers"),
+    ],
+)
+def test_what_only_other_languages_have_is_refused(declaration, value, cause):
+    text = f"layout(binding = 0) {declaration}; void main() {{ gl_Position = {value}; }}"
+    with pytest.raises(shaderbuild.ShaderError, match=cause):
+        from_glsl(text)
+
+
+@pytest.mark.parametrize(
+    "target", ['format = "glsl"', 'format = "spirv", options.binding_preset = "sdl3"']
+)
+def test_a_declaration_under_a_switch_costs_others_no_compile(tmp_path, target):
+    config = f"""
+        project = {{ sources = ["a.wesl"], root = ".", output = "out" }}
+        targets.t = {{ {target} }}
+        variants = [{{ sources = ["a.wesl"], features = {{ FOG = [false, true] }} }}]"""
+    head = """@if(FOG) @group(0) @binding(0) var<uniform> fog: vec4f;
+        @group(0) @binding(1) var<uniform> tint: vec4f;"""
+    write(tmp_path, {"shaderbuild.toml": config, "a.wesl": reading("tint", head)})
+    result = shaderbuild.build(tmp_path, jobs=1)
+    assert (len(result.artifacts), result.compiled) == (2, 1)
