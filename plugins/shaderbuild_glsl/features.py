@@ -73,8 +73,8 @@ FEATURES: Final = {
     "int64": Feature(
         "64-bit integers",
         "- ARB_gpu_shader_int64@400",
-        f"- {_TYPES}int64@310",
-        f"- {_TYPES}int64@310",
+        "-",
+        f"- {_TYPES}int64@400",
     ),
     "storage16": _vulkan_only("16-bit values in buffers", "EXT_shader_16bit_storage", 310),
     "storage8": _vulkan_only("8-bit values in buffers", "EXT_shader_8bit_storage", 310),
@@ -165,6 +165,11 @@ FEATURES: Final = {
     "gather": Feature("texture gathers", "400 ARB_gpu_shader5@150", "310"),
     "gather_offsets": Feature(
         "gathers at several or varying offsets",
+        "400 ARB_gpu_shader5@150",
+        "320 EXT_gpu_shader5@310",
+    ),
+    "texture_indices": Feature(
+        "variable indices into arrays of textures",
         "400 ARB_gpu_shader5@150",
         "320 EXT_gpu_shader5@310",
     ),

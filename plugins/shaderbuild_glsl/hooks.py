@@ -13,6 +13,7 @@ _ROOTS = {**_NO_LETS, "specialize_pointer_parameters": "each place must start fr
 # GLSL's signed integers wrap as WGSL's do, so `signed_overflow` is not among these.
 _PIPELINE: dict[str, dict[str, str]] = {
     "glsl_plan_slots": {},
+    "library_constants": {},
     "substitute_overrides": {},
     "empty_entry_point": {},
     "drop_unused_values": {},
@@ -111,6 +112,7 @@ _BEFORE = {
     "glsl_wide_operations": {"demote_to_helper": "that takes the demotions that are left"},
     "glsl_wide_images": {"glsl_storage_textures": "that looks for the loads and stores"},
     "glsl_sdl3_images": {"glsl_storage_textures": "what it makes plain needs no format"},
+    "glsl_bind_resources": {"sdl3_bindings": "that moves what this places"},
     "glsl_plan_slots": {"substitute_overrides": "it reads the source as it was written"},
     "glsl_check_version": {"bounds_checks": "the unsigned indices that that adds are allowed"},
     "glsl_zero_variables": {"zero_workgroup_memory": "that zeroes what this asks to be zero"},

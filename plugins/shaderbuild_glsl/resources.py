@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from typing import Any, Final, TypeAlias
 
 from shaderbuild import ir
@@ -55,12 +56,19 @@ def moved_to(target: Target, variable: ir.Variable) -> dict[str, Any] | None:
     return None
 
 
+def _place_of(entry: dict[str, Any]) -> tuple[int, int]:
+    """What the reflection's bindings are sorted by."""
+    return entry["group"], entry["binding"]
+
+
 def entry_of(target: Target, variable: ir.Variable) -> dict[str, Any]:
     """A resource's entry in the reflection. One that the source lacks is added to `hidden`."""
     reflection: dict[str, list[dict[str, Any]]] = target.reflection
     if variable.binding >= 0:
-        for entry in reflection["bindings"]:
-            if (entry["group"], entry["binding"], entry["name"]) == key_of(variable):
+        entries, place = reflection["bindings"], (variable.group, variable.binding)
+        start = bisect_left(entries, place, key=_place_of)
+        for entry in entries[start : bisect_right(entries, place, key=_place_of)]:
+            if entry["name"] == variable.name:
                 return entry
     is_immediate = variable.space == "immediate"
     name = "immediates" if is_immediate else variable.name

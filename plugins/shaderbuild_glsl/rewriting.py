@@ -20,6 +20,13 @@ class Pass(ir.Rewriter):
         super().run()
         self.target.waiting = []
 
+    def run_with_overrides(self) -> None:
+        """`run`, and on the defaults of the overrides that are kept too."""
+        for override in self.module.overrides:
+            if override.initializer is not None:
+                override.initializer = self.expression(override.initializer)
+        self.run()
+
     def begin_function(self, function: ir.Function) -> bool:
         return bool(ir.traits_in(function.body) & self.interest)
 
@@ -46,6 +53,42 @@ class Pass(ir.Rewriter):
 
     def require(self, feature: str, node: ir.Expr) -> None:
         self.target.require(feature, self.place_of(node), self.function)
+
+
+class PartwiseCopies(Pass):
+    """Loads and stores, part by part, each place that `is_whole` picks."""
+
+    def is_whole(self, place: ir.Expr) -> bool:
+        raise NotImplementedError
+
+    def part(self, whole: ir.Expr, index: int) -> ir.Expr:
+        return ir.part(whole, index)
+
+    def _load(self, place: ir.Expr) -> ir.Expr:
+        if not self.is_whole(place):
+            return ir.Load(place, place.pos)
+        type = ir.store_of(place.type)
+        return ir.Construct(
+            type, [self._load(self.part(place, i)) for i in range(ir.count_of(type))]
+        )
+
+    def _store(self, place: ir.Expr, value: ir.Expr) -> None:
+        if not self.is_whole(place):
+            self.out.store(place, value)
+            return
+        for index in range(ir.count_of(value.type)):
+            self._store(self.part(place, index), ir.part(value, index))
+
+    def leave(self, node: ir.Expr) -> ir.Expr:
+        if isinstance(node, ir.Load) and self.is_whole(node.place):
+            return self._load(self.out.keep(node.place))
+        return node
+
+    def statement(self, statement: ir.Stmt) -> None:
+        self.descend(statement)
+        if isinstance(statement, ir.Store) and self.is_whole(statement.place):
+            self.out.body.pop()
+            self._store(self.out.keep(statement.place), self.out.keep(statement.value, "block"))
 
 
 def call(name: str, type: ir.Type, arguments: list[ir.Expr], own: int = 0) -> ir.Expr:

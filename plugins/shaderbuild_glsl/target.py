@@ -67,7 +67,9 @@ class Target:
         return self.module.entry_points[0].function
 
     def _way(self, feature: Feature) -> Way:
-        if self.vulkan and feature.vulkan is not None:
+        # glslang has no 64-bit integers on ES, whatever the extension.
+        is_barred = self.es and feature is FEATURES["int64"]
+        if self.vulkan and feature.vulkan is not None and not is_barred:
             return feature.vulkan
         return feature.es if self.es else feature.desktop
 

@@ -9,9 +9,11 @@ from shaderbuild_hlsl import options
 
 PIPELINE: Final = (
     # Settle the program, and tidy it while it is as the author wrote it.
+    "library_constants",
     "substitute_overrides",
     "hlsl_unsupported",
     # Bring a wide module down to what WGSL can say, or HLSL itself.
+    "unwind_terminations",
     "subpass_textures",
     "ordered_views",
     "stage_variables",
@@ -283,6 +285,7 @@ def _other_transforms() -> list[Transform]:
         _transform(
             "assign_registers",
             after={"external_textures": "its planes need registers"},
+            before={"sdl3_bindings": "that moves what this places"},
             options=[options.BINDINGS],
         ),
         _transform(

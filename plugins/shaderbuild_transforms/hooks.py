@@ -23,6 +23,13 @@ def shaderbuild_transforms() -> list[Transform]:
             ],
         ),
         _transform("subpass_textures", before={"narrow_interface": "it adds an input"}),
+        _transform(
+            "unwind_terminations",
+            before={
+                "narrow_interface": "the entry point that it adds has nothing to leave",
+                "narrow_builtins": "that replaces the terminations",
+            },
+        ),
         _transform("narrow_interface", after=_VALUES),
         _transform("narrow_pointers", after={"narrow_interface": "inputs become private there"}),
         _transform(
@@ -31,9 +38,6 @@ def shaderbuild_transforms() -> list[Transform]:
         _transform("split_combined_samplers"),
         _transform(
             "sdl3_bindings",
-            after=dict.fromkeys(
-                ["assign_registers", "glsl_bind_resources"], "it moves what is placed there"
-            ),
             options=[
                 Option(
                     "binding_preset",
@@ -54,6 +58,7 @@ def shaderbuild_transforms() -> list[Transform]:
                 ["narrow_interface", "narrow_images", "narrow_builtins"], "it refuses what is left"
             ),
         ),
+        _transform("library_constants", before={"substitute_overrides": "that drops overrides"}),
         _transform("empty_entry_point"),
         _transform(
             "drop_unused_values",

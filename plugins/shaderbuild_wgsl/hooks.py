@@ -18,6 +18,7 @@ _PIPELINE = (
     "empty_entry_point",
     # The rest change only a wide module.
     "idle_requests",
+    "unwind_terminations",
     "subpass_textures",
     "narrow_interface",
     "narrow_pointers",

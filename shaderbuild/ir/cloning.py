@@ -99,7 +99,7 @@ def clone(module: Module) -> Module:
     cloner = Cloner()
     result = Module(module.sources)
     result.library, result.wide, result.guarded = module.library, module.wide, module.guarded
-    result.structs = module.structs.copy()
+    result.structs, result.constants = module.structs.copy(), module.constants.copy()
     result.overrides = module.overrides.copy()
     result._gated, result._source_variables = module._gated, module._source_variables
     result.variables = [cloner.variable(variable) for variable in module.variables]

@@ -6,7 +6,7 @@ from typing import Final, final
 
 from shaderbuild.diagnostics import Diagnostic, Source
 from shaderbuild.errors import ShaderError
-from shaderbuild.ir.expressions import Expr
+from shaderbuild.ir.expressions import Constant, Expr
 from shaderbuild.ir.interface import Interface
 from shaderbuild.ir.statements import Stmt
 from shaderbuild.ir.symbols import Override, Parameter, Variable
@@ -79,6 +79,8 @@ class Module:
     def __init__(self, sources: list[Source]) -> None:
         self.sources = sources
         self.structs: list[Struct] = []
+        self.constants: list[Constant] = []
+        """A library's named ones. Their uses hold the values, and do not depend on this list."""
         self.overrides: list[Override] = []
         self.variables: list[Variable] = []
         self.functions: list[Function] = []

@@ -26,7 +26,7 @@ def extract(module: Module, entry_point: str | None) -> Module:
     result._gated, result._source_variables = module._gated, module.variables
     if entry_point is None:
         result.library = True
-        result.structs = module.structs.copy()
+        result.structs, result.constants = module.structs.copy(), module.constants.copy()
         result.overrides = module.overrides.copy()
         result.variables = module.variables.copy()
         result.functions = module.functions.copy()

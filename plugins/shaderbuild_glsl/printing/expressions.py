@@ -96,6 +96,9 @@ class Expressions:
         base, index = node.base, node.index
         if isinstance(base, ir.Variable) and "reference" in base.notes:
             return f"{base.notes['reference']}({self.text(index)})"
+        if node.type.traits & ir.traits.HANDLE and index.traits & ir.traits.RUNTIME:
+            if not self.target.legacy:  # Those versions take a loop's counter.
+                self._require("texture_indices", node)
         inner = str(index.value) if isinstance(index, ir.Constant) else self.text(index)
         if ir.scalar_of(index.type).size != 4 and not isinstance(index, ir.Constant):
             inner = f"int({inner})"

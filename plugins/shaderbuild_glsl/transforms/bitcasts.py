@@ -24,11 +24,7 @@ _WORDS: Final = {
 
 
 def run(module: ir.Module, context: Context) -> None:
-    rewriter = _Bitcasts(target_of(module, context), ir.traits.BITCAST)
-    for override in module.overrides:
-        if override.initializer is not None:
-            override.initializer = rewriter.expression(override.initializer)
-    rewriter.run()
+    _Bitcasts(target_of(module, context), ir.traits.BITCAST).run_with_overrides()
 
 
 def _word(scalar: ir.Scalar) -> str:

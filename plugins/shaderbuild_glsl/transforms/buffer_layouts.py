@@ -70,7 +70,11 @@ def _arrange(target: Target, rules: dict[str, Rule], variable: ir.Variable) -> V
     for mark in _MEMORY_MARKS if space.endswith("storage") else ():
         is_implied = mark == "readonly" and variable.access == "read"
         if (is_implied or mark in variable.marks) and mark not in words_of(variable, "qualifiers"):
-            words_of(variable, "qualifiers").append(mark)
+            # These words came with storage textures, and all but two only promise something.
+            if mark == "coherent" or mark == "volatile":
+                target.require("images", variable.pos)
+            if target.has("images"):
+                words_of(variable, "qualifiers").append(mark)
     is_array = "descriptors" in variable.marks
     store = ir.innermost(variable.store) if is_array else variable.store
     for name in ["std140"] if space == "uniform" else ["std430", "std140"]:

@@ -40,11 +40,7 @@ _SPECIAL: Final = frozenset(
 
 
 def run(module: ir.Module, context: Context) -> None:
-    rewriter = _Builtins(target_of(module, context))
-    for override in module.overrides:
-        if override.initializer is not None:
-            override.initializer = rewriter.expression(override.initializer)
-    rewriter.run()
+    _Builtins(target_of(module, context)).run_with_overrides()
 
 
 @final

@@ -17,6 +17,7 @@ from shaderbuild_glsl.resources import NO_SAMPLER, entry_of, key_of, kind_of, pa
 from shaderbuild_glsl.rewriting import Pass, rerooted, with_element
 from shaderbuild_glsl.target import Target, target_of
 from shaderbuild_glsl.transforms.plan_slots import unit_of
+from shaderbuild_glsl.transforms.textures import handle
 
 
 def run(module: ir.Module, context: Context) -> None:
@@ -34,6 +35,9 @@ def run(module: ir.Module, context: Context) -> None:
             entry["target"] = {"slots": []}
     combiner = _Combiner(target)
     combiner.combine()
+    for variable in parts if module.library and not target.vulkan else []:
+        if variable not in combiner.replaced and isinstance(variable.store, ir.Texture):
+            combiner.leave(handle(variable, None, False))
     replaced = combiner.replaced if target.vulkan else set(parts)
     module.variables = [each for each in module.variables if each not in replaced]
 

@@ -3,7 +3,7 @@
     var a: array<array<f32, 3>, 2>;  a[i][j]   ->   var a: array<f32, 6>;  a[i * 3 + j]
 
 A row that is read or written whole is copied element by element. One that a function writes
-through goes by way of a variable.
+through goes by way of a variable. An input or output with a row for each vertex keeps its rows.
 """
 
 from __future__ import annotations
@@ -61,6 +61,10 @@ class _Flattener(ir.Rewriter):
         super().__init__(module, ir.traits.AGGREGATE | ir.traits.SYMBOLS | ir.traits.CALL)
         self.types: dict[ir.Type, ir.Type] = {}
         self.symbols: dict[ir.Expr, ir.Expr] = {}
+        self.kept: set[ir.Expr] = set()
+        if module.entry_points[0].stage not in ("vertex", "fragment"):
+            stage = [each for each in module.variables if each.space in ("input", "output")]
+            self.kept = {each for each in stage if _is_nested(each.store)}
         self.rows: list[tuple[ir.Expr, ir.Expr, ir.Variable]] = []
         """Each row that the current statement's call writes: array, start and stand-in."""
 
@@ -114,6 +118,11 @@ class _Flattener(ir.Rewriter):
 
     def _variable(self, old: ir.Variable) -> ir.Variable:
         self.out.pos = old.pos
+        if old in self.kept:
+            row = ir.element_of(old.store)
+            if self._type(row) is not row:
+                raise self.module.error(f"{row.name} cannot be given one dimension", old.pos)
+            return old
         store = self._type(old.store)
         if store is old.store:
             return old
@@ -149,7 +158,9 @@ class _Flattener(ir.Rewriter):
         return whole, _plus(start, index) if is_inner else index
 
     def _is_row(self, node: ir.Expr) -> bool:
-        return isinstance(node, ir.Index) and _is_nested(ir.store_of(node.base.type))
+        if not isinstance(node, ir.Index) or node.base in self.kept:
+            return False
+        return _is_nested(ir.store_of(node.base.type))
 
     def _kept_row(self, node: ir.Expr) -> tuple[ir.Expr, ir.Expr]:
         whole, start = self._row(node)
@@ -174,6 +185,9 @@ class _Flattener(ir.Rewriter):
         if isinstance(node, ir.Symbol):
             return self.symbols.get(node, node)
         source = node.place if isinstance(node, ir.Load) else node
+        if source in self.kept:
+            rows = [ir.Load(ir.part(source, index)) for index in range(ir.count_of(node.type))]
+            return self.expression(ir.Construct(node.type, [*rows], node.pos))
         if self._is_row(source):
             whole, start = self._kept_row(source)
             type = self._type(ir.store_of(source.type))
@@ -216,6 +230,9 @@ class _Flattener(ir.Rewriter):
         return parts
 
     def statement(self, statement: ir.Stmt) -> None:
+        if isinstance(statement, ir.Store) and statement.place in self.kept:
+            message = "a copy to all vertices at once cannot be given one dimension"
+            raise self.module.error(message, statement.pos)
         if isinstance(statement, ir.Store) and self._is_row(statement.place):
             whole, start = self._kept_row(statement.place)
             self._write_row(whole, start, self.out.let("row", self.expression(statement.value)))

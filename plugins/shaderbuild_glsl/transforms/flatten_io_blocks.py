@@ -2,8 +2,8 @@
 
     out Surface { vec2 uv; vec3 normal; } surface;   ->   out vec2 surface_uv;  out vec3 ...
 
-It is done with `flatten_io_blocks`, where the version has no such blocks, and to a block of which
-`mask_outputs` names a member.
+It is done with `flatten_io_blocks`, where the version has no such blocks, to a block of which
+`mask_outputs` names a member, and to the nested structs that ES forbids.
 """
 
 from __future__ import annotations
@@ -12,9 +12,10 @@ from typing import final
 
 from shaderbuild import ir
 from shaderbuild.plugin import Context
-from shaderbuild_glsl.rewriting import Pass, value_at, with_element
+from shaderbuild_glsl.rewriting import PartwiseCopies, with_element
 from shaderbuild_glsl.target import Target, target_of
 from shaderbuild_glsl.transforms.mask_outputs import is_masked
+from shaderbuild_glsl.wide.whole_blocks import is_marked
 
 
 def run(module: ir.Module, context: Context) -> None:
@@ -29,15 +30,35 @@ def run(module: ir.Module, context: Context) -> None:
             continue
         members = _members(variable, struct)
         masks = target.options["mask_outputs"] if variable.space == "output" else []
-        if wanted or any(is_masked(each.io, masks) for each in members):
+        is_forbidden = target.es and _is_nested(variable, struct)
+        if wanted or is_forbidden or any(is_masked(each.io, masks) for each in members):
+            if len(members) > 1 and _has_own_array(target, variable):
+                message = f"'{variable.name}' is an array, so its members' locations alternate"
+                raise module.error(f"{message}, and it cannot be flattened", variable.pos)
             at = module.variables.index(variable)
             module.variables[at : at + 1] = members
             rewriter = rewriter or _Members(target)
             rewriter.members[variable] = members
     if rewriter is not None:
         rewriter.run()
-        if wanted:
+        if wanted or target.es:
             run(module, context)  # A member may be a struct itself.
+
+
+def _is_nested(variable: ir.Variable, struct: ir.Struct) -> bool:
+    is_deep = any(each.type.traits & ir.traits.AGGREGATE for each in struct.members)
+    return is_deep and "block" not in variable.marks
+
+
+def _has_own_array(target: Target, variable: ir.Variable) -> bool:
+    """Whether it has a dimension that takes locations, in a version that states them."""
+    store, stage = variable.store, target.stage
+    arrayed = ("tess_control", "tess_evaluation", "geometry")
+    is_arrayed = stage in (arrayed if variable.space == "input" else ("tess_control", "mesh"))
+    if (is_arrayed and not is_marked(variable, "patch")) or is_marked(variable, "per_vertex"):
+        store = store.element if isinstance(store, ir.Array) else store
+    is_located = target.vulkan or target.options["separate_shader_objects"]
+    return isinstance(store, ir.Array) and (is_located or target.has("varying_locations"))
 
 
 def _locations(type: ir.Type) -> int:
@@ -72,12 +93,12 @@ def _members(variable: ir.Variable, struct: ir.Struct) -> list[ir.Variable]:
 
 
 @final
-class _Members(Pass):
+class _Members(PartwiseCopies):
     def __init__(self, target: Target) -> None:
         super().__init__(target, ir.traits.OTHER_SPACE)
         self.members: dict[ir.Expr, list[ir.Variable]] = {}
 
-    def _is_whole(self, place: ir.Expr) -> bool:
+    def is_whole(self, place: ir.Expr) -> bool:
         """Whether a place is a flattened block, or an array of them."""
         while isinstance(place, ir.Index):
             place = place.base
@@ -88,34 +109,11 @@ class _Members(Pass):
             return ir.Index(self._member(block.base, index), block.index, block.pos)
         return self.members[block][index]
 
-    def _part(self, whole: ir.Expr, index: int) -> ir.Expr:
+    def part(self, whole: ir.Expr, index: int) -> ir.Expr:
         is_block = isinstance(ir.store_of(whole.type), ir.Struct)
         return self._member(whole, index) if is_block else ir.part(whole, index)
 
-    def _load(self, place: ir.Expr) -> ir.Expr:
-        if not self._is_whole(place):
-            return value_at(place)
-        type = ir.store_of(place.type)
-        return ir.Construct(
-            type, [self._load(self._part(place, i)) for i in range(ir.count_of(type))]
-        )
-
-    def _store(self, place: ir.Expr, value: ir.Expr) -> None:
-        if not self._is_whole(place):
-            self.out.store(place, value)
-            return
-        for index in range(ir.count_of(value.type)):
-            self._store(self._part(place, index), ir.part(value, index))
-
     def leave(self, node: ir.Expr) -> ir.Expr:
-        if isinstance(node, ir.Field) and self._is_whole(node.base):
+        if isinstance(node, ir.Field) and self.is_whole(node.base):
             return self._member(node.base, node.index)
-        if isinstance(node, ir.Load) and self._is_whole(node.place):
-            return self._load(node.place)
-        return node
-
-    def statement(self, statement: ir.Stmt) -> None:
-        self.descend(statement)
-        if isinstance(statement, ir.Store) and self._is_whole(statement.place):
-            self.out.body.pop()
-            self._store(self.out.keep(statement.place), self.out.keep(statement.value, "block"))
+        return super().leave(node)

@@ -16,7 +16,7 @@ from shaderbuild.plugin import Context
 from shaderbuild_glsl.rewriting import Pass, call, component, recast, resized, vector_of
 from shaderbuild_glsl.target import target_of
 
-_WIDTHS: Final = {"1d": 1, "buffer": 1, "2d": 2, "rect": 2, "3d": 3, "cube": 3}
+AXES: Final = {"1d": 1, "buffer": 1, "2d": 2, "rect": 2, "3d": 3, "cube": 3}
 _COUNTS: Final = {
     "textureNumLevels": ("query_levels", "textureQueryLevels", "levels"),
     "textureNumSamples": ("query_samples", "textureSamples", "samples"),
@@ -68,7 +68,7 @@ class _Textures(Pass):
         return self._count(node, texture, type) if name in _COUNTS else node
 
     def _width(self, type: ir.Texture) -> int:
-        return 2 if self.target.es and type.dimension == "1d" else _WIDTHS[type.dimension]
+        return 2 if self.target.es and type.dimension == "1d" else AXES[type.dimension]
 
     def _place(self, node: ir.Builtin, type: ir.Texture, scalar: ir.Scalar) -> list[ir.Expr]:
         coords, layer = node.argument("coords"), node.argument("array_index")

@@ -14,9 +14,8 @@ from shaderbuild import ir
 from shaderbuild.plugin import Context
 from shaderbuild_glsl.rewriting import Pass, call, component, resized, vector_of
 from shaderbuild_glsl.target import target_of
-from shaderbuild_glsl.transforms.textures import handle
+from shaderbuild_glsl.transforms.textures import AXES, handle
 
-_AXES: Final = {"1d": 1, "buffer": 1, "2d": 2, "rect": 2, "3d": 3, "cube": 3}
 _SHAPES: Final = {"1d": "1D", "2d": "2D", "3d": "3D", "cube": "Cube", "rect": "2DRect"}
 _EFFECT: Final[int] = ir.traits.EFFECT | ir.traits.READS
 _KEPT: Final[int] = _EFFECT | ir.traits.TEXTURE | ir.traits.DERIVATIVE
@@ -99,7 +98,7 @@ class _Images(Pass):
             given["coords"] = vector_of([parts[0], middle, *parts[1:]])
 
     def _axes(self, type: ir.Texture) -> int:
-        return 2 if self.target.es and type.dimension == "1d" else _AXES[type.dimension]
+        return 2 if self.target.es and type.dimension == "1d" else AXES[type.dimension]
 
     def _sample(self, made: _Call) -> None:
         given, node = made.given, made.node

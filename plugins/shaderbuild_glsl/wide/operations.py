@@ -56,11 +56,7 @@ _SUBGROUP_SCOPE: Final = 3
 
 def run(module: ir.Module, context: Context) -> None:
     if module.wide:
-        rewriter = _Operations(target_of(module, context), ir.traits.EXTENDED)
-        for override in module.overrides:
-            if override.initializer is not None:
-                override.initializer = rewriter.expression(override.initializer)
-        rewriter.run()
+        _Operations(target_of(module, context), ir.traits.EXTENDED).run_with_overrides()
 
 
 @final

@@ -11,7 +11,7 @@ from typing import final
 
 from shaderbuild import ir
 from shaderbuild.plugin import Context
-from shaderbuild_glsl.rewriting import Pass
+from shaderbuild_glsl.rewriting import PartwiseCopies
 from shaderbuild_glsl.target import Target, target_of
 
 
@@ -37,34 +37,10 @@ def is_marked(variable: ir.Variable, mark: str) -> bool:
 
 
 @final
-class _Copies(Pass):
-    def _is_whole(self, place: ir.Expr) -> bool:
+class _Copies(PartwiseCopies):
+    def is_whole(self, place: ir.Expr) -> bool:
         if isinstance(place, ir.Variable) and is_patch_input(self.target, place):
             return True
         while isinstance(place, ir.Index):
             place = place.base
         return isinstance(place, ir.Variable) and "block" in place.marks
-
-    def _load(self, place: ir.Expr) -> ir.Expr:
-        if not self._is_whole(place):
-            return ir.Load(place, place.pos)
-        type = ir.store_of(place.type)
-        return ir.Construct(type, [self._load(ir.part(place, i)) for i in range(ir.count_of(type))])
-
-    def _store(self, place: ir.Expr, value: ir.Expr) -> None:
-        if not self._is_whole(place):
-            self.out.store(place, value)
-            return
-        for index in range(ir.count_of(value.type)):
-            self._store(ir.part(place, index), ir.part(value, index))
-
-    def leave(self, node: ir.Expr) -> ir.Expr:
-        if isinstance(node, ir.Load) and self._is_whole(node.place):
-            return self._load(self.out.keep(node.place))
-        return node
-
-    def statement(self, statement: ir.Stmt) -> None:
-        self.descend(statement)
-        if isinstance(statement, ir.Store) and self._is_whole(statement.place):
-            self.out.body.pop()
-            self._store(self.out.keep(statement.place), self.out.keep(statement.value, "block"))

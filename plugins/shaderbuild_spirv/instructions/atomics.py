@@ -56,6 +56,11 @@ class _Cell:
             raise Fault(f"there are no atomics in {first.name}")
         self.scalar: ir.Scalar = type
 
+    def is_fixed(self) -> bool:
+        """Whether nothing can write it. The targets' atomic loads need memory that can be."""
+        type = self.parts[0].type
+        return isinstance(type, ir.Pointer) and not type.writable
+
     def apply(self, operation: str, values: list[ir.Expr]) -> ir.Expr:
         if not self.is_texel:
             name = ("atomicFloat" if self.scalar.is_float else "atomic") + operation
@@ -89,6 +94,8 @@ def _atomic(code: Code, instruction: Instruction) -> None:
     kind = "int" if name[6:8] == "SM" else "uint" if name[6:8] == "UM" else cell.scalar.kind
     if kind != cell.scalar.kind and cell.scalar.is_integer:
         _by_swapping(code, instruction, cell, operation.lower(), values[0], kind)
+    elif operation == "Load" and cell.is_fixed():
+        code.define(instruction, ir.Load(cell.parts[0], code.pos))
     else:
         code.define_effect(instruction, cell.apply(operation, values))
     if semantics & _ACQUIRE and semantics & _MEMORY:

@@ -13,6 +13,7 @@ from shaderbuild_wgsl.lowering.statements import StatementLowering
 from shaderbuild_wgsl.lowering.structs import lower_struct
 from shaderbuild_wgsl.lowering.values import check_assertion, lower_global
 from shaderbuild_wgsl.reporting import Invalid, Reporter
+from shaderbuild_wgsl.rules.conversions import concrete
 from shaderbuild_wgsl.rules.language import ENABLE_EXTENSIONS, LANGUAGE_EXTENSIONS, Language
 from shaderbuild_wgsl.syntax import Declaration
 
@@ -30,7 +31,22 @@ def lower_module(unit: syntax.Unit, reporter: Reporter, extra_scalars: bool) -> 
     module = lowering.module
     module.entry_points.sort(key=lambda entry: entry.function.pos)
     _number_overrides(module, reporter)
+    if not module.entry_points:
+        module.constants = _constants(lowering.language, unit.declarations)
     return module
+
+
+def _constants(language: Language, declarations: list[Declaration]) -> list[ir.Constant]:
+    found: list[ir.Constant] = []
+    for each in declarations:
+        if isinstance(each, syntax.Value) and isinstance(each.meaning, ir.Constant):
+            try:
+                value = concrete(language, each.meaning)
+            except Invalid:
+                continue  # Only an abstract type can hold it.
+            if isinstance(value, ir.Constant):
+                found.append(ir.Constant(value.type, value.value, each.pos, each.word.text))
+    return found
 
 
 def _likely_order(declarations: list[Declaration]) -> list[Declaration]:

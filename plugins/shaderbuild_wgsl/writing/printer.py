@@ -60,6 +60,8 @@ class _Printer(StatementPrinter):
             self.namer.name(function, function.name)
         for struct in module.structs:
             self.type(struct)
+        for constant in module.constants:
+            self.constant(constant, False)
         for override in module.overrides:
             self._override(override)
         self._gap()

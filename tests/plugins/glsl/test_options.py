@@ -267,7 +267,7 @@ def test_multiview():
     made = glsl(source, edit=edit, version=300, multiview=2)
     assert_holds(made, "GL_OVR_multiview2", "layout(num_views = 2) in;", "float(gl_ViewID_OVR)")
     assert_holds(glsl(source, edit=edit, vulkan=True), "GL_EXT_multiview", "uint(gl_ViewIndex)")
-    assert "needs the option 'multiview'" in refusal(source, edit=edit).message
+    assert "needs the option 'multiview'" in refusal(source, edit=edit, vulkan=False).message
 
 
 KEPT = compute(

@@ -75,7 +75,8 @@ def test_hlsl_refuses_by_name(name, message):
 
 @pytest.mark.parametrize("name", ["mesh", "closest_hit", "ray_query", "references"])
 def test_opengl_refuses_what_only_vulkan_has(name):
-    assert "the first version that does is Vulkan GLSL" in error_of(binary_of(name), "glsl")
+    message = error_of(binary_of(name), "glsl", vulkan=False)
+    assert "the first version that does is Vulkan GLSL" in message
 
 
 @pytest.mark.parametrize("version", ["spirv1.0", "spirv1.3", "spirv1.4", "spirv1.6"])

@@ -2,6 +2,7 @@
 
 import pytest
 
+from dxc import compile_hlsl
 from glslang import try_translation
 from shaderbuild import translate
 from spirv import compiled, error_of, kernel, to_glsl
@@ -135,3 +136,55 @@ def test_each_index_of_a_texture_is_passed_on():
         void main() { color = at(grid[0][1]) + at(grid[1][1]); }"""
     code = to_glsl(compiled(source, "frag")).code
     assert "texture(grid[0][1]," in code and "texture(grid[1][1]," in code
+
+
+def test_structs_between_stages_are_flattened_only_where_the_locations_stay():
+    nested = """struct S { vec4 a; float f[2]; }; layout(location = 0) out S s;
+        void main() { s.f[1] = 1.0; }"""
+    assert "location = 1) out float s_f[2]" in to_glsl(compiled(nested, "vert"), version=320).code
+    array = "layout(location = 0) out B { vec4 a, b; } x[2]; void main() { x[1].b = vec4(1); }"
+    assert "cannot be flattened" in error_of(
+        compiled(array, "vert"), "glsl", flatten_io_blocks=True
+    )
+
+
+def test_barycentrics_keep_their_sampling():
+    source = "float3 main(centroid float3 b : SV_Barycentrics) : SV_Target { return b; }"
+    needs = {"shader_model": "6.1"}
+    binary = compile_hlsl(source, stage="fragment", format="spirv", requirements=needs)
+    assert "interpolateAtCentroid(gl_BaryCoordEXT)" in to_glsl(binary).code
+
+
+def test_an_atomic_load_from_a_buffer_that_is_only_read():
+    source = """#extension GL_KHR_memory_scope_semantics : require
+        layout(binding = 0) readonly buffer Data { uint n; } data;
+        shared uint seen;
+        void main() { seen = atomicLoad(data.n, gl_ScopeDevice, 0, 0); }"""
+    assert "seen = data.n;" in to_glsl(compiled(source)).code
+
+
+@pytest.mark.parametrize("vulkan", [False, True])
+def test_es_has_no_64_bit_integers(vulkan):
+    source = """#extension GL_ARB_gpu_shader_int64 : require
+        shared uint64_t n; void main() { n++; }"""
+    assert "no 64-bit integers" in error_of(compiled(source), "glsl", version=320, vulkan=vulkan)
+
+
+def test_flattening_keeps_a_row_for_each_vertex():
+    source = """layout(triangles) in; layout(points, max_vertices = 1) out;
+        layout(location = 0) in float weights[3][2];
+        void main() {
+            float all[3][2] = weights;
+            gl_Position.x = all[2][1] + weights[1][0] + gl_in[1].gl_ClipDistance[1]; EmitVertex();
+        }"""
+    code = to_glsl(compiled(source, "geom"), flatten_arrays=True).code
+    assert "weights[3][2];" in code and "[6]" in code
+
+
+def test_older_versions_get_extensions_and_no_later_words():
+    source = """layout(binding = 0) readonly buffer Data { int n; } data;
+        layout(binding = 1) uniform sampler2D images[2];
+        layout(location = 0) out vec4 color;
+        void main() { color = texture(images[data.n], vec2(0)); }"""
+    assert "readonly" not in to_glsl(compiled(source, "frag"), version=410).code
+    assert "GL_EXT_gpu_shader5" in to_glsl(compiled(source, "frag"), version=310).code

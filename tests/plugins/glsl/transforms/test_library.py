@@ -20,3 +20,18 @@ def test_what_only_a_fragment_shader_can_do(options):
         made, "#ifdef FRAGMENT_STAGE float slope(", "#endif #ifdef FRAGMENT_STAGE void cut("
     )
     assert_holds(made, "#endif float plain()", "local_size_x = 1")
+
+
+@pytest.mark.parametrize("options", [{}, {"vulkan": True}, {"es": True}])
+def test_what_nothing_uses(options):
+    source = """const scale = 2.5;
+        const pair = array(1, 2);
+        const vast = 1e300;
+        override count = 3u;
+        override open: f32;
+        @group(0) @binding(0) var image: texture_2d<f32>;
+        fn last(list: ptr<storage, array<u32>>) -> u32 { return list[arrayLength(list) - 1]; }
+        fn bump(n: ptr<workgroup, atomic<u32>>) { atomicAdd(n, 1); }"""
+    made = glsl(source, **options)
+    assert_holds(made, "const float scale = 2.5;", "const int pair[2]", "const uint count = 3u;")
+    assert_holds(made, "2D image;", "uint last()", "atomicAdd(bump_n, 1u)")

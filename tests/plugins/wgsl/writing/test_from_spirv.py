@@ -7,7 +7,7 @@ import pytest
 from dxc import compile_hlsl
 from gpu import run_wgsl
 from shaderbuild import translate
-from spirv import bits, compiled, error_of, kernel, results, run_route
+from spirv import bits, compiled, error_of, kernel, results, run_route, to_hlsl
 from wgpu_modules import complaints
 
 WORDS = bits(*[float(n) for n in range(1, 161)])
@@ -265,6 +265,20 @@ def test_unreachable_ends_and_endless_loops():
           if (data.words[0] == 0) { for (;;) {} }
         }"""
     same_results(compiled(source), [1, 0])
+
+
+def test_a_discard_in_a_callee_ends_the_callers_loop():
+    source = """layout(location = 0) out vec4 color;
+        void cut(float x) { if (x > 3.0 && gl_FragCoord.x < 1.0) discard; }
+        void main() {
+          for (float x = 0.0; x < 9.0 || gl_FragCoord.x < 1.0; x++) { cut(x); }
+          color = vec4(1);
+        }"""
+    code = written(compiled(source, "frag")).code
+    assert "terminated = true; discard; return;" in " ".join(code.split())
+    assert "); if terminated { return; }" in " ".join(code.split())
+    assert complaints([code]) == [""]
+    assert "if (terminated)" in to_hlsl(compiled(source, "frag")).code
 
 
 def test_an_override_that_sizes_a_local_array_is_fixed():
