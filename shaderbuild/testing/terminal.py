@@ -40,7 +40,8 @@ def describe(outcome: Outcome) -> Iterator[str]:
         for run in outcome.runs:
             first = shown.setdefault(repr(run.mismatches), run)
             if run.mismatches and first is not run:
-                yield f"{run.title} differs in the same way as {first.title}"
+                against = run.mismatches[0].against
+                yield f"{run.title} differs from {against} just as {first.title} does"
             else:
                 yield from _describe_run(run)
     for note in outcome.notes:

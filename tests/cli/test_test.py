@@ -142,7 +142,7 @@ def test_an_error_in_handwritten_code_points_at_it(whole):
 def test_handwritten_code_cannot_cover_for_a_wrong_source(whole):
     text = whole[1]["right where the WGSL is wrong"]
     assert text.startswith("FAIL")
-    assert "\n      HLSL via Vulkan (d3d12, text) differs from the expected values" in text
+    assert "\n      HLSL via Vulkan (d3d12, text) differs from the expected values just as" in text
 
 
 def test_a_handwritten_fragment_shader_is_linked_by_semantic(whole):
