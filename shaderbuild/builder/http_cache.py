@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import base64
 import http.client
+import io
 import os
+import socket
 import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
+from typing import Any
 from urllib.parse import quote, urlsplit
 
 from shaderbuild.builder import action_result
@@ -21,10 +24,41 @@ _LARGEST_RESULT = 16 << 20
 _LARGEST_FILE = 256 << 20
 _NEW_CONNECTIONS_AT_ONCE = 4
 """A small server, such as Python's own, lets five wait, and drops or resets the rest."""
+_SLOW_IN_A_ROW = 8
+_SLOW_SHARE = 0.1
+"""Answers that each take this share of the time limit cost more than the work that they save."""
 
 
 class Unreachable(Exception):
     """The server is down, slow or unwilling. The message completes "the shared cache ..."."""
+
+
+class TooLarge(Unreachable):
+    """The server refuses one file, and may take others."""
+
+
+class _Hurried(io.RawIOBase):
+    """Stands for a socket in one response, all of which must come before the deadline."""
+
+    def __init__(self, connection: socket.socket, deadline: float) -> None:
+        self._socket, self._deadline = connection, deadline
+        self._file = connection.makefile("rb", buffering=0)
+
+    def makefile(self, mode: str) -> io.BufferedReader:
+        return io.BufferedReader(self)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int | None:
+        if (left := self._deadline - time.monotonic()) <= 0:
+            raise TimeoutError
+        self._socket.settimeout(left)
+        return self._file.readinto(buffer)
+
+    def close(self) -> None:
+        self._file.close()
+        super().close()
 
 
 class HttpCache:
@@ -36,7 +70,7 @@ class HttpCache:
         self._connections: dict[int, http.client.HTTPConnection] = {}
         self._sent: set[str] = set()
         self._opening = threading.Semaphore(_NEW_CONNECTIONS_AT_ONCE)
-        self._timeouts = 0
+        self._timeouts = self._slow = 0
         self._headers = {}
         if token := os.environ.get(TOKEN_VARIABLE, "").strip():
             basic = f"Basic {base64.b64encode(os.fsencode(token)).decode()}"
@@ -94,8 +128,13 @@ class HttpCache:
             # The text of a ValueError may hold a header, and so the token.
             cause = getattr(error, "strerror", None) or type(error).__name__
             raise Unreachable(f"cannot be reached ({cause})") from None
+        if self._slow >= _SLOW_IN_A_ROW:
+            self._slow = 0
+            raise Unreachable(f"takes over {self._timeout * _SLOW_SHARE:g} s for each answer")
         if method == "GET" and status == 404:
             return None
+        if status == 413:
+            raise TooLarge(f"refused a file of {len(body or b''):,} bytes as too large")
         if status // 100 != 2:
             advice = f"; check {TOKEN_VARIABLE} and 'cache.read_only'" * (status in (401, 403, 405))
             raise Unreachable(f"answered a {method} with {status}{advice}")
@@ -122,14 +161,22 @@ class HttpCache:
         body: bytes | None,
         limit: int,
     ) -> tuple[int, bytes]:
-        deadline = time.monotonic() + self._timeout
+        start = time.monotonic()
+
+        def respond(plain: socket.socket, method: str) -> http.client.HTTPResponse:
+            hurried: Any = _Hurried(plain, start + self._timeout)
+            return http.client.HTTPResponse(hurried, method=method)
+
+        connection.response_class = respond  # type: ignore[assignment]
+        if connection.sock:
+            connection.sock.settimeout(self._timeout)
         connection.request(method, path, body, self._headers)
         content = bytearray()
         with connection.getresponse() as response:
+            is_slow = time.monotonic() - start > self._timeout * _SLOW_SHARE
+            self._slow = self._slow + 1 if is_slow else 0
             while chunk := response.read1(1 << 16):
                 content += chunk
-                if time.monotonic() > deadline:
-                    raise TimeoutError
                 if len(content) > limit:  # Too long to be right, which the caller will find.
                     connection.close()
                     break

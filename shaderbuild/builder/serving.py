@@ -22,6 +22,7 @@ from shaderbuild.builder.result import BuildResult, Change
 from shaderbuild.errors import UsageError
 
 _OBJECT = re.compile(rf"/{OBJECTS}/([0-9a-f]{{64}})(\.[\w.-]+)?", re.ASCII)
+_SUFFIX_START = len(f"{OBJECTS}/") + 64
 _KEEP_ALIVE = 10.0
 _MOST_UNREAD = 1000
 
@@ -30,17 +31,20 @@ class Server(socketserver.ThreadingTCPServer):
     """Listens from the start, and answers from the first `publish` on."""
 
     daemon_threads = True
+    request_queue_size = socket.SOMAXCONN  # A game that starts asks for everything at once.
     allow_reuse_address = hasattr(socket, "AF_UNIX")  # On Windows it would let two share a port.
 
     def __init__(self, host: str, port: int) -> None:
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         try:
             super().__init__((host, port), _Handler)
-        except OSError as error:
-            raise UsageError(f"cannot listen on {host}, port {port}: {error.strerror}") from None
+        except (OSError, TypeError) as error:  # The second is for a name that cannot be encoded.
+            cause = getattr(error, "strerror", error)
+            raise UsageError(f"cannot listen on {host}, port {port}: {cause}") from None
         self.host = host.lower()
         self.url = f"http://{f'[{host}]' if ':' in host else host}:{self.server_address[1]}/"
         self.result: BuildResult | None = None
+        self._suffixes = {".json"}
         self._lock = threading.Lock()
         self._listeners: set[SimpleQueue[bytes]] = set()
 
@@ -49,6 +53,8 @@ class Server(socketserver.ThreadingTCPServer):
             if self.result is None:
                 threading.Thread(target=self.serve_forever, args=[0.1], daemon=True).start()
             self.result = result
+            paths = (change.artifact.path for change in result.changes)
+            self._suffixes = self._suffixes | {path[_SUFFIX_START:] for path in paths}
             batch = _batch(result, result.changes) if self._listeners else b""
             for listener in list(self._listeners):
                 if listener.qsize() < _MOST_UNREAD:
@@ -70,6 +76,17 @@ class Server(socketserver.ThreadingTCPServer):
     def unsubscribe(self, listener: SimpleQueue[bytes]) -> None:
         with self._lock:
             self._listeners.discard(listener)
+
+    def stored(self, path: str) -> bytes | None:
+        """Only content that has the hash asked for, so no link or stray file leaks anything."""
+        assert self.result
+        if match := _OBJECT.fullmatch(path):
+            for suffix in [match[2]] if match[2] else self._suffixes:
+                with suppress(OSError):
+                    content = (self.result.output / OBJECTS / (match[1] + suffix)).read_bytes()
+                    if digest_of(content) == match[1]:
+                        return content
+        return None
 
     def server_close(self) -> None:
         if getattr(self, "result", None):
@@ -118,7 +135,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._stream()
         elif path == f"/{MANIFEST}":
             self._reply("application/json", format_manifest([format_lines(result.artifacts)]))
-        elif (content := _object(result, path)) is not None:
+        elif (content := self.server.stored(path)) is not None:
             self._reply("application/octet-stream", content)
         else:
             self.send_error(404)
@@ -129,7 +146,7 @@ class _Handler(BaseHTTPRequestHandler):
         address, own = _address(host), _address(self.server.host)
         is_local = own is not None and own.is_loopback
         if host != self.server.host and (not address or (is_local and not address.is_loopback)):
-            return "The Host header names another server"
+            return "The Host header is missing, or names another server"
         if (origin := self.headers["Origin"]) is not None:
             page = _address(_host_of(origin))
             if not (page and page.is_loopback and re.fullmatch(r"https?://[\w.:\[\]]+", origin)):
@@ -162,14 +179,3 @@ class _Handler(BaseHTTPRequestHandler):
                 self.wfile.write(batch)
         finally:
             self.server.unsubscribe(listener)
-
-
-def _object(result: BuildResult, path: str) -> bytes | None:
-    """Only content that has the hash asked for, so no link or stray file leaks anything."""
-    if match := _OBJECT.fullmatch(path):
-        folder = result.output / OBJECTS
-        for file in [folder / (match[1] + match[2])] if match[2] else folder.glob(match[1] + "*"):
-            with suppress(OSError):
-                if digest_of(content := file.read_bytes()) == match[1]:
-                    return content
-    return None

@@ -12,18 +12,35 @@ import time
 from collections.abc import Callable, Collection
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from shaderbuild.builder.cache import Listing, files_of_entry
 from shaderbuild.builder.config import CacheSettings
 from shaderbuild.builder.folder import OutputError, read_record
-from shaderbuild.builder.http_cache import HttpCache, Unreachable
+from shaderbuild.builder.http_cache import HttpCache, TooLarge, Unreachable
 from shaderbuild.builder.observed import digest_of
 from shaderbuild.builder.store import Store, digest_in_name, object_name
+from shaderbuild.errors import UsageError
+
+READ_ONLY_VARIABLE = "SHADERBUILD_CACHE_READ_ONLY"
 
 _ENTRY = "entry.json"
 _REQUESTS_AT_ONCE = 16
 _SECONDS_OF_REST = 60
+
+
+class _Lane:
+    """Requests in one direction. A fetch never waits behind uploads, nor rests for their fault."""
+
+    def __init__(self, settings: CacheSettings) -> None:
+        self.server = HttpCache(settings)
+        self.threads = ThreadPoolExecutor(_REQUESTS_AT_ONCE, "shaderbuild-cache")
+        self.rests_until = 0.0
+
+    @property
+    def is_resting(self) -> bool:
+        return time.monotonic() < self.rests_until
 
 
 class SharedCache:
@@ -33,11 +50,10 @@ class SharedCache:
         self._settings = settings
         self._warnings = warnings
         self._has_warned = False
-        self._server = HttpCache(settings)
-        self._threads = ThreadPoolExecutor(_REQUESTS_AT_ONCE, "shaderbuild-cache")
-        self._rests_until = 0.0
+        self._is_read_only = _is_read_only(settings)
+        self._down, self._up = _Lane(settings), _Lane(settings)
         self._known: set[str] | None = None
-        self._uploads: list[Future[None]] = []
+        self._uploads: dict[str, Future[None]] = {}
 
     def fetch(self, store: Store, key: str, lead: Callable[[Listing], str]) -> Future[None]:
         """Bring an entry into the store, if the server has it. `lead` gives a listing's key."""
@@ -47,31 +63,34 @@ class SharedCache:
                 self._download(store, lead(listing))
 
         self._load_known(store)
-        return self._threads.submit(self._attempt, follow)
+        return self._down.threads.submit(self._attempt, self._down, follow)
 
     def upload(self, store: Store, used: set[str], made: Collection[str]) -> None:
         """Start to send the entries in use that were just `made`, or that the server may lack."""
         known = self._load_known(store)
         known &= used
         known.difference_update(made)
-        if not self._settings.read_only and time.monotonic() >= self._rests_until:
-            self._uploads = [each for each in self._uploads if not each.done()]
-            for key in used - known:
-                self._uploads.append(self._threads.submit(self._attempt, self._upload, store, key))
+        if self._is_read_only or self._down.is_resting or self._up.is_resting:
+            return
+        self._uploads = {key: each for key, each in self._uploads.items() if not each.done()}
+        for key in (used - known - self._uploads.keys()) | used.intersection(made):
+            step = partial(self._upload, store, key)
+            self._uploads[key] = self._up.threads.submit(self._attempt, self._up, step)
 
     def finish(self, store: Store, waits: bool) -> None:
         """End a build, and note what the server is known to have."""
         if waits:
-            wait(self._uploads)
+            wait(self._uploads.values())
         self._has_warned = False
         with suppress(OutputError):
             known = sorted(self._load_known(store).copy())
             store.folder.write_record(store.folder.shared, [self._settings.url, known])
 
     def close(self) -> None:
-        self._rests_until = float("inf")
-        self._threads.shutdown(cancel_futures=True)
-        self._server.close()
+        self._down.rests_until = self._up.rests_until = float("inf")
+        for lane in (self._down, self._up):
+            lane.threads.shutdown(cancel_futures=True)
+            lane.server.close()
 
     def _load_known(self, store: Store) -> set[str]:
         if self._known is None:
@@ -80,14 +99,19 @@ class SharedCache:
             self._known = set(record[1]) if isinstance(record, list) and is_same else set()
         return self._known
 
-    def _attempt(self, step: Callable[..., None], *arguments: Any) -> None:
-        if time.monotonic() < self._rests_until:
+    def _attempt(self, lane: _Lane, step: Callable[[], None]) -> None:
+        if lane.is_resting:
             return
         try:
-            step(*arguments)
+            step()
+        except TooLarge as error:
+            self._warn(f"{error}; raise its limit, which in nginx is client_max_body_size")
         except Unreachable as error:
-            self._rests_until = max(self._rests_until, time.monotonic() + _SECONDS_OF_REST)
-            self._warn(f"{error}, so the build goes on without it")
+            if lane.is_resting:  # Another request has said so, perhaps in the last build.
+                return
+            lane.rests_until = max(lane.rests_until, time.monotonic() + _SECONDS_OF_REST)
+            outcome = "it is sent nothing" if lane is self._up else "the build goes on without it"
+            self._warn(f"{error}, so {outcome}")
         except (ValueError, LookupError, TypeError, RecursionError):
             self._warn("gave damaged files, which were not used")
 
@@ -97,7 +121,7 @@ class SharedCache:
             self._warnings.append(f"the shared cache at {self._settings.url} {message}")
 
     def _download(self, store: Store, key: str) -> object:
-        files = self._server.get(key)
+        files = self._down.server.get(key)
         if files is None:
             return None
         owner, entry = json.loads(files.pop(_ENTRY))
@@ -128,8 +152,16 @@ class SharedCache:
                 return
             if digest_of(files[path]) not in path:
                 return
-        self._server.put(key, files)
+        self._up.server.put(key, files)
         self._load_known(store).add(key)
+
+
+def _is_read_only(settings: CacheSettings) -> bool:
+    """A team shares one config, so each machine's own rights come from its environment."""
+    given = os.environ.get(READ_ONLY_VARIABLE, "").strip().lower()
+    if given not in ("", "0", "1", "false", "true"):
+        raise UsageError(f"{READ_ONLY_VARIABLE} must be 1 or 0, not '{given}'")
+    return given in ("1", "true") if given else settings.read_only
 
 
 def _paths(entry: Any) -> list[str]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -9,53 +10,74 @@ from contextlib import ExitStack
 
 import pytest
 
+from needs import missing
 from nginx import nginx
 from processes import eventually, is_running
-from toy_project import PACKED, ToyProject
+from shaderbuild import ToolError
+from shaderbuild.builder import cluster, roster
+from shaderbuild.builder.progress import Progress
+from shaderbuild.builder.session import Session
+from toy_project import ToyProject
 
-# Holds the first translation of `slow`, and has a version that a worker's environment can set.
+# Holds the first translation of `slow`, notes which process translates each name, and has a
+# version that a worker's environment can set.
 PLUGIN = """
 import os, pathlib, time
 
 __version__ = os.environ.get("EDITION", "")
 
 def stall(module, context):
-    if module.functions[0].name == "slow" and (folder := os.environ.get("NOTES")):
-        if not list(pathlib.Path(folder).glob("*.held")):
+    name = module.functions[0].name
+    if folder := os.environ.get("NOTES"):
+        pathlib.Path(folder, f"{name}.done").write_text(f"{os.getppid()} {os.getpid()}")
+        if name == "slow" and not list(pathlib.Path(folder).glob("*.held")):
             pathlib.Path(folder, f"{os.getppid()} {os.getpid()}.held").touch()
             time.sleep(600)
 """
 LOCAL = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+NO_SHADERBUILD = ("--preload", "import sys; sys.modules['shaderbuild'] = None")
 
 
 class Farm(ExitStack):
+    """Its scheduler cannot import shaderbuild."""
+
     def __init__(self, folder):
         super().__init__()
         self.folder = folder
         self.workers = {}
 
-    def start(self, kind, *words, ready, **variables):
+    def start(self, kind, *words, ready, under=(), **variables):
         log = self.folder / f"{kind}{len(self.workers)}.log"
-        program = [sys.executable, "-m", f"distributed.cli.dask_{kind}", *LOCAL, *words]
-        environment = os.environ | {"NOTES": str(self.folder)} | variables
+        program = [*under, sys.executable, "-m", f"distributed.cli.dask_{kind}", *LOCAL, *words]
+        environment = os.environ | {"NOTES": str(self.folder), "TMPDIR": str(self.folder)}
         with log.open("w") as file:
-            process = subprocess.Popen(program, cwd=self.folder, stderr=file, env=environment)
+            process = subprocess.Popen(
+                program, cwd=self.folder, stderr=file, env=environment | variables
+            )
         self.callback(process.wait)
         self.callback(process.kill)
         eventually(lambda: ready in log.read_text() or process.poll() is not None, 300)
         assert process.poll() is None, log.read_text()
         return process
 
-    def open(self):
-        self.start("scheduler", "--port=0", "--scheduler-file=where.json", ready="Scheduler at")
+    def open(self, port=0):
         where = self.folder / "where.json"
+        where.unlink(missing_ok=True)
+        words = (f"--port={port}", "--scheduler-file=where.json", *NO_SHADERBUILD)
+        self.scheduler = self.start("scheduler", *words, ready="Scheduler at")
         eventually(lambda: where.exists() and where.read_text().rstrip().endswith("}"))
         self.address = json.loads(where.read_text())["address"]
 
-    def hire(self, **variables):
-        words = (self.address, "--no-nanny", "--nthreads=1", "--local-directory=.")
+    def hire(self, *words, **variables):
+        words += (self.address, "--no-nanny", "--nthreads=1", "--local-directory=.")
         process = self.start("worker", *words, ready="Registered to", **variables)
         self.workers[process.pid] = process
+        return process
+
+    def maker(self, name):
+        """The ids of the Dask worker, and of its child, that last translated a name."""
+        note = self.folder / f"{name}.done"
+        return tuple(map(int, eventually(lambda: note.exists() and note.read_text(), 300).split()))
 
 
 @pytest.fixture
@@ -66,56 +88,129 @@ def farm(tmp_path):
         yield farm
 
 
-def game(folder, tables=""):
-    project = ToyProject(folder, a="first +lib.txt", b="slow")
+def game(folder, **shaders):
+    project = ToyProject(folder, **shaders)
     project.write("lib.txt", "included")
     project.plugin(PLUGIN, transforms="Transform('stall', stall, targets=['listing'])")
-    project.configure(PACKED + tables)
     return project
 
 
-def test_a_worker_with_another_version_is_refused_and_one_that_dies_is_survived(farm, tmp_path):
-    project = game(tmp_path / "game")
+def test_workers_are_refused_join_and_die_during_a_build(farm, tmp_path):
+    # The largest source goes first, and the job after it waits for the same worker.
+    project = game(tmp_path / "game", a="slow" + " " * 30, b="second +lib.txt", c="third")
+    project.shader("d", "crash")
+    project.configure(timeout=600)
     farm.hire(EDITION="2")
     run = project.command("build", "--scheduler", farm.address)
     assert run.code == 2 and "is refused: it has another version of plugin 'extra'" in run.err
 
-    farm.hire()
-    farm.hire()
-    project.shader("c", "crashes")
-    with project.start("build", "--json", "--scheduler", farm.address) as process:
-        held = eventually(lambda: next(farm.folder.glob("*.held"), None), 300)
-        machine, child = map(int, held.stem.split())
-        farm.workers[machine].send_signal(signal.SIGKILL)
-        report = json.loads(process.communicate(timeout=300)[0])
+    first = farm.hire()
+    process = farm.enter_context(project.start("build", "--json", "--scheduler", farm.address))
+    farm.callback(process.kill)
+    machine, child = farm.maker("slow")
+    farm.hire(*NO_SHADERBUILD)
+    late = farm.hire()
+    assert (machine, farm.maker("third")[0]) == (first.pid, late.pid)
+    first.send_signal(signal.SIGKILL)
+    report = json.loads(process.communicate(timeout=300)[0])
     eventually(lambda: not is_running(child))
-    crash, refusal = (each["message"] for each in report["diagnostics"])
-    assert "crashed (exit code 70)" in crash and "is refused" in refusal
-    assert project.entry_points() == ["first", "included", "slow"]
+    crash, other, bare = (each["message"] for each in report["diagnostics"])
+    assert "crashed (exit code 70)" in crash and "is refused: it has another version" in other
+    assert "is refused: it cannot run shaderbuild's jobs (ModuleNotFoundError" in bare
+    assert project.entry_points() == ["slow", "included", "second", "third"]
 
 
-def test_a_local_a_distributed_and_a_cached_build_give_one_manifest(farm, tmp_path):
-    def wesl_game(name, cache=""):
-        project = ToyProject(tmp_path / name)
-        project.write("lib/maths.wesl", "fn twice(x: f32) -> f32 { return x * super::k::K; }")
-        project.write("lib/k.wgsl", "const K = 2.0;")
-        project.write(
-            "main.wesl",
-            "@fragment fn main(@location(0) x: f32) -> @location(0) f32 {"
-            "  @if(A) return maths::maths::twice(x); @else return x; }",
-        )
-        tables = 'libraries.maths = "lib"\n[targets.d3d12]\nformat = "dxil"\n'
-        tables += '[[variants]]\nsources = ["main.wesl"]\nfeatures.A = [false, true]\n'
-        project.configure(tables + cache, sources=["*.wesl"], plugins=[])
-        return project
+def test_a_watch_shares_a_farm_and_outlasts_its_scheduler(farm, tmp_path, monkeypatch):
+    mine, theirs = game(tmp_path / "mine", a="first"), game(tmp_path / "theirs", a="other")
+    worker = farm.hire()
+    with Session(str(mine.config), farm.address, eager=True) as session:
+        session.build(Progress())
+        theirs.build(scheduler=farm.address)
+        mine.shader("a", "second +loop")
+        (mine.folder / "loop").symlink_to("loop")
+        (error,) = session.build(Progress()).diagnostics
+        assert error.path == "loop" and "cannot read this file" in error.message
+        assert farm.maker("first") == farm.maker("second") != farm.maker("other")
 
-    farm.hire()
+        for process in (worker, farm.scheduler):
+            process.kill()
+            process.wait()
+        farm.open(farm.address.rpartition(":")[2])
+        mine.shader("a", "third")
+        with monkeypatch.context() as patch:
+            patch.setattr(roster, "_PATIENCE", 0.1)
+            with pytest.raises(ToolError, match="has no usable worker"):
+                session.build(Progress())
+        farm.hire()
+        assert session.build(Progress()).ok and mine.entry_points() == ["third"]
+
+
+def real_game(folder, value, cache=""):
+    """Each file that a job needs, apart from the sources, holds `value`."""
+    project = ToyProject(folder / "game")
+    project.write("../lib/maths.wesl", "fn twice(x: f32) -> f32 { return x * super::k::K; }")
+    project.write("../lib/k.wgsl", f"const K = {value}.0;")
+    project.write(
+        "main.wesl",
+        "@fragment fn main(@location(0) x: f32) -> @location(0) f32 {"
+        "  @if(A) return maths::maths::twice(x); @else return x; }",
+    )
+    project.write("old.ps.hlsl", '#include "outer.h"\nfloat4 main() : SV_Target { return V; }')
+    project.write("include/outer.h", '#include "inner.h"\n')
+    project.write("include/inner.h", f"#define V {value}\n")
+    project.write("plugins/_data/name.txt", f"named_{value}")
+    project.plugin(
+        """
+        import pathlib
+        def rename(module, context):
+            name = (pathlib.Path(__file__).parent / "_data/name.txt").read_text()
+            module.entry_points[0].function.name = name
+        """,
+        transforms="Transform('rename', rename, targets=['hlsl'])",
+    )
+    tables = 'libraries.maths = "../lib"\n[targets.d3d12]\nformat = "dxil"\n'
+    tables += '[[variants]]\nsources = ["*.wesl"]\nfeatures.A = [false, true]\n'
+    tables += '[[source_options]]\nsources = ["*.hlsl"]\ninclude_folders = ["include"]\n'
+    project.configure(tables + cache, sources=["*.hlsl"])
+    return project
+
+
+def with_folder_replaced(folder, decoy):
+    """The start of a command for which `folder` holds what `decoy` does."""
+    script = 'mount --bind "$1" "$2" && shift 2 && exec "$@"'
+    words = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, "sh", decoy, folder]
+    if not shutil.which("unshare") or subprocess.run([*words, "true"]).returncode:
+        missing("this system gives no mount namespace")
+    return words
+
+
+def test_a_local_a_cached_and_a_distributed_build_with_no_shared_disk_give_one_manifest(
+    farm, tmp_path, monkeypatch
+):
     with nginx(tmp_path) as server:
         cache = f'[cache]\nurl = "{server.url}"\ntimeout = 60'
-        local, far, cached = wesl_game("local"), wesl_game("far", cache), wesl_game("cached", cache)
-        assert local.work() == (2, 2)
+        local, decoy = real_game(tmp_path / "local", 2), real_game(tmp_path / "decoy", 3)
+        far, cached = (real_game(tmp_path / name, 2, cache) for name in ("far", "cached"))
+        decoy.write("../lib/k.wesl", "would be found first")
+        decoy.write("outer.h", "would be found first")
+        elsewhere = with_folder_replaced(tmp_path / "far", tmp_path / "decoy")
+        seen = subprocess.check_output([*elsewhere, "cat", far.folder / "include/inner.h"])
+        assert seen == b"#define V 3\n"
+        farm.hire(under=elsewhere)
+
+        work = local.work()
         result = far.build(scheduler=farm.address)
-        assert (result.translated, result.compiled, result.diagnostics) == (2, 2, [])
+        assert (result.translated, result.compiled, result.diagnostics) == (*work, [])
         assert cached.work() == (0, 0)
     assert local.manifest.read_bytes() == far.manifest.read_bytes() == cached.manifest.read_bytes()
-    assert len(cached.artifacts()) == 2
+    assert [each["function"] for each in far.artifacts()].count("named_2") == 2
+
+    # Once the files of one source are known, another that imports the same takes two rounds.
+    rounds, call = [], cluster.Cluster._call
+    monkeypatch.setattr(cluster.Cluster, "_call", lambda *a: rounds.append(a[2][0]) or call(*a))
+    real_game(tmp_path / "far", 4)
+    with Session(str(far.config), farm.address) as session:
+        session.build(Progress())
+        shutil.copy(far.folder / "main.wesl", far.folder / "new.wesl")
+        session.build(Progress())
+    assert rounds.count("new.wesl") == 2 < rounds.count("main.wesl")

@@ -1,11 +1,12 @@
 import json
 import socket
-from contextlib import closing
+from contextlib import ExitStack, closing
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
 
+from shaderbuild import UsageError
 from shaderbuild.builder.serving import Server
 from toy_project import PACKED, Watcher
 
@@ -102,3 +103,19 @@ def test_a_port_in_use_is_an_error(project):
         process = project.start("watch", "--serve", str(taken.getsockname()[1]))
         assert "error: cannot listen on 127.0.0.1, port" in process.communicate(timeout=60)[1]
     assert process.returncode == 2
+
+
+def test_a_name_that_no_host_can_have_is_an_error():
+    with pytest.raises(UsageError, match=r"cannot listen on é\.\.x, port 0: \w"):
+        Server("é..x", 0)
+
+
+def test_many_connections_can_wait_for_the_first_build(project):
+    result = project.build()
+    with Server("127.0.0.1", 0) as server, ExitStack() as stack:
+        games = [HTTPConnection(*server.server_address, timeout=10) for _ in range(40)]
+        for game in games:
+            stack.callback(game.close)
+            game.request("GET", "/" + result.artifacts[0].reflection.removesuffix(".json"))
+        server.publish(result)
+        assert {json.load(game.getresponse())["entry_point"] for game in games} == {"first"}

@@ -3,19 +3,26 @@
 import hashlib
 import shutil
 import socket
+import ssl
+import subprocess
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from google.protobuf.empty_pb2 import Empty
 from google.protobuf.unknown_fields import UnknownFieldSet
 
+from needs import missing
 from nginx import TOKEN, nginx
+from processes import eventually
 from shaderbuild.builder import action_result
 from shaderbuild.builder.config import CacheSettings
-from shaderbuild.builder.http_cache import HttpCache
+from shaderbuild.builder.http_cache import HttpCache, Unreachable
+from shaderbuild.builder.progress import Progress
+from shaderbuild.builder.session import Session
 from toy_project import LISTING, PACKED, ToyProject
 
 
@@ -132,22 +139,146 @@ def test_a_cache_that_is_down_or_slow_costs_one_warning(project, said):
         assert project.build().diagnostics == []
 
 
+@contextmanager
+def small_server(get, put=None, tls=None):
+    """The URL of Python's own server, with these functions for its methods."""
+    methods = {"do_GET": get, "do_PUT": put, "log_message": lambda *_: None}
+    handler = type("Handler", (BaseHTTPRequestHandler,), methods)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as small:
+        if tls:
+            small.socket = tls.wrap_socket(small.socket, server_side=True)
+        threading.Thread(target=small.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield f"http{'s' * bool(tls)}://127.0.0.1:{small.server_port}/"
+        finally:
+            small.shutdown()
+
+
+def miss(request):
+    request.send_error(404)
+
+
 def test_a_server_that_keeps_no_connection_is_not_sent_more_than_it_lets_wait():
     waiting, counts = [], []
 
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            waiting.append(self)
-            counts.append(len(waiting))
-            time.sleep(0.05)
-            waiting.remove(self)
-            self.send_error(404)
+    def get(request):
+        waiting.append(request)
+        counts.append(len(waiting))
+        time.sleep(0.05)
+        waiting.remove(request)
+        miss(request)
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as small:
-        threading.Thread(target=small.serve_forever, daemon=True).start()
-        url = f"http://127.0.0.1:{small.server_port}/"
+    with small_server(get) as url, ThreadPoolExecutor(16) as threads:
         cache = HttpCache(CacheSettings(url=url, read_only=False, timeout=60))
-        with ThreadPoolExecutor(16) as threads:
-            assert list(threads.map(cache.get, map(str, range(32)))) == [None] * 32
-        small.shutdown()
-    assert max(counts) <= small.request_queue_size
+        assert list(threads.map(cache.get, map(str, range(32)))) == [None] * 32
+    assert max(counts) <= ThreadingHTTPServer.request_queue_size
+
+
+def test_a_server_that_is_slow_within_the_time_limit_is_given_up(project, monkeypatch):
+    monkeypatch.setattr("shaderbuild.builder.http_cache._SLOW_SHARE", 0.001)
+    asked = []
+
+    def get(request):
+        asked.append(request.path)
+        time.sleep(0.07)
+        miss(request)
+
+    for number in range(60):
+        project.shader(f"more{number}", "same")
+    with small_server(get) as url:
+        project.configure(f'{PACKED}[cache]\nurl = "{url}"\ntimeout = 60')
+        result = project.build()
+    (warning,) = result.diagnostics
+    assert "takes over 0.06 s for each answer" in warning.message
+    assert result.ok and len(asked) < 30
+
+
+@pytest.mark.parametrize("start", [b"HTTP/1.1 200 OK\r\nX: ", b"HTTP/1.1 200 OK\r\n\r\n"])
+def test_the_time_limit_is_for_a_whole_answer(start):
+    def get(request):
+        with suppress(OSError):
+            request.wfile.write(start)
+            for _ in range(200):
+                request.wfile.write(b"x")
+                time.sleep(0.02)
+
+    with small_server(get) as url, pytest.raises(Unreachable, match="did not answer"):
+        HttpCache(CacheSettings(url=url, read_only=False, timeout=0.2)).get("key")
+
+
+def test_a_file_that_is_too_large_for_the_server_keeps_no_other_from_it(project, server):
+    for number in range(40):
+        project.shader(f"more{number}", "same")
+    project.shader("large", "same" + " " * 2**20)
+    share(project, server.url)
+    (warning,) = project.build().diagnostics
+    assert "too large; raise its limit" in warning.message
+    assert checkout(project).work() == (2, 0)
+
+
+@pytest.mark.parametrize("status", [403, None])
+def test_a_watch_still_fetches_while_uploads_are_refused_or_stuck(project, status):
+    asked, sent, release = [], [], threading.Event()
+
+    def put(request):
+        request.rfile.read(int(request.headers["Content-Length"]))
+        sent.append(request.path)
+        if not status:
+            release.wait()
+        request.send_error(403)
+
+    def get(request):
+        asked.append(request.path)
+        miss(request)
+
+    for number in range(20):
+        project.shader(f"more{number}", "same")
+    with small_server(get, put) as url, Session(str(project.config), eager=True) as session:
+        share(project, url)
+        try:
+            said = session.build(Progress()).diagnostics
+            eventually(lambda: said or session.project.mishaps if status else len(sent) >= 4)
+            asked.clear()
+            project.shader("a", "edited")
+            assert session.build(Progress()).ok and asked
+        finally:
+            release.set()
+
+
+def test_the_environment_outranks_read_only(project, server, monkeypatch):
+    share(project, server.url)
+    monkeypatch.setenv("SHADERBUILD_CACHE_READ_ONLY", "no thanks")
+    assert "must be 1 or 0" in project.command("build").err
+    monkeypatch.setenv("SHADERBUILD_CACHE_READ_ONLY", "1")
+    assert project.work() == (6, 3) and not server.store.exists()
+    share(project, server.url, "read_only = true")
+    monkeypatch.setenv("SHADERBUILD_CACHE_READ_ONLY", "0")
+    assert project.work() == checkout(project).work() == (0, 0)
+
+
+def test_over_tls_the_certificate_is_checked(tmp_path, monkeypatch):
+    if not shutil.which("openssl"):
+        missing("openssl is not installed")
+    words = "openssl req -x509 -newkey ed25519 -nodes -keyout key -out cert -subj /CN=cache"
+    words += " -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run(words.split(), cwd=tmp_path, check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(tmp_path / "cert", tmp_path / "key")
+    held = {}
+
+    def answer(request):
+        size = int(request.headers["Content-Length"] or 0)
+        content = held.setdefault(request.path, request.rfile.read(size))
+        request.send_response(200)
+        request.send_header("Content-Length", len(content))
+        request.end_headers()
+        request.wfile.write(content)
+
+    with small_server(answer, answer, tls) as url:
+        settings = CacheSettings(url=url, read_only=False, timeout=60)
+        with pytest.raises(Unreachable, match="certificate verify failed"):
+            HttpCache(settings).get("key")
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "cert"))
+        cache = HttpCache(settings)
+        cache.put("key", {"a": b"content"})
+        assert cache.get("key") == {"a": b"content"}
