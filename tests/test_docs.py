@@ -1,7 +1,9 @@
 """The manual's links lead somewhere, and its examples are accepted or run."""
 
+import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -10,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from command_line import command
+from needs import missing
 from shaderbuild.builder.config import load_config
 from shaderbuild.cli import _parser
 from shaderbuild.pipeline.host import default_host
@@ -81,9 +84,34 @@ def test_python_runs(page, tmp_path):
     """Each whole example, in a new project. One that would watch for ever is only compiled."""
     assert command("init", tmp_path).code == 0
     (tmp_path / "tools").mkdir()
-    (tmp_path / "tools/small_powers.py").write_text(blocks(ROOT / "docs/plugins.md", "python")[0])
+    plugins = blocks(ROOT / "docs/plugins.md", "python")
+    for name, code in zip(("small_powers", "cost"), plugins, strict=False):
+        (tmp_path / f"tools/{name}.py").write_text(code)
     for code in blocks(page, "python"):
         compile(code, page.name, "exec")
         if code.startswith(("import ", "from ")) and "watch(" not in code:
             done = subprocess.run([sys.executable, "-Pc", code], cwd=tmp_path, capture_output=True)
             assert done.returncode == 0, done.stderr.decode()
+
+
+def test_with_the_cmake_example_one_build_brings_an_edit_into_the_game(tmp_path):
+    if not (shutil.which("cmake") and shutil.which("ninja")):
+        missing("CMake and Ninja are not both installed")
+    command("init", tmp_path)
+    config, shader = tmp_path / "shaderbuild.toml", tmp_path / "shaders/scale.wgsl"
+    config.write_text(config.read_text().replace("# [exports.c]", "[exports.c]"))
+    (tmp_path / "CMakeLists.txt").write_text(blocks(ROOT / "docs/engines.md", "cmake")[0])
+    (tmp_path / "main.c").write_text(
+        '#include <stdio.h>\n#include "shaders.h"\n#include "shaders_artifacts.h"\n'
+        'int main(void) { puts(shaders_find("shaders/scale.wgsl", "main", "d3d12", "")->path); }'
+    )
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+
+    def run(*words):
+        return subprocess.check_output(words, cwd=tmp_path, env=environment, text=True)
+
+    run("cmake", "-GNinja", "-Bb")
+    for factor in "23":
+        shader.write_text(shader.read_text().replace("u32 = 2", f"u32 = {factor}"))
+        run("cmake", "--build", "b")
+        assert run("b/game").strip() in (tmp_path / "build/shaders/manifest.json").read_text()

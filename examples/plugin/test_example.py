@@ -3,7 +3,7 @@ from pathlib import Path
 from shaderbuild import ir
 from shaderbuild.plugin.kit import Kit
 
-# Once the package is installed, `Kit()` finds it by its entry point.
+# This checkout, whether or not the package is installed.
 kit = Kit([Path(__file__).with_name("shaderbuild_example")])
 
 SHADER = """

@@ -92,6 +92,9 @@ def find_config(path: str | os.PathLike[str] | None = None) -> Path:
     found = Path(config_file(path))
     if not found.is_file():
         hint = "; `shaderbuild init` starts a project" if found.name == CONFIG_NAME else ""
+        above = (folder / CONFIG_NAME for folder in found.parent.parents)
+        if hint and (nearest := next(filter(os.path.isfile, above), None)):
+            hint = f"; there is one in {nearest.parent}, so go there or name it with -c"
         raise UsageError(f"there is no {found.name} in {found.parent}{hint}")
     return found
 
@@ -117,7 +120,14 @@ def load_config(path: str | os.PathLike[str] | None = None) -> Config:
             problem += "; lines must end with LF or CRLF"
         elif "\xa0" in text:
             problem += "; the file has a no-break space, which TOML does not count as a space"
+        elif re.search(r"[=,\[]\s*(True|False)\b", text) and "Invalid value" in problem:
+            problem += "; true and false are in lower case"
     raise UsageError(f"{file.name}: {problem}")
+
+
+def optional_config(path: str | None) -> Config | None:
+    """For a command that also works outside a project."""
+    return load_config(path) if path is not None or os.path.isfile(CONFIG_NAME) else None
 
 
 def _config(path: Path, data: dict[str, Any]) -> Config:
@@ -197,7 +207,11 @@ def _target(name: str, value: object) -> Target:
     key = f"targets.{name}"
     if not isinstance(value, dict):
         raise wrong(key, "a table, headed [targets.NAME]", value)
-    table = as_table(value, key, ("format", "options"))
+    try:
+        table = as_table(value, key, ("format", "options"))
+    except UsageError as error:
+        advice = "" if "did you mean" in str(error) else "; an option goes in options = { ... }"
+        raise UsageError(f"{error}{advice}") from None
     if "format" not in table:
         raise UsageError(f"'{key}.format' is missing; for example, format = \"dxil\"")
     if not isinstance(table["format"], str):

@@ -50,7 +50,10 @@ def main(argv: list[str] | None = None) -> int:
             setattr(sys, name, open(os.devnull, "w", encoding="utf-8", errors="replace"))
         elif hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
-    arguments = _parser(words[0] if words else "").parse_args(words)
+    if not words:
+        _parser("").print_help(sys.stderr)
+        return 2
+    arguments = _parser(words[0]).parse_args(words)
     try:
         code: int = import_module(f"shaderbuild.cli.{arguments.command}").run(arguments)
         sys.stdout.flush()

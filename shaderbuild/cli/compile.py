@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import json
 import os
+import re
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -12,6 +13,7 @@ from functools import partial
 from pathlib import Path
 
 from shaderbuild import ir
+from shaderbuild.builder.config import optional_config
 from shaderbuild.cli.assignments import read_assignments
 from shaderbuild.cli.building import add_config_flag
 from shaderbuild.cli.messages import print_diagnostics
@@ -20,7 +22,6 @@ from shaderbuild.cli.reading import (
     add_variant_flags,
     given_source_options,
     given_variant,
-    optional_config,
 )
 from shaderbuild.diagnostics import Diagnostic
 from shaderbuild.errors import ShaderError, ToolError, UsageError
@@ -67,13 +68,14 @@ def run(arguments: argparse.Namespace) -> int:
     local = [*(config.plugins if config else ()), *map(Path, arguments.plugin)]
     plugins = tuple(dict.fromkeys(path.resolve() for path in local))
     host = Host(plugins)
-    route = plan_route(host, arguments.format or _implied_format(host, arguments), options)
+    tools = config.tools if config else {}
+    route = plan_route(host, arguments.format or _implied_format(host, arguments), options, tools)
     compiler = None if arguments.reflection else route.compiler
 
     with Worker() as worker:
         if compiler:
             worker.start()
-            tool = config.tools.get(compiler.tool or "") if config else None
+            tool = tools.get(compiler.tool or "")
             remote = partial(worker.call, run_compiler, plugins, compiler.name, tool)
         try:
             shader = file.read(host, route.options, variant)
@@ -190,7 +192,11 @@ def _write(outputs: Sequence[_Output], arguments: argparse.Namespace, suffix: st
     source, given = Path(arguments.file), arguments.output or "."
     names = [output.translation.entry_point for output in outputs]
     if _is_folder(given):
-        paths = [Path(given, f"{source.stem}.{name}{suffix}") for name in names]
+        # In SPIR-V an entry point's name is any text.
+        safe = [re.sub(r'[\x00-\x1f/\\:*?"<>|]', "_", name) for name in names]
+        if len(set(safe)) < len(safe):
+            raise UsageError("two entry points would share a file; choose one with --entry-point")
+        paths = [Path(given, f"{source.stem}.{name}{suffix}") for name in safe]
     elif len(outputs) == 1:
         paths = [Path(given)]
     else:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import argparse
 import json
-from pathlib import Path
 
-from shaderbuild.builder.config import CONFIG_NAME, load_config
+from shaderbuild.builder.config import optional_config
+from shaderbuild.cli.building import add_config_flag
 from shaderbuild.pipeline.host import Host
 from shaderbuild.plugin import ToolStatus
 
@@ -15,7 +15,7 @@ class Toolbox:
     """The tools that plugins registered: a project's plugins too, where there is a config."""
 
     def __init__(self, config_path: str | None) -> None:
-        config = load_config(config_path) if config_path or Path(CONFIG_NAME).is_file() else None
+        config = optional_config(config_path)
         self.host = Host(config.plugins if config else ())
         self.tools = dict(sorted(self.host.tools.items()))
         self._paths = config.tools if config else {}
@@ -39,7 +39,7 @@ class Toolbox:
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-c", "--config", metavar="FILE", help="by default, ./shaderbuild.toml")
+    add_config_flag(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import argparse
 import json
-import os
 from collections.abc import Iterator
 from textwrap import wrap
 from typing import Any
 
-from shaderbuild.builder.config import CONFIG_NAME, Config, load_config
+from shaderbuild.builder.config import Config, optional_config
 from shaderbuild.cli.building import add_config_flag
 from shaderbuild.errors import UsageError
 from shaderbuild.pipeline.discovery import Plugin
@@ -30,8 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    has_config = arguments.config is not None or os.path.isfile(CONFIG_NAME)
-    config = load_config(arguments.config) if has_config else None
+    config = optional_config(arguments.config)
     host = Host(config.plugins if config else ())
     report = {
         "plugins": [_describe_plugin(host, plugin) for plugin in host.plugins],

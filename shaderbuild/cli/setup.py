@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 from functools import partial
 
+from shaderbuild.cli.building import add_config_flag
 from shaderbuild.cli.doctor import Toolbox
 from shaderbuild.errors import UsageError, suggest
 
@@ -13,7 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "tools", nargs="*", metavar="TOOL", help="install these afresh, even if they are found"
     )
-    parser.add_argument("-c", "--config", metavar="FILE", help="by default, ./shaderbuild.toml")
+    add_config_flag(parser)
     parser.add_argument("--all", action="store_true", help="install the optional tools too")
 
 

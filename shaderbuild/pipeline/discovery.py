@@ -6,13 +6,14 @@ import hashlib
 import importlib.metadata
 import sys
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from inspect import isfunction
 from pathlib import Path
 from types import ModuleType
 
-from shaderbuild.errors import PluginError, ShaderbuildError
+from shaderbuild.errors import PluginError, ShaderbuildError, suggest
 
 
 @dataclass(frozen=True)
@@ -36,21 +37,47 @@ class Plugin:
             raise self.failure(activity, error) from error
 
     def failure(self, activity: str, error: BaseException) -> PluginError:
-        return _failure(self.name, self.origin, f"failed in {activity}", error)
+        return _failure(self.name, self.origin, f"failed in {activity}", error, self.code)
+
+    def check_hooks(self, known: Collection[str]) -> None:
+        """A misspelt hook, or one without its mark, would never be called."""
+        who = f"plugin '{self.name}' ({self.origin})"
+        for name, value in vars(self.module).items():
+            mark = getattr(value, "shaderbuild_impl", None) if isfunction(value) else None
+            if mark is None and name in known:
+                raise PluginError(f"{who}: {name} lacks @shaderbuild.hookimpl")
+            if mark and not (name in known or mark["specname"] or mark["optionalhook"]):
+                raise PluginError(f"{who} has the unknown hook '{name}'{suggest(name, known)}")
 
 
-def _failure(name: str, origin: str, what: str, error: BaseException) -> PluginError:
-    frames = traceback.extract_tb(error.__traceback__)
+def _failure(
+    name: str, origin: str, what: str, error: BaseException, code: Path | None = None
+) -> PluginError:
+    """The place shown is the last in the plugin's own `code`, if the error passed through that."""
+    frames: list[traceback.FrameSummary] = traceback.extract_tb(error.__traceback__)
+    frames = [f for f in frames if code and Path(f.filename).is_relative_to(code)] or frames
     place = ""
     if frames and not isinstance(error, SyntaxError) and not frames[-1].filename.startswith("<"):
         place = f" ({frames[-1].filename}:{frames[-1].lineno})"
     return PluginError(f"plugin '{name}' ({origin}) {what}: {type(error).__name__}: {error}{place}")
 
 
+def all_plugins(paths: Sequence[Path]) -> list[Plugin]:
+    """A local plugin stands in for an installed one with its module's name, as its checkout."""
+    installed, local = list(installed_plugins()), list(local_plugins(paths))
+    names = {plugin.code.name for plugin in local}
+    return [plugin for plugin in installed if plugin.code.name not in names] + local
+
+
 def installed_plugins() -> Iterator[Plugin]:
-    for entry in sorted(importlib.metadata.entry_points(group="shaderbuild"), key=lambda e: e.name):
-        version = entry.dist.version if entry.dist else ""
-        origin = f"{entry.value} in {entry.dist.name} {version}" if entry.dist else entry.value
+    entries = sorted(importlib.metadata.entry_points(group="shaderbuild"), key=lambda e: e.name)
+    # Each look at a distribution's name or version would parse its whole description again.
+    described = {dist: dist.metadata for dist in {entry.dist for entry in entries} if dist}
+    for entry in entries:
+        version, origin = "", entry.value
+        if entry.dist:
+            version = described[entry.dist]["Version"]
+            origin += f" in {described[entry.dist]['Name']} {version}"
         try:
             module = entry.load()
         except (Exception, SystemExit) as error:
@@ -90,7 +117,7 @@ def _load(path: Path) -> Plugin:
     try:
         exec(compile(file.read_bytes(), file, "exec", dont_inherit=True), module.__dict__)
     except (Exception, SystemExit) as error:
-        raise _failure(path.stem, str(path), "failed to load", error) from error
+        raise _failure(path.stem, str(path), "failed to load", error, path) from error
     finally:
         sys.dont_write_bytecode = writes_bytecode
     return Plugin(path.stem, str(path), str(getattr(module, "__version__", "")), path, module)

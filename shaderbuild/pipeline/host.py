@@ -11,7 +11,7 @@ import pluggy
 
 from shaderbuild import hookspecs
 from shaderbuild.errors import PluginError, UsageError
-from shaderbuild.pipeline.discovery import Plugin, installed_plugins, local_plugins
+from shaderbuild.pipeline.discovery import Plugin, all_plugins
 from shaderbuild.plugin import BackEnd, Compiler, Exporter, FrontEnd, Runner, Tool, Transform
 
 _Part = TypeVar("_Part", FrontEnd, Transform, BackEnd, Compiler, Runner, Exporter, Tool)
@@ -22,12 +22,13 @@ class Host:
 
     def __init__(self, local: Sequence[Path] = ()) -> None:
         self.local = tuple(local)
-        self.plugins = [*installed_plugins(), *local_plugins(local)]
+        self.plugins = all_plugins(local)
         self._owners: dict[int, Plugin] = {}
         self._manager = pluggy.PluginManager("shaderbuild")
         self._manager.add_hookspecs(hookspecs)
         for index, plugin in enumerate(self.plugins):
             with plugin.blamed("registering its hooks"):
+                plugin.check_hooks(vars(self._manager.hook))
                 self._manager.register(plugin.module, f"{plugin.name}#{index}")
                 self._manager.check_pending()
 

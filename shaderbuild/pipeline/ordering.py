@@ -52,9 +52,13 @@ def _check_names(host: Host, transform: Transform) -> None:
             if name not in host.transforms:
                 hint = suggest(name, host.transforms)
                 raise PluginError(f"{who} must run {word} the unknown transform '{name}'{hint}")
+    if isinstance(transform.targets, str):
+        raise PluginError(f"{who}: 'targets' must be a list, as in ['{transform.targets}']")
     for name in transform.targets:
         if name not in host.back_ends:
             hint = suggest(name, host.back_ends)
+            if made_from := [c.language for c in host.compilers.values() if c.format == name]:
+                hint = f"; that format is compiled from {' or '.join(sorted(set(made_from)))}"
             raise PluginError(f"{who} targets the unknown back end '{name}'{hint}")
 
 

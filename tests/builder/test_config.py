@@ -88,6 +88,8 @@ def test_a_list_is_multiplied_by_the_table_and_exclusions_come_last(load):
         ("[project", "not valid TOML: .*at end of document"),
         ('[project]\nsources = ["a\\*.wgsl"]', "line 2.*write paths with /"),
         ('[project]\nsources = ["a\\b.wgsl"]', "'project.sources' has a control character"),
+        (PROJECT + "[cache]\nread_only = True", "true and false are in lower case"),
+        (PROJECT + "[targets.x]\ndebug = true", "'targets.x.debug'.*an option goes in options"),
         ("# A game\r[project]\r", "lines must end with LF or CRLF"),
         (PROJECT + 'root =\xa0"a"', "line 3.*has a no-break space"),
         (b"[project]\n# caf\xe9", "line 2 is not valid UTF-8"),
@@ -123,6 +125,14 @@ def test_a_list_is_multiplied_by_the_table_and_exclusions_come_last(load):
 def test_a_mistake_names_its_key(load, content, message):
     with pytest.raises(UsageError, match=f"^shaderbuild.toml: .*{message}"):
         load(content)
+
+
+def test_a_missing_config_points_to_the_one_above(tmp_path):
+    (tmp_path / "shaderbuild.toml").touch()
+    (tmp_path / "shaders").mkdir()
+    with pytest.raises(UsageError) as caught:
+        load_config(tmp_path / "shaders")
+    assert f"there is one in {tmp_path}," in str(caught.value)
 
 
 def test_a_missing_config_points_to_init(tmp_path):

@@ -2,9 +2,6 @@ import os
 import pty
 from contextlib import suppress
 
-from command_line import command
-from shaderbuild.builder.config import load_config
-
 
 def test_a_pipe_gets_plain_lines(project):
     project.shader("b", "3rd")
@@ -38,15 +35,3 @@ def test_a_terminal_gets_a_bar_that_it_draws_over(project):
 
 def test_a_wrong_number_of_jobs_is_wrong_usage(project):
     assert project.command("build", "-j0").code == 2
-
-
-def test_init_never_replaces_a_file(tmp_path):
-    (tmp_path / "src").mkdir()
-    (tmp_path / "src/mine.wgsl").touch()
-    assert command("init", tmp_path).code == 0
-    assert load_config(tmp_path).sources == ("**/*.wgsl",)
-    assert not (tmp_path / "shaders").exists()
-    (tmp_path / "shaderbuild.toml").write_text("mine")
-    run = command("init", tmp_path)
-    assert run.code == 2 and "already exists" in run.err
-    assert (tmp_path / "shaderbuild.toml").read_text() == "mine"

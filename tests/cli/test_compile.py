@@ -164,3 +164,36 @@ def test_a_source_that_cannot_be_read_is_named(name):
     run = command("compile", name, "--plugin", TOY_LANGUAGE, "-f", "listing")
     assert run.code == 2
     assert run.err.startswith(f"error: cannot read {name}: ")
+
+
+def test_an_entry_point_names_no_folder(tmp_path_factory):
+    plugin = write_plugin(
+        tmp_path_factory.mktemp("plugin") / "names.py",
+        """
+        from shaderbuild import ir
+        def read(request):
+            module = ir.Module([request.source])
+            for name in request.source.text.split():
+                module.functions.append(function := ir.Function("f", []))
+                module.entry_points.append(ir.EntryPoint(name, "fragment", function))
+            return module
+        """,
+        front_ends="[FrontEnd('any', read, suffixes=['.toy'])]",
+    )
+    words = ("-f", "listing", "-o", "out/", "--plugin", plugin)
+    assert "would share a file" in compile("a/b a_b", *words).err
+    assert compile("/../../b", *words).code == 0
+    assert list(written()) == ["out/a._.._.._b.lst"]
+
+
+def test_a_tool_that_the_config_names_decides_the_compiler(tmp_path_factory):
+    plugin = write_plugin(
+        tmp_path_factory.mktemp("plugin") / "better.py",
+        "def start(path): return lambda job: Compiled(b'better')",
+        tools="Tool('rare', lambda path: ToolStatus(bool(path), ''), purpose='')",
+        compilers="Compiler('better', start, format='packed', language='listing', suffix='.pak',"
+        " tool='rare', priority=9)",
+    )
+    Path("shaderbuild.toml").write_text('project.sources = ["a.toy"]\ntools.rare = "here"')
+    assert compile("main", "-o", "a.pak", "--plugin", plugin).code == 0
+    assert Path("a.pak").read_bytes() == b"better"

@@ -61,3 +61,7 @@ def test_names_beyond_ascii_build_alike_in_an_ascii_locale(tmp_path):
     report = json.loads(python("-m", "shaderbuild", "build", "--json").stdout)
     assert (report["artifacts"], report["translated"], report["changed"]) == (1, 0, False)
     python("-c", "import shaderbuild; assert shaderbuild.build('shaderbuild.toml').ok")
+
+
+def test_with_no_command_it_lists_them():
+    assert "start a project in a folder" in command().err

@@ -274,7 +274,7 @@ def _stray(character: str) -> str:
     if character == "\ufeff":
         return "a byte order mark is not WGSL; decode the text as 'utf-8-sig'"
     if character == "#":
-        return "unexpected '#': WGSL has no preprocessor"
+        return "unexpected '#': WGSL has no preprocessor; a file can use `import` and `@if`"
     if character == "?":
         return "unexpected '?': WGSL has no '?:'; use select(if_false, if_true, condition)"
     shown = f" '{character}'" if character.isprintable() else ""

@@ -29,7 +29,7 @@ SYNTAX = [
         "fn f() { let a = true $? 1 : 2; }",
         "unexpected '?': WGSL has no '?:'; use select(if_false, if_true, condition)",
     ),
-    ("$#define A 1", "unexpected '#': WGSL has no preprocessor"),
+    ("$#define A 1", "unexpected '#': WGSL has no preprocessor; a file can use `import` and `@if`"),
     ("fn f() { let $class = 1; }", "expected a name, found the reserved word 'class'"),
     ("fn f() { let $__a = 1; }", "a name must not start with two underscores"),
     ("fn f() { let a$; }", "expected '=' and the value of this 'let', found ';'"),
