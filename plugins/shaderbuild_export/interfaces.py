@@ -100,9 +100,12 @@ def _shared(entries: list[Entry]) -> set[str]:
 
 def _numbers(entry: Entry) -> Iterator[tuple[Key, int]]:
     reflection, artifact = entry.reflection, entry.artifact
+    # Untranslated HLSL has registers and semantics, and its other numbers bind nothing.
+    has_numbers = "untranslated" not in reflection["requirements"]
     for resource in [*reflection["bindings"], *reflection["hidden"]]:
         name = resource["name"]
-        yield from (((name, key), resource[key]) for key in ("group", "binding") if key in resource)
+        if has_numbers:
+            yield from (((name, k), resource[k]) for k in ("group", "binding") if k in resource)
         for key, value in (resource.get("target") or {}).items():
             if type(value) is int:
                 yield (name, artifact.target, key), value
@@ -112,7 +115,7 @@ def _numbers(entry: Entry) -> Iterator[tuple[Key, int]]:
         yield (pair["name"], artifact.target, "slot"), pair["slot"]
     for side in ("input", "output"):
         for value in reflection[f"{side}s"]:
-            if "location" in value:
+            if has_numbers and "location" in value:
                 words = (artifact.entry_point, side, value["name"], "location")
                 yield tuple(filter(None, words)), value["location"]
     for axis, size in zip("xyz", entry.workgroup_size, strict=True):

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import atexit
+import os
 from collections.abc import Callable, Mapping
-from copy import deepcopy
 from functools import cache, partial
 from pathlib import Path
 from threading import Lock
@@ -37,6 +37,9 @@ class HandedSource:
         self._path = request.source.path
         self._reader = next_front_end(host, front_end)
         self._read: dict[str, tuple[Handed, ir.Module]] = {}
+        if request.files:
+            # The worker stays in the folder that it was started in.
+            request.files.folder = os.path.abspath(request.files.folder)
         handover, after = self._run(_attempt, front_end.read, request)
         request.warnings, request.features_used = after.warnings, after.features_used
         if request.files and after.files:
@@ -58,6 +61,12 @@ class HandedSource:
             self._read[entry_point] = self._to_ir(handed, entry_point)
         return self._read[entry_point]
 
+    def check(self, entry_point: str, routes: list[Route]) -> list[Diagnostic]:
+        """The warnings on the way to each route, or with none, to the IR. Raises ShaderError."""
+        kept = [self.untranslated(route, entry_point, {}) for route in routes]
+        said = [warning for each in kept if each for warning in each.warnings]
+        return said if kept and all(kept) else [*said, *self.read(entry_point)[0].warnings]
+
     def untranslated(
         self, route: Route, entry_point: str | None, overrides: Mapping[str, Any]
     ) -> Translation | None:
@@ -71,21 +80,23 @@ class HandedSource:
         if overrides:
             message = f"it goes to {route.format} untranslated, so it takes defines, not overrides"
             raise ShaderError([Diagnostic("error", message, self._path)])
-        handed, module = self._to_ir(kept.handed, entry_point)
-        with tuned_interpreter(), self._blamed(self._front_end):
-            reflection = reflect(ir.extract(module, entry_point), {})
-            plain = deepcopy(reflection)
-            kept.amend(reflection)
         return Translation(
             entry_point,
             entry_point,
-            reflection["stage"],
+            self.entry_points[entry_point],
             kept.code,
-            reflection,
-            tuple(handed.warnings),
+            kept.reflection,
+            tuple(kept.warnings),
             [Source(self._path)],
-            _handed=(handed.binary, plain),
+            _is_kept=True,
         )
+
+    def stand_in(self, entry_point: str) -> tuple[bytes, dict[str, Any]]:
+        """A binary that runs in place of untranslated code, and its reflection."""
+        handed = self._run(self._handover.stand_in or self._handover.compile, entry_point)
+        module = self._to_ir(handed, entry_point)[1]
+        with tuned_interpreter():
+            return handed.binary, reflect(ir.extract(module, entry_point), {})
 
     def _to_ir(self, handed: Handed, entry_point: str) -> tuple[Handed, ir.Module]:
         options = {option.name: option.default for option in self._reader.options}

@@ -52,6 +52,7 @@ class Shader:
         own = front_end_options(front_end, options or {})
         if defines and not front_end.takes_defines:
             message = f"it is given defines, and the front end '{front_end.name}' takes none"
+            message += "; `@if` takes features"
             raise ShaderError([Diagnostic("error", message, source.path)])
         request = ReadRequest(
             source=source, options=own, files=files, features=features or {}, defines=defines or {}
@@ -120,12 +121,15 @@ class Shader:
             raise UsageError(f"cannot read {path}: {error.strerror}") from None
         return Shader.from_bytes(host, path, data, options, files, features, defines)
 
-    def check(self) -> list[Diagnostic]:
-        """Every warning. Raises ShaderError with the errors of all entry points."""
+    def check(self, routes: Callable[[], list[Route]] = list) -> list[Diagnostic]:
+        """Every warning. Raises ShaderError with the errors of all entry points.
+
+        A source that all of its `routes` leave untranslated need not be fit for translation.
+        """
         said = list(self.warnings)
         for name in self.entry_points:
             try:
-                said += self._handed.read(name)[0].warnings if self._handed else ()
+                said += self._handed.check(name, routes()) if self._handed else ()
             except ShaderError as error:
                 said += error.diagnostics
         said = list(dict.fromkeys(said))
@@ -141,6 +145,12 @@ class Shader:
     def as_written(self, entry_point: str) -> str | bytes:
         """What a reference runs: `standalone`, or an outside compiler's own binary."""
         return self._handed.read(entry_point)[0].binary if self._handed else self.standalone()
+
+    def stand_in(self, route: Route, entry_point: str) -> tuple[bytes, dict[str, Any]] | None:
+        """If the route leaves the source untranslated: a binary to run, with its reflection."""
+        if self._handed and self._handed.untranslated(route, entry_point, {}):
+            return self._handed.stand_in(entry_point)
+        return None
 
     def select(self, entry_point: str | None) -> list[str | None]:
         """The entry points that a user's choice means. A library has the one entry None."""
@@ -241,7 +251,10 @@ class Shader:
             observer("input", module)
         for transform in route.transforms:
             try:
-                transform.run(module, context)
+                run: Callable[[ir.Module, Context], object] = transform.run
+                result = run(module, context)
+                if isinstance(result, ir.Module) and result is not module:
+                    raise TypeError("it returned a new module, and must change the given one")
             except ShaderbuildError:
                 raise
             except (Exception, SystemExit) as error:
@@ -250,7 +263,10 @@ class Shader:
             if observer:
                 observer(transform.name, module)
         with self._host.owner(route.back_end).blamed(f"back end '{route.back_end.name}'"):
-            return route.back_end.print(module, context)
+            printed = route.back_end.print(module, context)
+            if not isinstance(printed, Printed):
+                raise TypeError(f"expected Printed(code, function), got {type(printed).__name__}")
+        return printed
 
 
 def _retried(refusal: Diagnostic, options: Mapping[str, Any]) -> Diagnostic:

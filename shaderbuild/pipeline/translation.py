@@ -22,8 +22,8 @@ class Translation:
     warnings: tuple[Diagnostic, ...] = field(default=(), repr=False)
     _sources: Sequence[Source] = field(default=(), repr=False, compare=False)
     _origins: Sequence[int] = field(default=(), repr=False, compare=False)
-    _handed: tuple[bytes, dict[str, Any]] | None = field(default=None, repr=False, compare=False)
-    """For code that is the source's own, its compiler's binary with that one's reflection."""
+    _is_kept: bool = field(default=False, repr=False, compare=False)
+    """Whether the code is the source's own."""
 
 
 def compile_job(translation: Translation, options: dict[str, Any]) -> CompileJob:

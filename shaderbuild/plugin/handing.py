@@ -23,14 +23,11 @@ class Handed:
 
 @dataclass(frozen=True, kw_only=True)
 class Untranslated:
-    """The source's own `code`, which needs no other file, in place of a back end's.
-
-    The reflection is read from `handed`. `amend` then adds to it what a back end would.
-    """
+    """The source's own `code`, which needs no other file, in place of a back end's."""
 
     code: str = field(repr=False)
-    handed: Handed
-    amend: Callable[[dict[str, Any]], None]
+    reflection: dict[str, Any] = field(repr=False)
+    warnings: Sequence[Diagnostic] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,10 +36,12 @@ class Handover:
 
     `entry_points` has each one's stage by its name. `compile` is given a name. `keep` is given a
     name, a back end's name and a target's options, and answers None if that target needs a
-    translation. Both raise ShaderError, read no file, and may crash or hang. They run in a worker
+    translation. `stand_in` is as `compile`, for the code that `keep` gives: a test runs it in that
+    code's place. All raise ShaderError, read no file, and may crash or hang. They run in a worker
     process, so all that they hold and return must be fit for `pickle`.
     """
 
     entry_points: Mapping[str, str]
     compile: Callable[[str], Handed]
     keep: Callable[[str, str, Mapping[str, Any]], Untranslated | None] | None = None
+    stand_in: Callable[[str], Handed] | None = None

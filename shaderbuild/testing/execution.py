@@ -92,10 +92,7 @@ class Executor:
         """The reference of a source that an outside compiler reads is that compiler's binary."""
         label = runner.label.format(language="the compiler's own output")
         run = Run(runner=runner.name, label=label, reference=True, status="done")
-        problem = self._runners.problem_with(runner)
-        if any(stage.overrides for stage in scenario.stages):
-            problem = "overrides cannot be applied to the compiler's own binary"
-        if problem:
+        if problem := self._runners.problem_with(runner):
             return replace(run, status="unsupported", message=problem)
         route = self._workshop.ways(scenario.options)[0].route
         return self._run(run, scenario, self._own_passes(scenario, runner, route, kept=False))
@@ -138,7 +135,7 @@ class Executor:
                     translating = False
                     title = written.path if written else f"{stage.source.path}: {stage.entry_point}"
                     code[title] = written.code if written else translation.code
-                    is_kept |= translation._handed is not None and not written
+                    is_kept |= translation._is_kept and not written
                     if not is_kept:
                         programs[id(stage)] = self._workshop.program(translation, way, written)
                 changes: dict[str, Any] = {

@@ -162,7 +162,7 @@ class Workshop:
         program = self.reference_program(stage, route)
         code, reflection = program.code, program.reflection
         shader = self.shader(stage.source, route)
-        if kept and (own := shader.translate(route, stage.entry_point)._handed):
+        if kept and (own := shader.stand_in(route, stage.entry_point)):
             known = {each["name"] for each in reflection["bindings"]}
             code, reflection = own
             for name in sorted({each["name"] for each in reflection["bindings"]} - known):

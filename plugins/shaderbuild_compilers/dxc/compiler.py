@@ -13,7 +13,8 @@ from shaderbuild_compilers.dxc.container import resource_table, with_hash
 from shaderbuild_compilers.dxc.executable import Executable
 from shaderbuild_compilers.dxc.library import Library
 from shaderbuild_compilers.dxc.messages import parse_messages
-from shaderbuild_compilers.dxc.search import is_library, search
+from shaderbuild_compilers.dxc.search import search
+from shaderbuild_compilers.libraries import is_library
 
 _MAGIC = {"dxil": b"DXBC", "spirv": b"\x03\x02\x23\x07"}
 _LINE_DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(line\b|[0-9])[^\r\n]*", re.MULTILINE)

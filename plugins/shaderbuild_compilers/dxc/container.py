@@ -1,4 +1,4 @@
-"""The hash in a DXIL container's header, without which D3D12 refuses the shader.
+"""A DXIL container's parts, and the hash in its header, without which D3D12 refuses the shader.
 
 Some builds of DXC validate the DXIL but leave the hash zero. It is specified in INF-0004 of
 Microsoft's hlsl-specs: MD5's rounds (RFC 1321) with a padding of its own, which is why `hashlib`
@@ -11,6 +11,7 @@ import math
 import struct
 from typing import Final
 
+_RDAT_RESOURCES: Final = 3
 _MASK: Final = 0xFFFFFFFF
 _START: Final = (0x67452301, 0xEFCDAB89, 0x98BADCFE, 0x10325476)
 
@@ -40,18 +41,32 @@ def with_hash(container: bytes) -> bytes:
     return container[:4] + digest(container[20:]) + container[20:]
 
 
+def part(container: bytes, name: bytes) -> bytes:
+    """The content of one of the container's parts, or nothing."""
+    (count,) = struct.unpack_from("<I", container, 28)
+    for at in struct.unpack_from(f"<{count}I", container, 32):
+        if container[at : at + 4] == name:
+            return container[at + 8 : at + 8 + struct.unpack_from("<I", container, at + 4)[0]]
+    return b""
+
+
 def resource_table(container: bytes) -> list[list[int]]:
-    """Each resource's type, space, and first and last register, from the part PSV0."""
-    (parts,) = struct.unpack_from("<I", container, 28)
-    for at in struct.unpack_from(f"<{parts}I", container, 32):
-        if container[at : at + 4] == b"PSV0":
-            at += 12 + struct.unpack_from("<I", container, at + 8)[0]
-            if not (count := struct.unpack_from("<I", container, at)[0]):
-                return []
-            (size,) = struct.unpack_from("<I", container, at + 4)
-            starts = range(at + 8, at + 8 + count * size, size)
-            return sorted(list(struct.unpack_from("<4I", container, each)) for each in starts)
+    """Each resource's type, space, and first and last register. A library has them in RDAT."""
+    if state := part(container, b"PSV0"):
+        return _records(state[4 + struct.unpack_from("<I", state)[0] :], "<4I")
+    data = part(container, b"RDAT")
+    count = struct.unpack_from("<I", data, 4)[0] if data else 0
+    for at in struct.unpack_from(f"<{count}I", data[8:]):
+        if struct.unpack_from("<I", data, at)[0] == _RDAT_RESOURCES:
+            return _records(data[at + 8 :], "<I8x3I")
     return []
+
+
+def _records(table: bytes, layout: str) -> list[list[int]]:
+    if not (count := struct.unpack_from("<I", table)[0]):
+        return []
+    (size,) = struct.unpack_from("<I", table, 4)
+    return sorted(list(struct.unpack_from(layout, table, 8 + n * size)) for n in range(count))
 
 
 def digest(data: bytes) -> bytes:

@@ -18,10 +18,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from shaderbuild.plugin import ToolStatus
+from shaderbuild_compilers.libraries import is_library
 
 _VARIABLE = "SHADERBUILD_DXC"
 _PROGRAM = "dxc.exe" if sys.platform == "win32" else "dxc"
-_LIBRARY_NAME = re.compile(r".*\.(dll|dylib|so(\.[0-9]+)*)", re.IGNORECASE)
 _COMPILER_NAMES = ("dxcompiler.dll", "libdxcompiler.so", "libdxcompiler.dylib")
 _VALIDATOR_NAMES = ("dxil.dll", "libdxil.so", "libdxil.dylib")
 _OWN_COPY = f"put dxc on PATH, or set {_VARIABLE} to the dxc executable or the dxcompiler library"
@@ -71,10 +71,6 @@ class Found(NamedTuple):
 
     path: Path | None
     status: ToolStatus
-
-
-def is_library(path: Path) -> bool:
-    return bool(_LIBRARY_NAME.fullmatch(path.name))
 
 
 def library_of(path: Path) -> Path | None:

@@ -10,24 +10,27 @@ from shaderbuild import ToolError
 from shaderbuild.plugin import Compiled, CompileJob, CompilerMessage
 from shaderbuild_compilers.glslang.executable import Executable
 from shaderbuild_compilers.glslang.library import Library
-from shaderbuild_compilers.glslang.request import Request
-from shaderbuild_compilers.glslang.search import is_library, search
+from shaderbuild_compilers.glslang.messages import placed_messages
+from shaderbuild_compilers.glslang.request import NEEDS_SPIRV_1_4, Request
+from shaderbuild_compilers.glslang.search import search
+from shaderbuild_compilers.libraries import is_library
 
 _LINE_DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*line\b[^\r\n]*", re.MULTILINE)
 _UNSET_MACRO = re.compile(r"^#error (WGSL_SPEC_CONSTANT_\d+) has no default$", re.MULTILINE)
 """An override that is kept for the engine to define. Any value serves for validation."""
-_MESSAGE = re.compile(r"^(ERROR|WARNING|error): (?:[\w.]+:(\d+): )?(.*?)\s*$", re.MULTILINE)
-_NOISE = re.compile(r"\d+ compilation errors|'' : compilation terminated")
 _UNKNOWN_EXTENSION = re.compile(r"extension not supported: GL_\w+")
-_NEEDS_SPIRV_1_4 = re.compile(r"#extension GL_EXT_(ray_tracing|ray_query|mesh_shader)\b")
 _SPIRV_OF_VULKAN = {0: 0, 1: 3, 2: 5, 3: 6}
 
 
 def open_compiler(format: str, configured: str | None) -> Callable[[CompileJob], Compiled]:
+    return partial(_compile, open_glslang(configured), format)
+
+
+def open_glslang(configured: str | None) -> Library | Executable:
     path, status = search(configured)
     if path is None:
         raise ToolError(f"{status.detail}; {status.fix}")
-    return partial(_compile, Library(path) if is_library(path) else Executable(path), format)
+    return Library(path) if is_library(path) else Executable(path)
 
 
 def _compile(glslang: Library | Executable, format: str, job: CompileJob) -> Compiled:
@@ -43,7 +46,7 @@ def _compile(glslang: Library | Executable, format: str, job: CompileJob) -> Com
             code=code,
             stage=job.stage,
             vulkan=vulkan if is_vulkan else None,
-            spirv=max(_SPIRV_OF_VULKAN[vulkan], 4 if _NEEDS_SPIRV_1_4.search(code) else 0),
+            spirv=max(_SPIRV_OF_VULKAN[vulkan], 4 if NEEDS_SPIRV_1_4.search(code) else 0),
             generate=generate,
             optimize=generate and job.options["optimization"] > 0 and not debug,
             debug=debug,
@@ -57,16 +60,5 @@ def _compile(glslang: Library | Executable, format: str, job: CompileJob) -> Com
         binary = run(job.code)[0]
     if not generate and _UNKNOWN_EXTENSION.search(log):
         return Compiled(job.code.encode(), validated=False)
-    messages = _messages(log, failed=binary is None)
+    messages = [each for _, each in placed_messages(log, failed=binary is None)]
     return Compiled(binary if generate or binary is None else job.code.encode(), messages)
-
-
-def _messages(log: str, failed: bool) -> list[CompilerMessage]:
-    messages = [
-        CompilerMessage(severity.lower(), text.removeprefix("'' : ").strip(), int(line or 0))
-        for severity, line, text in _MESSAGE.findall(log)
-        if not _NOISE.match(text)
-    ]
-    if failed and not any(message.severity == "error" for message in messages):
-        messages.append(CompilerMessage("error", log.strip() or "it failed and gave no reason"))
-    return messages

@@ -22,6 +22,7 @@ class Executable:
             arguments += ["--target-env", f"vulkan1.{request.vulkan}"]
             arguments += ["--target-env", f"spirv1.{request.spirv}", "-o", "shader.spv"]
             arguments += ["-Os"] * request.optimize + ["-g"] * request.debug
+            arguments += ["-R", "--aml", "--amb", "-i"] * request.relaxed
         with tempfile.TemporaryDirectory(prefix="shaderbuild-") as folder:
             Path(folder, name).write_bytes(request.code.encode("utf-8", "replace"))
             try:
@@ -34,6 +35,8 @@ class Executable:
             except OSError as error:
                 raise ToolError(f"cannot run {self._path}: {error.strerror}") from None
             log = (done.stdout + done.stderr).decode("utf-8", "replace")
+            if done.returncode < 0:
+                return None, f"{log}\nerror: glslang crashed with signal {-done.returncode}"
             output = Path(folder, "shader.spv")
             if done.returncode or (request.generate and not output.is_file()):
                 return None, log

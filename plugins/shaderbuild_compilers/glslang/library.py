@@ -12,6 +12,8 @@ from shaderbuild_compilers.glslang.request import STAGES, Request
 
 _SPIRV_AND_VULKAN_RULES = 1 << 3 | 1 << 4
 _DEBUG_INFO = 1 << 10
+_SYNTAX_TREE = 1 << 2
+_RELAXED_AND_UNNUMBERED = 7
 _NO_PROFILE = 1
 _SOURCE_NAME = b"shader"
 
@@ -43,6 +45,8 @@ _SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "shader_set_preprocessed_code": (None, [c_void_p, c_char_p]),
     "shader_parse": (c_int, _POINTER * 2),
     "shader_get_info_log": (c_char_p, _POINTER),
+    "shader_get_info_debug_log": (c_char_p, _POINTER),
+    "shader_set_options": (None, [c_void_p, c_int]),
     "program_create": (c_void_p, []),
     "program_delete": (None, _POINTER),
     "program_add_shader": (None, _POINTER * 2),
@@ -83,14 +87,18 @@ class Library:
             given.client, given.api = 1, 1 << 22 | request.vulkan << 12
             given.target, given.spirv = 1, 1 << 16 | request.spirv << 8
             given.messages = _SPIRV_AND_VULKAN_RULES | (_DEBUG_INFO if request.debug else 0)
+            given.messages |= _SYNTAX_TREE if request.relaxed else 0
         shader, program = c["shader_create"](ctypes.byref(given)), c["program_create"]()
         try:
+            if request.relaxed:
+                c["shader_set_options"](shader, _RELAXED_AND_UNNUMBERED)
             # The parser has a preprocessor of its own, so no separate pass is needed.
             c["shader_set_preprocessed_code"](shader, code)
             parsed = c["shader_parse"](shader, ctypes.byref(given))
             log = _text(c["shader_get_info_log"](shader))
             if not parsed:
                 return None, log
+            log += _text(c["shader_get_info_debug_log"](shader))
             c["program_add_shader"](program, shader)
             linked = c["program_link"](program, given.messages)
             log += _text(c["program_get_info_log"](program))

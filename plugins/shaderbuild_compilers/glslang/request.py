@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
+
+NEEDS_SPIRV_1_4 = re.compile(r"#\s*extension\s+GL_EXT_(ray_tracing|ray_query|mesh_shader)\b")
 
 STAGES = {
     "vertex": "vert",
@@ -25,7 +28,10 @@ STAGES = {
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """`vulkan` is Vulkan's minor version, or None for OpenGL. `spirv` is SPIR-V's."""
+    """`vulkan` is Vulkan's minor version, or None for OpenGL. `spirv` is SPIR-V's.
+
+    `relaxed` admits OpenGL's forms, and adds the syntax tree to the log.
+    """
 
     code: str
     stage: str
@@ -34,3 +40,4 @@ class Request:
     generate: bool = False
     optimize: bool = False
     debug: bool = False
+    relaxed: bool = False

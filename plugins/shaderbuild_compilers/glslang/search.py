@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from shaderbuild.plugin import PrivateCopy, ToolStatus
+from shaderbuild_compilers.libraries import is_library
 
 VARIABLE = "SHADERBUILD_GLSLANG"
 PRIVATE = PrivateCopy("glslang", "glslang", ("glslang >=16,<17", "spirv-tools"))
@@ -17,10 +18,6 @@ _FIX = "run: shaderbuild setup"
 _VARIABLES = (VARIABLE, "SHADERBUILD_TOOLS", "XDG_DATA_HOME", "VULKAN_SDK", "PATH")
 _EXECUTABLES = ("glslang", "glslangValidator")
 _SUFFIX = ".exe" if sys.platform == "win32" else ""
-
-
-def is_library(path: Path) -> bool:
-    return bool({".so", ".dylib", ".dll"} & set(path.suffixes))
 
 
 def private_program(name: str) -> Path:

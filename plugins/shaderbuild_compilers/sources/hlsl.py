@@ -14,25 +14,24 @@ from typing import Any
 
 from shaderbuild import Diagnostic, ShaderError, ToolError
 from shaderbuild.plugin import CompileJob, Files, Handed, Handover, ReadRequest, Untranslated
-from shaderbuild_compilers.dxc.arguments import UnfitJobError, arguments_for
+from shaderbuild_compilers.dxc.arguments import LIBRARY_STAGES, arguments_for
 from shaderbuild_compilers.dxc.container import resource_table
 from shaderbuild_compilers.dxc.library import Library
 from shaderbuild_compilers.dxc.messages import placed_messages
 from shaderbuild_compilers.dxc.search import library_of, search
+from shaderbuild_compilers.dxil.reflection import reflect
+from shaderbuild_compilers.dxil.resources import UnknownResourceError
 from shaderbuild_compilers.sources.hlsl_entry_points import declared_entry_points
 from shaderbuild_compilers.sources.labels import relabel
-from shaderbuild_compilers.sources.layouts import read_layouts, verify_layouts
-from shaderbuild_compilers.sources.registers import (
-    amend,
-    read_registers,
-    refuse_moves,
-    refuse_shared_bindings,
-)
-from shaderbuild_compilers.sources.texts import Texts, macros, with_notes
+from shaderbuild_compilers.sources.registers import refuse_moves, refuse_shared_bindings
+from shaderbuild_compilers.sources.texts import PRAGMA_ONCE, Texts, macros, with_notes
 
 _LINE = re.compile(r'^#line ([0-9]+) "(.*)"$', re.MULTILINE)
 _ESCAPE = re.compile(rb"\\([0-7]{3}|.)")
-_STAGE_VARIABLE = re.compile(r"^(in|out)\.var\.")
+_DXC_PREFIX = re.compile(r"^((in|out)\.var\.|type\.((Constant|Texture)Buffer\.)?)")
+_BLAMES_THE_MODEL = re.compile(
+    r"shader ?model|\b[a-z]+_6_[0-9]|\bSM ?6|DescriptorHeap", re.IGNORECASE
+)
 _NO_ENTRY_POINT = (
     'it has no entry point, so nothing is built; mark one with [shader("pixel")] or the like, '
     'or set the source option entry_points = { main = "fragment" }'
@@ -58,7 +57,9 @@ def read(request: ReadRequest) -> Handover:
     for name in unit.stages:
         for format in ("dxil", "spirv"):
             unit.expanded[name, format] = unit.expand(unit.arguments(name, format), request.files)
-    return Handover(entry_points=unit.stages, compile=unit.compile, keep=unit.keep)
+    return Handover(
+        entry_points=unit.stages, compile=unit.compile, keep=unit.keep, stand_in=unit.stand_in
+    )
 
 
 @cache
@@ -89,7 +90,7 @@ class _Unit:
         if not is_wanted:
             return {}
         code = self._code(self.expand(self._library_arguments(), files))
-        return declared_entry_points(code, self._texts)
+        return declared_entry_points(code, self._texts.name)
 
     def check_library(self, files: Files | None) -> list[Diagnostic]:
         arguments = self._library_arguments()
@@ -114,40 +115,39 @@ class _Unit:
     def keep(self, name: str, language: str, options: Mapping[str, Any]) -> Untranslated | None:
         if language != "hlsl" or options["vulkan"] or options["binding_preset"]:
             return None
-        path = self._texts.source.path
-        expanded, arguments = self.expanded[name, "dxil"], self.arguments(name, "dxil")
-        dxil, said = self._run(expanded, arguments, arguments)
-        disassembly = _opened(self._tool).disassemble(dxil)
-        registers = read_registers(disassembly)
+        dxil, said, minor = self._lowest_model(name)
+        code = self._code(self.expanded[name, "dxil"])
         try:
-            spirv = self._spirv(name, "dxil").binary
-        except ShaderError as error:
-            message = "it compiles to DXIL, but not to the SPIR-V that its reflection is read from"
-            failure = Diagnostic("error", message, path, notes=tuple(error.diagnostics))
-            raise ShaderError([failure]) from None
-        refuse_moves(self._texts, registers, options)
-        requirements = self._requirements(name)
-        requirements["untranslated"] = {
+            reflection = reflect(
+                dxil,
+                _opened(self._tool).disassemble,
+                name=name,
+                stage=self.stages[name],
+                code=code,
+                options=self._options,
+            )
+        except UnknownResourceError as error:
+            raise self._texts.error(f"no reflection can describe the resource '{error}'") from None
+        refuse_moves(self._texts, reflection, options)
+        untranslated = {
             "resources": resource_table(dxil),
-            "reads_shader_model": any(
-                "__SHADER_TARGET_M" in text
-                for text in (*self._texts.known.values(), *self._preprocessing)
-                if text
-            ),
+            "reads_shader_model": self._reads_model(),
         }
-        return Untranslated(
-            code=self._code(expanded),
-            handed=Handed(spirv, said, partial(verify_layouts, path, read_layouts(disassembly))),
-            amend=partial(amend, path, registers, requirements),
-        )
+        reflection["requirements"] = self._requirements(name, minor) | {
+            "untranslated": untranslated
+        }
+        return Untranslated(code=code, reflection=reflection, warnings=said)
 
-    def arguments(self, name: str, format: str, code: str = "") -> list[str]:
-        is_recent = self.stages[name] in ("task", "mesh") or "RayQuery" in code
+    def stand_in(self, name: str) -> Handed:
+        return self._spirv(name, "dxil")
+
+    def arguments(self, name: str, format: str, code: str = "", minor: int = 0) -> list[str]:
+        is_recent = self.stages[name] in ("task", "mesh", *LIBRARY_STAGES) or "RayQuery" in code
         job = CompileJob(
             code=code,
             function=name,
             stage=self.stages[name],
-            requirements=self._requirements(name),
+            requirements=self._requirements(name, minor),
             options={
                 "shader_model": None,
                 # Unoptimised SPIR-V keeps the source's functions and names.
@@ -157,22 +157,39 @@ class _Unit:
                 "vulkan_version": "1.2" if is_recent else "1.1",
             },
         )
-        try:
-            arguments = arguments_for(format, job)
-        except UnfitJobError:
-            message = f"'{name}' is of the {job.stage} stage, which is not supported in HLSL"
-            raise self._texts.error(message) from None
+        arguments = arguments_for(format, job)
         if format == "spirv":
             for letter, shift in self._options["register_shifts"].items():
                 arguments += [f"-fvk-{letter}-shift", str(shift), "all"]
         return arguments
 
-    def _requirements(self, name: str) -> dict[str, Any]:
-        models = [self._options["shader_model"]]
-        models += ["6.2"] * self._options["16bit_types"]
-        models += ["6.5"] * (self.stages[name] in ("task", "mesh"))
+    def _lowest_model(self, name: str) -> tuple[bytes, list[Diagnostic], int]:
+        """The DXIL, its warnings, and the minor version of the lowest model that takes it."""
+        minor, failure = self._minor(name), None
+        while True:
+            arguments = self.arguments(name, "dxil", minor=minor)
+            try:
+                return *self._run(self.expanded[name, "dxil"], arguments, arguments), minor
+            except ShaderError as error:
+                errors = "\n".join(e.message for e in error.diagnostics if e.severity == "error")
+                if failure and ("invalid profile" in errors or minor > 20):
+                    raise failure from None
+                if self._reads_model() or not _BLAMES_THE_MODEL.search(errors):
+                    raise
+                minor, failure = minor + 1, failure or error
+
+    def _reads_model(self) -> bool:
+        texts = filter(None, (*self._texts.known.values(), *self._preprocessing))
+        return any("__SHADER_TARGET_M" in text for text in texts)
+
+    def _minor(self, name: str) -> int:
+        stage = self.stages[name]
+        needed = 5 if stage in ("task", "mesh") else 3 if stage in LIBRARY_STAGES else 0
+        return max(needed, 2 * self._options["16bit_types"], int(self._options["shader_model"][2:]))
+
+    def _requirements(self, name: str, minor: int) -> dict[str, Any]:
         return {
-            "shader_model": max(models, key=lambda model: int(model[2:])),
+            "shader_model": f"6.{max(minor, self._minor(name))}",
             "hlsl_version": self._options["hlsl_version"],
             "16bit_types": self._options["16bit_types"],
         }
@@ -183,11 +200,13 @@ class _Unit:
         return arguments + ["-enable-16bit-types"] * self._options["16bit_types"]
 
     def _spirv(self, name: str, expanded_for: str) -> Handed:
+        if self.stages[name] == "library":
+            raise self._texts.error("a whole library goes only to the formats dxil and hlsl")
         expanded = self.expanded[name, expanded_for]
         arguments = self.arguments(name, "spirv", self._code(expanded))
         again = arguments if expanded.code == self.expanded[name, "spirv"].code else None
         binary, said = self._run(expanded, [*arguments, "-fspv-debug=line"], again)
-        rename = partial(_STAGE_VARIABLE.sub, "")
+        rename = partial(_DXC_PREFIX.sub, "")
         return Handed(relabel(binary, self._texts, {}, rename), said)
 
     def _run(
@@ -208,7 +227,7 @@ class _Unit:
     def _run_source(self, arguments: list[str], files: Files | None) -> tuple[bytes | None, str]:
         def load(path: str) -> bytes | None:
             text = self._texts.load(files, path)
-            return None if text is None else text.encode("utf-8", "replace")
+            return None if text is None else _guarded(path, text).encode("utf-8", "replace")
 
         name = _spelt(self._texts.name)
         words = [*self._preprocessing, *arguments]
@@ -235,6 +254,16 @@ class _Unit:
             self._texts.diagnostic(each.severity, each.message, file, each.line, each.column)
             for file, each in placed_messages(log, failed)
         )
+
+
+def _guarded(path: str, text: str) -> str:
+    """To DXC's `#pragma once`, each way of spelling a path is another file."""
+    guard = (
+        "SHADERBUILD_ONCE_"
+        + Files.normalised(path.replace("\\", "/")).encode(errors="replace").hex()
+    )
+    marked, pragmas = PRAGMA_ONCE.subn(f"#define {guard}", text)
+    return f"#ifndef {guard}\n#line 1\n{marked}\n\n#endif\n" if pragmas else text
 
 
 def _spelt(path: str) -> str:

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import re
 
-from shaderbuild_compilers.sources.texts import Texts
-
 _ATTRIBUTE_STAGES = {
     "vertex": "vertex",
     "pixel": "fragment",
@@ -15,6 +13,12 @@ _ATTRIBUTE_STAGES = {
     "domain": "tess_evaluation",
     "amplification": "task",
     "mesh": "mesh",
+    "raygeneration": "ray_generation",
+    "intersection": "intersection",
+    "anyhit": "any_hit",
+    "closesthit": "closest_hit",
+    "miss": "miss",
+    "callable": "callable",
 }
 _SUFFIX_STAGES = {
     **dict.fromkeys(("vs", "vert"), "vertex"),
@@ -30,19 +34,21 @@ _DIRECTIVE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 _TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*"|\w+|\S')
 
 
-def declared_entry_points(code: str, texts: Texts) -> dict[str, str]:
+def declared_entry_points(code: str, path: str) -> dict[str, str]:
     """Of preprocessed code: each `[shader]`, or else the name's stage, or else `[numthreads]`."""
+    suffix = path.lower().rpartition("/")[2].split(".")[1:-1]
+    if suffix[-1:] == ["lib"]:
+        return {"library": "library"}
     marked: dict[str, str] = {}
     threaded: dict[str, str] = {}
     for name, attributes in _functions(code).items():
         if "shader" in attributes:
             stage = attributes["shader"].strip('"')
             if stage.lower() not in _ATTRIBUTE_STAGES:
-                raise texts.error(f"'{name}' is a {stage} shader, which is not supported in HLSL")
+                return {"library": "library"}  # Such as a work graph, whose nodes stay together.
             marked[name] = _ATTRIBUTE_STAGES[stage.lower()]
         elif "numthreads" in attributes:
             threaded[name] = "mesh" if "outputtopology" in attributes else "compute"
-    suffix = texts.name.lower().rpartition("/")[2].split(".")[1:-1]
     if not marked and suffix and suffix[-1] in _SUFFIX_STAGES:
         return dict.fromkeys(threaded or ["main"], _SUFFIX_STAGES[suffix[-1]])
     return marked | threaded

@@ -10,7 +10,7 @@ from shaderbuild_compilers.sources.texts import Texts
 
 _SOURCE_CONTINUED, _SOURCE, _NAME, _STRING, _FUNCTION = 2, 3, 5, 7, 54
 _MEMBER_NAME = 6
-_HEADER = 20
+HEADER = 20
 _BUFFER_TYPE = re.compile(r"type\.\w*(StructuredBuffer\..*|ByteAddressBuffer)")
 """DXC wraps such a buffer's array in a struct, whose member has no name."""
 _LONGEST_TEXT = 4 * 65000
@@ -20,15 +20,17 @@ def relabel(
     binary: bytes, texts: Texts, paths: Mapping[str, str], rename: Callable[[str], str] = str
 ) -> bytes:
     """`paths` has the path of each file that the compiler knew by another name."""
-    parts = [binary[:_HEADER]]
-    for opcode, whole in _declarations(binary):
+    parts = [binary[:HEADER]]
+    for opcode, whole in declarations(binary):
         id = whole[4:8]
         if opcode == _NAME:
-            parts.append(_instruction(_NAME, id, rename(name := _text(whole[8:]))))
+            parts.append(_instruction(_NAME, id, rename(name := literal_text(whole[8:]))))
             if _BUFFER_TYPE.fullmatch(name):
                 parts.append(_instruction(_MEMBER_NAME, id + bytes(4), "items"))
+        elif opcode == _MEMBER_NAME:
+            parts.append(_instruction(opcode, whole[4:12], rename(literal_text(whole[12:]))))
         elif opcode == _STRING:
-            path = paths.get(string := _text(whole[8:]), string)
+            path = paths.get(string := literal_text(whole[8:]), string)
             parts.append(_instruction(_STRING, id, path))
             text = texts.known.get(path)
             if text and len(text.encode()) < _LONGEST_TEXT and "\0" not in text:
@@ -38,9 +40,9 @@ def relabel(
     return b"".join(parts)
 
 
-def _declarations(binary: bytes) -> Iterator[tuple[int, bytes]]:
+def declarations(binary: bytes) -> Iterator[tuple[int, bytes]]:
     """Each instruction ahead of the functions, and then those as one."""
-    at = _HEADER
+    at = HEADER
     while at < len(binary):
         count, opcode = divmod(struct.unpack_from("=I", binary, at)[0], 1 << 16)
         end = len(binary) if opcode == _FUNCTION or not count else at + 4 * count
@@ -48,7 +50,7 @@ def _declarations(binary: bytes) -> Iterator[tuple[int, bytes]]:
         at = end
 
 
-def _text(operands: bytes) -> str:
+def literal_text(operands: bytes) -> str:
     return operands.partition(b"\0")[0].decode("utf-8", "replace")
 
 

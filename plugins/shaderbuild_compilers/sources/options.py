@@ -18,17 +18,17 @@ def _entry_points(table: dict[str, Any]) -> dict[str, Any]:
     for name, stage in table.items():
         if not _NAME.fullmatch(name):
             raise ValueError(f"{name!r} is not the name of a function")
-        if not isinstance(stage, str) or stage not in STAGES:
+        if not isinstance(stage, str) or stage not in (*STAGES, "library"):
             hint = "; write 'fragment'" if stage == "pixel" else suggest(str(stage), STAGES)
             raise ValueError(f"'{name}' has the unknown stage {stage!r}{hint}")
     return table
 
 
-def _folders(folders: list[Any]) -> list[str]:
-    for folder in folders:
-        if not isinstance(folder, str) or not folder or not folder.isprintable():
-            raise ValueError(f"each must be a path, written with /, not {folder!r}")
-    return [os.path.expanduser(folder).replace("\\", "/") for folder in folders]
+def _paths(paths: list[Any]) -> list[str]:
+    for path in paths:
+        if not isinstance(path, str) or not path or not path.isprintable():
+            raise ValueError(f"each must be a path, written with /, not {path!r}")
+    return [os.path.expanduser(path).replace("\\", "/") for path in paths]
 
 
 def check_defines(table: dict[str, Any]) -> dict[str, Any]:
@@ -52,7 +52,7 @@ def _shifts(table: dict[str, Any]) -> dict[str, Any]:
     return _SHIFTS | table
 
 
-GLSL_OPTIONS = (
+_SHARED_OPTIONS = (
     Option(
         "entry_points",
         None,
@@ -60,12 +60,24 @@ GLSL_OPTIONS = (
         kinds=(dict,),
         parse=_entry_points,
     ),
-    Option("include_folders", [], "Where `#include` looks, in order.", parse=_folders),
+    Option("include_folders", [], "Where `#include` looks, in order.", parse=_paths),
     Option("defines", {}, "Macros, which a variant's outrank.", parse=check_defines),
 )
 
+GLSL_OPTIONS = (
+    *_SHARED_OPTIONS,
+    Option("dialect", "auto", "Whose GLSL it is.", choices=("auto", "opengl", "vulkan")),
+    Option(
+        "previous_stage",
+        None,
+        "The files that may precede this stage of OpenGL's, and that number its inputs.",
+        kinds=(list,),
+        parse=_paths,
+    ),
+)
+
 HLSL_OPTIONS = (
-    *GLSL_OPTIONS,
+    *_SHARED_OPTIONS,
     Option(
         "register_shifts",
         _SHIFTS,
@@ -75,7 +87,7 @@ HLSL_OPTIONS = (
     Option(
         "shader_model",
         "6.0",
-        "The shader model that the source needs.",
+        "The lowest shader model to compile for.",
         kinds=(str, float),
         parse=parse_shader_model,
     ),

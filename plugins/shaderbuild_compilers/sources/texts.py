@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 
 from shaderbuild import Diagnostic, ShaderError
 from shaderbuild.plugin import Files, ReadRequest, Source
 from shaderbuild_compilers.sources.options import check_defines
+
+PRAGMA_ONCE = re.compile(r"^[ \t]*#[ \t]*pragma[ \t]+once\b", re.MULTILINE)
 
 
 class Texts:

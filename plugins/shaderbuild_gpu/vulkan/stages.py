@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Callable, Mapping
 from math import prod
 from typing import Any
@@ -48,6 +49,9 @@ _CAPABILITY_FEATURES = {
     5379: "shaderDemoteToHelperInvocation",
     6019: "shaderIntegerDotProduct",
 }
+_PACKING = dict(
+    zip("bool i8 u8 i16 u16 i32 u32 i64 u64 f16 f32 f64".split(), "IbBhHiIqQefd", strict=True)
+)
 _STORE_FEATURES = {
     vk.VK_SHADER_STAGE_VERTEX_BIT: "vertexPipelineStoresAndAtomics",
     vk.VK_SHADER_STAGE_FRAGMENT_BIT: "fragmentStoresAndAtomics",
@@ -124,8 +128,8 @@ class Stages:
                 raise Unsupported(f"the device has no subgroups of size {size}")
             subgroups = -(-prod(module.workgroup_size) // size)
             check_limit("the number of subgroups", subgroups, gpu.adapter.most_subgroups)
-            struct = "PipelineShaderStageRequiredSubgroupSizeCreateInfo"
-            control = scope.new(struct, requiredSubgroupSize=size)
+            kind = "PipelineShaderStageRequiredSubgroupSizeCreateInfo"
+            control = scope.new(kind, requiredSubgroupSize=size)
         code = module.binary()
         return scope.new(
             "PipelineShaderStageCreateInfo",
@@ -133,4 +137,23 @@ class Stages:
             stage=bit,
             module=scope.create("ShaderModule", codeSize=len(code), pCode=code),
             pName=program.function.encode() + b"\0",
+            pSpecializationInfo=self._specialization(program) if program.overrides else None,
+        )
+
+    def _specialization(self, program: Program) -> Any:
+        """Only a compiler's own binary still has overrides to apply."""
+        scope, data, entries = self._recording.scope, b"", []
+        for each in {each["id"]: each for each in program.reflection["overrides"]}.values():
+            if each["has_id"]:
+                value = struct.pack("=" + _PACKING[each["type"]["scalar"]], each["value"])
+                place = {"constantID": each["id"], "offset": len(data), "size": len(value)}
+                entries.append(scope.new("SpecializationMapEntry", **place))
+                data += value
+        if not entries:
+            return None
+        return scope.new(
+            "SpecializationInfo",
+            pMapEntries=entries,
+            dataSize=len(data),
+            pData=vk.ffi.from_buffer(data),
         )

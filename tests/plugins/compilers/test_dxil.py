@@ -53,7 +53,7 @@ def test_each_stage_gets_its_profile(stage, code, expected):
 
 
 def test_a_stage_with_no_profile_is_refused():
-    assert "'miss'" in errors(try_hlsl(VALID, stage="miss"))[0].message
+    assert "'kernel'" in errors(try_hlsl(VALID, stage="kernel"))[0].message
 
 
 def test_the_default_model_is_the_lowest_needed():

@@ -1,5 +1,8 @@
 """GLSL as a source, through glslang's library and through its executable."""
 
+import json
+import re
+
 import pytest
 
 from glslang import tool_path
@@ -71,3 +74,125 @@ def test_a_file_that_includes_itself(project):
     project.write("s/a.frag", '#version 450\n#include "loop.h"\n')
     project.write("s/loop.h", '#include "loop.h"')
     assert "does a file include itself?" in project.build().diagnostics[0].message
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_files_as_windows_saves_them(project, encoding):
+    includes = '#include "..\\first\\a b\\v.h"\n#include <a b/v.h>\n'
+    files = {
+        "s/my shader.frag": f"// ©\n#version 450\n{includes}{MAIN}",
+        "first/a b/v.h": "#pragma once\nconst float VALUE = \\\n  41 + 1;\n",
+    }
+    for path, text in files.items():
+        project.write(path, "").write_bytes(text.replace("\n", "\r\n").encode(encoding))
+    result = project.build()
+    assert not result.diagnostics
+    assert "42" in (project.output / result.artifacts[0].path).read_text()
+
+
+VERTEX = """#version 330
+layout(std140) uniform Camera { mat4 view; };
+uniform float scale;
+out vec2 uv; out mat3 basis; out Extra { vec2 more; };
+void main() { gl_Position = view[gl_VertexID] * scale; }
+"""
+FRAGMENT = """#version 330
+uniform float scale;
+uniform Material { vec4 tint; };
+layout(std140) uniform Camera { mat4 view; };
+uniform sampler2D sampler;
+in vec3 unused; in Extra { vec2 more; }; in vec2 uv;
+out vec4 color;
+void main() { color = view * tint * scale * texture(sampler, uv + more); }
+"""
+
+
+def numbers(project, result):
+    assert result.ok, result.diagnostics
+    reflection = json.loads((project.output / result.artifacts[0].reflection).read_text())
+    locations = {each["name"]: each["location"] for each in reflection["inputs"]}
+    return locations | {e["name"]: (e["group"], e["binding"]) for e in reflection["bindings"]}
+
+
+def reconfigure(project, line):
+    config = project.folder / "shaderbuild.toml"
+    config.write_text(
+        config.read_text().replace('"wgsl"', '"spirv"').replace("defines =", f"{line}\ndefines =")
+    )
+
+
+def test_opengls_stages_agree_by_name_and_follow_an_edit(project):
+    reconfigure(project, "")
+    project.write("s/a.vert", VERTEX)
+    project.write("s/a.frag", FRAGMENT)
+    result = project.build()
+    assert not result.diagnostics
+    # The vertex stage has Extra, basis and uv at 0, 1 and 4, and its own uniforms at binding 1.
+    resources = {
+        "Camera": (0, 0),
+        "FragmentUniforms": (0, 2),
+        "Material": (0, 3),
+        "sampler": (1, 0),
+    }
+    assert numbers(project, result) == {"Extra": 0, "uv": 4, **resources}
+    project.write("s/a.vert", VERTEX.replace("mat3", "mat2"))
+    assert numbers(project, project.build())["uv"] == 3
+
+
+@pytest.mark.parametrize("project", ["library"], indirect=True)
+@pytest.mark.parametrize(
+    ("option", "is_ok", "cause"),
+    [
+        ("", True, "no earlier stage of the same name"),
+        ('previous_stage = ["b.vert", "c.vert"]', False, "'uv' at different locations"),
+        ('previous_stage = ["d.vert"]', False, "'uv' is not an output of d.vert"),
+        ('previous_stage = ["e.vert"]', False, "from e.vert, which does not compile"),
+        ('previous_stage = ["f.vert"]', False, "f.vert, which does not exist"),
+        ('dialect = "vulkan"', False, "non-opaque uniforms outside a block"),
+    ],
+)
+def test_where_opengls_stages_may_not_agree(project, option, is_ok, cause):
+    reconfigure(project, option)
+    edits = {"b": ("", ""), "c": ("mat3", "mat2"), "d": ("uv", "st"), "e": ("main", "")}
+    for name, edit in edits.items():
+        project.write(f"{name}.vert", VERTEX.replace(*edit))
+    project.write("s/a.frag", FRAGMENT)
+    result = project.build()
+    assert result.ok == is_ok
+    assert cause in result.diagnostics[0].message
+
+
+def test_opengls_stated_bindings_keep_their_numbers_in_a_group_of_their_kind(project):
+    reconfigure(project, "")
+    project.write(
+        "s/a.frag",
+        """#version 450
+    layout(binding = 3) uniform Tint { vec4 tint; };
+    layout(binding = 3) uniform sampler2D albedo;
+    layout(binding = 3) buffer Data { vec4 data; };
+    layout(binding = 3, rgba8) uniform image2D image;
+    layout(location = 5) in vec2 uv;
+    #define VALUE tint * data * texture(albedo, uv) * imageLoad(image, ivec2(0))
+    """
+        + MAIN,
+    )
+    groups = {"Tint": (0, 3), "albedo": (1, 3), "Data": (2, 3), "image": (3, 3)}
+    assert numbers(project, project.build()) == {"uv": 5, **groups}
+
+
+@pytest.mark.parametrize("project", ["library"], indirect=True)
+@pytest.mark.parametrize(
+    ("action", "cause"),
+    [("kill -SEGV $$", "signal 11"), ("exec sleep 20", "did not finish in 2 s")],
+)
+def test_a_compiler_that_crashes_or_hangs_fails_only_that_source(project, action, cause):
+    script = f"#!/bin/sh\nif grep -q FATAL shader.frag; then {action}; fi\n"
+    project.write("broken", f'{script}exec "{tool_path("glslang")}" "$@"\n').chmod(0o755)
+    project.configure(
+        TABLES + '[tools]\nglslang = "broken"\n', sources=["s/*"], plugins=[], timeout=2
+    )
+    project.write("s/a.frag", "#version 450\n// FATAL\n")
+    project.write("s/b.frag", "#version 450\n#define VALUE 1\n" + MAIN)
+    run = project.command("check")
+    assert "2 files: 1 error" in run.out
+    assert re.search(f"a.frag: error: .*{cause}", run.err)

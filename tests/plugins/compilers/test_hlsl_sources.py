@@ -118,12 +118,84 @@ def test_the_registers_are_those_of_the_dxil(project):
     assert [each["name"] for each in reflection["inputs"]] == ["TEXCOORD3"]
 
 
-@pytest.mark.parametrize(("type", "agrees"), [("float", True), ("min16float", False)])
-def test_a_layout_that_is_not_the_dxils_is_refused(project, type, agrees):
-    source = f"cbuffer C {{ {type} a; {type}2 p; half c; float x; }};\n#define VALUE x\n{STORE}"
-    result = build(project, DXIL, a=source)
-    assert result.ok == agrees
-    assert agrees or "lays 'C' out in one way for DXIL" in said(result)
+def test_what_only_dxil_can_hold_builds_and_passes_check(project):
+    source = "cbuffer C { float x : packoffset(c1); float y : packoffset(c0); };\n#define VALUE x\n"
+    result = build(project, DXIL, a=source + STORE)
+    assert result.ok
+    assert project.command("check").code == 0
+    configure(project, DXIL + WGSL)
+    assert project.command("check").code == 1
+
+
+RAYS = """struct Ray { float4 color; };
+RaytracingAccelerationStructure scene : register(t0);
+RWTexture2D<float4> picture;
+[shader("raygeneration")] void cast() {
+    Ray ray = (Ray)0;
+    RayDesc way = (RayDesc)0;
+    TraceRay(scene, 0, 255, 0, 0, 0, way, ray);
+    picture[DispatchRaysIndex().xy] = ray.color;
+}
+[shader("closesthit")] void hit(inout Ray ray, BuiltInTriangleIntersectionAttributes at) {
+    ray.color = at.barycentrics.xyxy;
+}
+"""
+
+
+def test_ray_tracing_stages_go_to_dxil_spirv_and_glsl(project):
+    vulkan = '[targets.vk]\nformat = "spirv"\n[targets.text]\nformat = "glsl"\n'
+    result = build(project, DXIL + vulkan + "options = { vulkan = true }", a=RAYS)
+    assert said(result) == ""
+    assert sorted(each.stage for each in result.artifacts) == 3 * ["closest_hit"] + 3 * [
+        "ray_generation"
+    ]
+    (hit,) = (e for e in result.artifacts if (e.target, e.entry_point) == ("d3d12", "hit"))
+    listing = Library(library_of(search(None).path)).disassemble(
+        (project.output / hit.path).read_bytes()
+    )
+    assert re.findall(r"^define .*?\?(\w+)@@", listing, re.MULTILINE) == ["hit"]
+    modes = json.loads((project.output / hit.reflection).read_text())["modes"]
+    assert modes == {"payload_size": 16, "attribute_size": 8}
+
+
+def test_a_whole_library(project):
+    result = build(project, DXIL, a_lib=RAYS)
+    reflection = reflection_of(project, result, "library")
+    assert reflection["entry_points"] == {"cast": "ray_generation", "hit": "closest_hit"}
+    places = [(each["name"], each["target"]["register"]) for each in reflection["bindings"]]
+    assert places == [("scene", 0), ("picture", None)]
+    flags = 'options = { extra_flags = ["-auto-binding-space", "5"] }'
+    assert "not at the reflection's registers" in said(build(project, DXIL + flags))
+    assert "a whole library goes only to" in said(build(project, WGSL))
+
+
+def test_the_shader_model_is_the_lowest_that_takes_the_source(project):
+    source = """[numthreads(1, 1, 1)] void main() {
+        RWByteAddressBuffer b = ResourceDescriptorHeap[0];
+        b.Store(0, 1);
+    }"""
+    reflection = reflection_of(project, build(project, DXIL, a=source), "main")
+    assert reflection["requirements"]["shader_model"] == "6.6"
+
+
+def test_a_cbuffers_type_has_its_name_on_every_target(project):
+    result = build(project, DXIL + WGSL, a="cbuffer C { uint x; };\n#define VALUE x\n" + STORE)
+    for each in result.artifacts:
+        reflection = json.loads((project.output / each.reflection).read_text())
+        assert reflection["structs"].keys() == {"C", "RWByteAddressBuffer"}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_files_as_windows_saves_them(project, encoding):
+    files = {
+        "s/my shader.hlsl": '#include "..\\first\\a b\\v.hlsli"\n#include <a b/v.hlsli>\n' + STORE,
+        "first/a b/v.hlsli": "#pragma once\n// ©\nstatic const uint VALUE = \\\n  41 + 1;\n",
+    }
+    for path, text in files.items():
+        project.write(path, "").write_bytes(text.replace("\n", "\r\n").encode(encoding))
+    result = build(project, DXIL + WGSL + FOLDERS)
+    assert (said(result), len(result.artifacts)) == ("", 2)
+    assert "42" in text_of(project, result.artifacts[1])
 
 
 def test_direct3d_gets_the_source_itself_and_other_targets_its_spirv_branch(project):

@@ -106,3 +106,91 @@ def test_auto_finds_a_wrong_translation(tmp_path):
     hlsl, glsl = run.json["tests"]
     assert (hlsl["status"], agreeing(hlsl)) == ("failed", ["d3d12", "es", "vulkan"])
     assert (glsl["status"], len(agreeing(glsl))) == ("passed", 4)
+
+
+OPENGL = """[project]
+sources = ["shaders/*.vert", "shaders/*.frag"]
+root = "shaders"
+[targets.d3d12]
+format = "dxil"
+[targets.vulkan]
+format = "spirv"
+[targets.es]
+format = "glsl"
+options = { version = 300, es = true }
+[targets.desktop]
+format = "glsl"
+options = { version = 450 }
+[targets.web]
+format = "wgsl"
+"""
+# The stages declare their varyings and uniforms in different orders, and not the same ones.
+VERTEX = """uniform float red; uniform float shared_one;
+IN vec2 corner;
+OUT vec2 tint; OUT vec4 extra; OUT float blue;
+void main() {
+    gl_Position = vec4(corner, 0.0, 1.0);
+    tint = vec2(red, shared_one); extra = vec4(9.0); blue = 0.75;
+}"""
+FRAGMENT = """precision highp float;
+uniform float shared_one; uniform bool opaque; uniform sampler2D IMAGE;
+IN float blue; IN vec2 tint;
+void main() {
+    COLOR = vec4(tint.x, tint.y + shared_one, blue, opaque ? SAMPLE(IMAGE, tint).a : 0.0);
+}"""
+DRAW = """[[test]]
+name = "pair"
+shader = "a.frag"
+vertex = { shader = "a.vert", entry_point = "main" }
+fragment = "main"
+size = [1, 1]
+vertices.corner = [[-1, -1], [3, -1], [-1, 3]]
+inputs.VertexUniforms = { red = 0.25, shared_one = 0.25 }
+inputs.FragmentUniforms = { shared_one = 0.25, opaque = 1 }
+inputs.IMAGE.values = [[[0, 0, 0, 1]]]
+expect.OUTPUT = [0.25, 0.5, 0.75, 1]
+"""
+MODERN = {"IN": "in", "OUT": "out", "IMAGE": "image", "SAMPLE": "texture", "COLOR": "color"}
+MODERN |= {"OUTPUT": "color", "float;": "float; out vec4 color;"}
+LEGACY = {"IN vec2 corner": "attribute vec2 corner", "OUTPUT": "FragColor", "IN": "varying"}
+LEGACY |= {"OUT": "varying", "IMAGE": "texture", "SAMPLE": "texture2D", "COLOR": "gl_FragColor"}
+
+
+def test_opengls_stages_draw_the_stated_colour_on_every_target(tmp_path):
+    files = {}
+    for version, words in {"330": MODERN, "300 es": MODERN, "100": LEGACY, "120": LEGACY}.items():
+        head = f"#version {version}\n"
+        for name, text in (
+            ("a.vert", head + VERTEX),
+            ("a.frag", head + FRAGMENT),
+            ("a.test.toml", DRAW),
+        ):
+            for word in sorted(words, key=len, reverse=True):
+                text = text.replace(word, words[word])
+            files[f"v{version[:3]}{name}"] = text.replace('"a.', f'"v{version[:3]}a.')
+    write_project(tmp_path, files, OPENGL)
+    (tmp_path / "shaders/divide.test.toml").unlink()
+    run = command("test", "-c", tmp_path, "--json")
+    assert run.code == 0, run.out + run.err
+    assert [agreeing(test) for test in run.json["tests"]] == [
+        ["d3d12", "desktop", "es", "vulkan", "web"]
+    ] * 4
+
+
+def test_the_reference_takes_overrides(tmp_path):
+    source = """#version 450
+    layout(local_size_x_id = 7) in;
+    layout(constant_id = 1) const bool NEGATE = false;
+    layout(constant_id = 2) const float SCALE = 1.0;
+    layout(constant_id = 3) const int KEPT = 10;
+    layout(binding = 0) buffer Result { float values[3]; };
+    void main() { values[gl_LocalInvocationIndex] = (NEGATE ? -SCALE : SCALE) + KEPT; }"""
+    test = """[[test]]
+    name = "overridden"
+    shader = "a.comp"
+    overrides = { NEGATE = true, SCALE = 2.5, 7 = 2 }
+    expect.Result.values = [7.5, 7.5, 0]"""
+    config = OPENGL.replace('*.vert", "shaders/*.frag', "*.comp").partition("[targets.es]")[0]
+    write_project(tmp_path, {"a.comp": source, "divide.test.toml": test}, config)
+    (result,) = command("test", "-c", tmp_path, "--json").json["tests"]
+    assert agreeing(result) == ["d3d12", "vulkan"]

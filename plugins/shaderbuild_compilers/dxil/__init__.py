@@ -1,0 +1,1 @@
+"""Read a reflection from DXIL."""

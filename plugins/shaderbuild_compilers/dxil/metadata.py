@@ -1,0 +1,75 @@
+"""The struct types and the metadata of a DXIL module, from DXC's listing of it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+_LINE = re.compile(r'^(%"[^"]*"|[%!][^ "]+) = (?:distinct )?(?:type <?|!)\{(.*)\}>?$', re.MULTILINE)
+_TOKEN = re.compile(r'"[^"]*"|[][(){}<>,]')
+_TYPE = re.compile(r'((?:\[\d+ x )*)(?:<(\d+) x )?(%"[^"]*"|[^\s>\]*]+)')
+_INTEGER = re.compile(r"i\d+ (-?\d+|true|false)")
+_ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2})")
+
+
+class Type(NamedTuple):
+    """Arrays of `lengths`, outermost first, of `width` components of `name`."""
+
+    lengths: tuple[int, ...]
+    width: int
+    name: str
+
+
+class Metadata:
+    """A node is a list of None, integers, strings and nodes. Any other constant is its Type."""
+
+    def __init__(self, listing: str) -> None:
+        self._lines: dict[str, str] = dict(_LINE.findall(listing))
+        self._nodes: dict[str, list[Any]] = {}
+
+    def node(self, name: str) -> list[Any]:
+        """One that the module lacks is empty."""
+        if name not in self._nodes:
+            node = self._nodes[name] = []
+            node += map(self._value, _operands(self._lines.get(name, "")))
+        return self._nodes[name]
+
+    def fields(self, struct: str) -> list[Type]:
+        return [_type(each) for each in _operands(self._lines[struct])]
+
+    def _value(self, text: str) -> Any:
+        if text == "null":
+            return None
+        if text[0] == "!":
+            return unquoted(text[1:]) if text[1] == '"' else self.node(text)
+        if match := _INTEGER.fullmatch(text):
+            return int(match[1] == "true") if match[1].isalpha() else int(match[1])
+        return _type(text)
+
+
+def tagged(node: Sequence[Any] | None) -> dict[Any, Any]:
+    """A node in which keys and values take turns."""
+    return dict(zip(node[::2], node[1::2], strict=False)) if node else {}
+
+
+def unquoted(text: str) -> str:
+    raw = _ESCAPE.sub(lambda match: bytes([int(match[1], 16)]), text.strip('"').encode())
+    return raw.decode("utf-8", "replace")
+
+
+def _type(text: str) -> Type:
+    match = _TYPE.match(text)
+    assert match
+    return Type(tuple(map(int, re.findall(r"\d+", match[1]))), int(match[2] or 1), match[3])
+
+
+def _operands(text: str) -> Iterator[str]:
+    depth = start = 0
+    for token in _TOKEN.finditer(text):
+        if token[0] == "," and not depth:
+            yield text[start : token.start()].strip()
+            start = token.end()
+        depth += (token[0] in "[({<") - (token[0] in "])}>")
+    if rest := text[start:].strip():
+        yield rest

@@ -1,0 +1,109 @@
+"""A DXIL container's reflection. The numbers are those of DXC's docs/DXIL.rst."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from shaderbuild_compilers.dxc.container import part
+from shaderbuild_compilers.dxil.metadata import Metadata, tagged
+from shaderbuild_compilers.dxil.resources import bindings
+from shaderbuild_compilers.dxil.signatures import interface
+from shaderbuild_compilers.dxil.types import Json, Types
+
+# An entry point's properties.
+_FLAGS, _GEOMETRY, _DOMAIN, _HULL, _THREADS = 0, 1, 2, 3, 4
+_PAYLOAD_SIZE, _ATTRIBUTE_SIZE, _KIND, _MESH, _TASK = 6, 7, 8, 9, 10
+_WAVE_SIZE, _WAVE_SIZES = 11, 23
+_EARLY_DEPTH = 8
+_STAGES = """fragment vertex geometry tess_control tess_evaluation compute library ray_generation
+    intersection any_hit closest_hit miss callable mesh task node""".split()
+_FEATURES = {"f64": 1, "subgroups": 1 << 14, "int64": 1 << 15, "f16": 1 << 18}
+_INPUTS = {1: "points", 2: "lines", 3: "triangles", 6: "lines_adjacency", 7: "triangles_adjacency"}
+_STRIPS = {1: "points", 3: "line_strip", 5: "triangle_strip"}
+_DOMAINS = {1: "isolines", 2: "triangles", 3: "quads"}
+_SPACINGS = {1: "equal", 2: "power_of_two", 3: "fractional_odd", 4: "fractional_even"}
+_TESSELLATED: dict[int, Json] = {
+    1: {"point_mode": True},
+    3: {"winding": "cw"},
+    4: {"winding": "ccw"},
+}
+_DEPTHS = {"sv_depthlessequal": "less", "sv_depthgreaterequal": "greater"}
+_MANGLED = re.compile(r"\x01\?(\w+)@.*")
+
+
+def reflect(
+    container: bytes,
+    disassemble: Callable[[bytes], str],
+    *,
+    name: str,
+    stage: str,
+    code: str,
+    options: Mapping[str, Any],
+) -> Json:
+    """`options` are the source's. Raises UnknownResourceError."""
+    # The part STAT is the module with its names and types, and without its code.
+    listing = disassemble(part(container, b"STAT") or container)
+    metadata = Metadata(listing)
+    types = Types(metadata, options["16bit_types"])
+    entries = {
+        _MANGLED.sub(r"\1", entry[1]): entry
+        for entry in metadata.node("!dx.entryPoints")
+        if entry[0]
+    }
+    reflection: Json = {"entry_point": name, "function": name, "stage": stage}
+    signatures, properties = None, {}
+    if stage == "library":
+        reflection["entry_points"] = {
+            each: _STAGES[tagged(entry[4])[_KIND]] for each, entry in entries.items()
+        }
+    else:
+        signatures, properties = entries[name][2], tagged(entries[name][4])
+    inputs, outputs = interface(signatures, stage, types, listing, code)
+    if threads := properties.get(_THREADS) or properties.get(_MESH, properties.get(_TASK, [0]))[0]:
+        reflection["workgroup_size"] = threads
+    if (sizes := properties.get(_WAVE_SIZE, properties.get(_WAVE_SIZES))) and not any(sizes[1:]):
+        reflection["subgroup_size"] = sizes[0]
+    flags = int.from_bytes(part(container, b"SFI0"), "little")
+    features = {feature for feature, bit in _FEATURES.items() if flags & bit}
+    features |= {"clip_distances", "primitive_index"} & {e.get("builtin") for e in inputs + outputs}
+    features |= {"subgroup_size_control"} if sizes else set()
+    return reflection | {
+        "modes": _modes(properties, outputs),
+        "payloads": [],
+        "bindings": bindings(metadata, types, options["register_shifts"]),
+        "immediates": None,
+        "pixel_local": None,
+        "hidden": [],
+        "inputs": inputs,
+        "outputs": outputs,
+        "overrides": [],
+        "structs": types.structs,
+        "features": sorted(features),
+        "requirements": {},
+    }
+
+
+def _modes(properties: Mapping[int, Any], outputs: list[Json]) -> Json:
+    modes: Json = {}
+    if properties.get(_FLAGS, 0) & _EARLY_DEPTH:
+        modes["early_fragment_tests"] = True
+    for each in outputs:
+        if depth := _DEPTHS.get(each["target"]["semantic"].lower()):
+            modes["depth"] = depth
+    if state := properties.get(_GEOMETRY):
+        modes |= {"input_primitive": _INPUTS.get(state[0], "patches"), "output_vertices": state[1]}
+        modes |= {"output_primitive": _STRIPS.get(state[3], "points"), "invocations": state[4]}
+    if state := properties.get(_DOMAIN):
+        modes["input_primitive"] = _DOMAINS[state[0]]
+    if state := properties.get(_HULL):
+        modes |= {"output_vertices": state[2], "input_primitive": _DOMAINS[state[3]]}
+        modes |= {"spacing": _SPACINGS[state[4]], **_TESSELLATED.get(state[5], {})}
+    if state := properties.get(_MESH):
+        modes |= {"output_vertices": state[1], "output_primitives": state[2]}
+        modes |= {"output_primitive": _INPUTS[state[3] + 1], "payload_size": state[4]}
+    if state := properties.get(_TASK):
+        modes["payload_size"] = state[1]
+    sizes = {"payload_size": _PAYLOAD_SIZE, "attribute_size": _ATTRIBUTE_SIZE}
+    return modes | {key: properties[tag] for key, tag in sizes.items() if tag in properties}

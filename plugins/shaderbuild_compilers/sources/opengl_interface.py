@@ -1,0 +1,176 @@
+"""Give the SPIR-V of OpenGL's GLSL the locations and bindings that OpenGL's linker would choose.
+
+OpenGL matches stages by name. Here a stage numbers its own outputs, in the order of their names,
+and takes the numbers of its inputs and of shared resources from the stage before it. Each of
+OpenGL's four kinds of binding point is a group.
+"""
+
+from __future__ import annotations
+
+import re
+import struct
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import count
+
+from shaderbuild_compilers.sources.labels import HEADER, declarations, literal_text
+
+DEFAULT_BLOCK = "gl_DefaultUniformBlock"
+
+_NAME, _MEMBER_NAME, _CONSTANT, _VARIABLE, _DECORATE, _MEMBER_DECORATE = 5, 6, 43, 59, 71, 72
+_VOID, _VECTOR, _MATRIX, _IMAGE, _ARRAY, _OPEN_ARRAY, _STRUCT, _POINTER = (
+    19,
+    23,
+    24,
+    25,
+    28,
+    29,
+    30,
+    32,
+)
+_BLOCK, _PATCH, _LOCATION, _BINDING, _SET = 2, 15, 30, 33, 34
+_HANDLE, _INPUT, _UNIFORM, _OUTPUT, _STORAGE = 0, 1, 2, 3, 12
+_PER_VERTEX = {
+    _INPUT: ("tess_control", "tess_evaluation", "geometry"),
+    _OUTPUT: ("tess_control",),
+}
+_OBJECT = re.compile(r"^\S+ +'(.+?)' \((.*)\)$", re.MULTILINE)
+_NESTED = re.compile(r"structure\{[^{}]*\}")
+_FIRST_MEMBER = re.compile(r"block\{[^,}]* (\w+)[,}]")
+
+
+@dataclass
+class Variable:
+    """A block's `name` is its type's. `number` is a location, or a binding in `group`."""
+
+    id: int
+    name: str
+    number: int
+    size: int
+    group: int = 0
+    order: int = 0
+    is_stated: bool = True
+    is_used: bool = True
+
+
+@dataclass
+class Interface:
+    inputs: list[Variable] = field(default_factory=list)
+    outputs: list[Variable] = field(default_factory=list)
+    resources: list[Variable] = field(default_factory=list)
+
+
+def number(variables: list[Variable], known: dict[str, int], others: Iterable[Variable]) -> None:
+    """Each that states none gets the number `known` for its name, or the first free ones."""
+    free = [each for each in variables if not each.is_stated and each.name not in known]
+    for each in variables:
+        if not each.is_stated:
+            each.number = known.get(each.name, -1)
+    placed = (each for each in (*variables, *others) if each.number >= 0)
+    taken = {(each.group, each.number + n) for each in placed for n in range(each.size)}
+    for each in free:
+        spans = ([(each.group, start + n) for n in range(each.size)] for start in count())
+        span = next(filter(taken.isdisjoint, spans))
+        each.number = span[0][1]
+        taken.update(span)
+
+
+def renumbered(binary: bytes, interface: Interface) -> bytes:
+    values = {
+        (e.id, _LOCATION): e.number for e in interface.inputs + interface.outputs if not e.is_stated
+    }
+    for each in interface.resources:
+        values |= {(each.id, _SET): each.group, (each.id, _BINDING): each.number}
+    added = b"".join(struct.pack("=4I", 4 << 16 | _DECORATE, *k, v) for k, v in values.items())
+    parts = [binary[:HEADER]]
+    for opcode, whole in declarations(binary):
+        if opcode == _VOID:  # The first type, which decorations precede.
+            parts.append(added)
+        if opcode != _DECORATE or struct.unpack_from("=2I", whole, 4) not in values:
+            parts.append(whole)
+    return b"".join(parts)
+
+
+def read_interface(binary: bytes, stage: str, tree: str) -> Interface:
+    """`tree` is glslang's dump of the syntax tree, which shows the numbers that were stated."""
+    module, interface = _Module(binary), Interface()
+    code, _, objects = tree.partition("Linker Objects")
+    declared: dict[str, tuple[int, str, str]] = {}
+    for order, (name, type) in enumerate(_OBJECT.findall(objects.partition("\nLinked ")[0])):
+        while _NESTED.search(type):
+            type = _NESTED.sub("", type)
+        member = _FIRST_MEMBER.search(type) if name.startswith("anon@") else None
+        declared[member[1] if member else name] = order, name, type
+    for pointer, id, storage in module.variables:
+        type = inner = module.types[pointer][2]
+        while module.types[inner][0] in (_ARRAY, _OPEN_ARRAY):
+            inner = module.types[inner][1]
+        name = module.names.get(id) or module.first_members.get(inner, "")
+        order, symbol, text = declared.get(name, (0, name, ""))
+        if (inner, _BLOCK) in module.decorations:
+            name = module.names.get(inner, name)
+        variable = Variable(id, name, -1, 1, order=order, is_used=f"'{symbol}' (" in code)
+        if storage in (_INPUT, _OUTPUT) and not name.startswith("gl_"):
+            is_patch = not module.decorations.keys().isdisjoint([(id, _PATCH), (inner, _PATCH)])
+            if stage in _PER_VERTEX[storage] and not is_patch and type != inner:
+                type = module.types[type][1]
+            stated = module.decorations.get(
+                (id, _LOCATION), module.decorations.get((inner, _LOCATION))
+            )
+            variable.number = -1 if stated is None else stated
+            variable.size, variable.is_stated = module.locations(type), "location=" in text
+            (interface.inputs if storage == _INPUT else interface.outputs).append(variable)
+        elif storage in (_HANDLE, _UNIFORM, _STORAGE):
+            is_image = module.types[inner][0] == _IMAGE and module.types[inner][6] == 2
+            variable.group = {_UNIFORM: 0, _HANDLE: 3 if is_image else 1, _STORAGE: 2}[storage]
+            variable.number = module.decorations.get((id, _BINDING), -1)
+            variable.size = module.elements(type)
+            variable.is_stated = "binding=" in text and not name.startswith("gl_")
+            interface.resources.append(variable)
+    for variables in (interface.inputs, interface.outputs, interface.resources):
+        variables.sort(key=lambda each: each.order)
+    return interface
+
+
+class _Module:
+    """`types` has each one's opcode and operands. A member's decoration counts as its struct's."""
+
+    def __init__(self, binary: bytes) -> None:
+        self.names: dict[int, str] = {}
+        self.first_members: dict[int, str] = {}
+        self.decorations: dict[tuple[int, int], int] = {}
+        self.types: dict[int, list[int]] = defaultdict(lambda: [0])
+        self.variables: list[list[int]] = []
+        self._constants: dict[int, int] = {}
+        for opcode, whole in declarations(binary):
+            words = memoryview(whole).cast("I")[1:].tolist()
+            if opcode == _NAME:
+                self.names[words[0]] = literal_text(whole[8:])
+            elif opcode == _MEMBER_NAME and words[1] == 0:
+                self.first_members[words[0]] = literal_text(whole[12:])
+            elif opcode in (_DECORATE, _MEMBER_DECORATE):
+                self.decorations.setdefault((words[0], words[1 + opcode - _DECORATE]), words[-1])
+            elif _VOID <= opcode <= _POINTER:
+                self.types[words[0]] = [opcode, *words[1:]]
+            elif opcode == _CONSTANT:
+                self._constants[words[1]] = words[2]
+            elif opcode == _VARIABLE:
+                self.variables.append(words[:3])
+
+    def elements(self, type: int) -> int:
+        opcode, *operands = self.types[type]
+        if opcode != _ARRAY:
+            return 1
+        return min(self._constants.get(operands[1], 1), 1024) * self.elements(operands[0])
+
+    def locations(self, type: int) -> int:
+        opcode, *operands = self.types[type]
+        if opcode == _ARRAY:
+            return min(self._constants.get(operands[1], 1), 1024) * self.locations(operands[0])
+        if opcode == _MATRIX:
+            return operands[1] * self.locations(operands[0])
+        if opcode == _STRUCT:
+            return sum(map(self.locations, operands))
+        is_wide = opcode == _VECTOR and operands[1] > 2 and self.types[operands[0]][1:2] == [64]
+        return 2 if is_wide else 1
