@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import fnmatch
 import os
 import time
 from dataclasses import dataclass
@@ -84,7 +85,9 @@ class Toolchain:
         globs = [*self._config.sources, *(g for t in self._config.variants for g in t.sources)]
         endings = {glob.rpartition(".")[2].lower() for glob in globs}
         for name, front_end in self.host.front_ends.items():
-            is_used = any(not end.isalnum() or f".{end}" in front_end.suffixes for end in endings)
+            is_used = any(
+                "*" in end or fnmatch.filter(front_end.suffixes, f".{end}") for end in endings
+            )
             if front_end.tool and is_used:
                 status = self._tool(front_end.tool, f"the front end '{name}'")
                 found.setdefault(f"tool '{front_end.tool}'", []).append(status.fingerprint)
