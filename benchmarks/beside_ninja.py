@@ -1,40 +1,42 @@
-"""Time whole builds to DXIL beside what a team would script: Ninja, naga and a DXC process each.
-
-`docs/performance.md` gives the method. It needs Linux, a C compiler, Ninja and the naga command.
-"""
+"""Time whole builds to DXIL beside what a team would script: Ninja, naga and a DXC process each."""
 
 from __future__ import annotations
 
-import argparse
 import itertools
-import os
 import re
 import shutil
 import subprocess
-import sys
-import tempfile
 import time
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
+from typing import Any
+
+from rows import COMMAND, CORES, NAGA_CHECKS, Bench, Row, real_shaders, seconds_of
 
 import shaderbuild
 from shaderbuild.pipeline.host import default_host
 from shaderbuild.pipeline.route import plan_route
 from shaderbuild.pipeline.translation import compile_job
+from shaderbuild.workers import Pool
 from shaderbuild_compilers.dxc.arguments import arguments_for
-from shaderbuild_compilers.dxc.search import is_library, search
+from shaderbuild_compilers.dxc.library import Library
+from shaderbuild_compilers.dxc.search import search
 
-BUILD = [sys.executable, "-P", "-m", "shaderbuild", "build"]
-NINJA = ["ninja", "-k0", f"-j{len(os.sched_getaffinity(0))}"]
+BUILD = [*COMMAND, "build"]
+NINJA = ["ninja", "-k0", f"-j{CORES}"]
 CONFIG = '[project]\nsources = ["*.wgsl"]\n[targets.d3d12]\nformat = "dxil"\n'
 RULES = """\
 rule naga
-  command = {naga} --shader-model 62 --index-bounds-check-policy Restrict $
-    --image-load-bounds-check-policy Restrict $in $out
+  command = {naga} --shader-model 62 {checks} $in $out
 rule dxc
   command = {dxc} $out $in $flags
 """
 FEATURES = [f"F{number}" for number in range(10)]
-SHARED = "fn wobble(x: vec4f) -> vec4f { return sin(x * NUMBER) + x.yzwx; }\n"
+SHARED = """\
+fn wobble(x: vec4f) -> vec4f { return sin(x * NUMBER) + x.yzwx; }
+fn exposed(x: vec4f) -> vec4f { return x / (x + 1.0); }
+"""
 MATERIAL = """\
 @group(0) @binding(0) var<uniform> tints: array<vec4f, 10>;
 @group(0) @binding(1) var picture: texture_2d<f32>;
@@ -42,24 +44,76 @@ MATERIAL = """\
 @fragment fn main(@location(0) uv: vec2f) -> @location(0) vec4f {
     var colour = textureSample(picture, linear, uv);
 STEPS
-    return colour;
+    return exposed(colour);
 }
 """
 
 
-def _seconds(words: list[str], folder: Path) -> float:
-    start = time.perf_counter()
-    subprocess.run(words, cwd=folder, check=True, capture_output=True)
-    return time.perf_counter() - start
+def _library_path() -> Path:
+    path = search(None)[0]
+    if path is None or ".so" not in path.suffixes:
+        raise SystemExit("this needs DXC as a library")
+    return path
+
+
+@cache
+def library() -> Library:
+    return Library(_library_path())
+
+
+@cache
+def _options() -> dict[str, Any]:
+    return plan_route(default_host(), "dxil").compiler_options
+
+
+def dxc_jobs(text: str) -> list[tuple[str, str, list[str]]]:
+    """Each entry point's name, our HLSL for it, and the flags that a build gives DXC."""
+    return [
+        (each.entry_point, each.code, arguments_for("dxil", compile_job(each, _options())))
+        for each in shaderbuild.translate(text, "hlsl")
+    ]
+
+
+def run_dxc(jobs: list[tuple[str, list[str]]]) -> None:
+    for code, flags in jobs:
+        binary, log = library().run(code.encode(), flags)
+        if binary is None:
+            raise SystemExit(f"DXC failed: {log}")
+
+
+def _dxc_alone(texts: list[str]) -> float:
+    """Seconds on the clock for warm processes, one a core, to compile each distinct HLSL once."""
+    distinct = {(code, *flags) for text in texts for _, code, flags in dxc_jobs(text)}
+    jobs = [(code, flags) for code, *flags in sorted(distinct, key=lambda job: -len(job[0]))]
+    with Pool(CORES) as pool:
+        for warming in [pool.submit(run_dxc, jobs[-20:]) for _ in range(CORES)]:
+            warming.result()
+        start = time.perf_counter()
+        for running in [pool.submit(run_dxc, [job]) for job in jobs]:
+            running.result()
+        return time.perf_counter() - start
+
+
+def _prepare(bench: Bench) -> tuple[Path, str]:
+    """An empty project folder, and Ninja's rules, with a `dxc` command that is built for them."""
+    scratch, path = bench.scratch, _library_path()
+    (scratch / "libdxcompiler.so").symlink_to(path)  # The name that it is loaded by.
+    source, dxc = Path(__file__).with_name("dxc.c"), scratch / "dxc"
+    subprocess.run(["cc", "-O2", "-o", dxc, source, path, f"-Wl,-rpath,{scratch}"], check=True)
+    (folder := scratch / "project").mkdir()
+    return folder, RULES.format(naga=bench.naga, checks=" ".join(NAGA_CHECKS), dxc=dxc)
+
+
+def nagas_name(entry_point: str, hlsl: str) -> str:
+    """naga adds an underscore to a name that ends in a digit or that HLSL reserves."""
+    return entry_point + "_" * (f" {entry_point}_(" in hlsl)
 
 
 def _edges(stem: str, text: str, hlsl: str = "") -> dict[str, str]:
     """Ninja's statement for each entry point's DXIL, by its name, with the flags that we use."""
-    route, edges = plan_route(default_host(), "dxil"), {}
-    for number, each in enumerate(shaderbuild.translate(text, "hlsl")):
-        flags = arguments_for("dxil", compile_job(each, route.compiler_options))
-        # naga adds an underscore to a name that ends in a digit or that HLSL reserves.
-        flags[flags.index("-E") + 1] = each.entry_point + "_" * (f" {each.entry_point}_(" in hlsl)
+    edges = {}
+    for number, (entry_point, _, flags) in enumerate(dxc_jobs(text)):
+        flags[flags.index("-E") + 1] = nagas_name(entry_point, hlsl)
         name = f"{stem}.{number}.dxil"
         edges[name] = f"build {name}: dxc {stem}.hlsl\n  flags = {' '.join(flags)}\n"
     return edges
@@ -70,13 +124,9 @@ def _write_ninja(folder: Path, rules: str, edges: dict[str, dict[str, str]]) -> 
     (folder / "build.ninja").write_text(rules + "".join(steps))
 
 
-def _row(work: str, ours: list[float], theirs: list[float]) -> None:
-    print(f"{work}: {min(ours):.2f} s; Ninja: {min(theirs):.2f} s; ", end="")
-    print(f"ratio {min(ours) / min(theirs):.2f}", flush=True)
-
-
-def cold_build(folder: Path, rules: str, sources: list[Path], rounds: int) -> None:
-    texts = {f"s{number}": path.read_text("utf-8") for number, path in enumerate(sources)}
+def cold_build(bench: Bench) -> Iterator[Row]:
+    folder, rules = _prepare(bench)
+    texts = {f"s{number}": path.read_text("utf-8") for number, path in enumerate(real_shaders())}
     for stem, text in texts.items():
         (folder / f"{stem}.wgsl").write_text(text, "utf-8")
     # A first try of each step shows which files both sides accept.
@@ -95,24 +145,27 @@ def cold_build(folder: Path, rules: str, sources: list[Path], rounds: int) -> No
         (folder / f"{stem}.wgsl").unlink()
     _write_ninja(folder, rules, edges)
     (folder / "shaderbuild.toml").write_text(CONFIG)
-    ours, theirs = [], []
-    for _ in range(rounds):
+    ours, theirs, alone = [], [], []
+    for _ in range(bench.rounds):
         shutil.rmtree(folder / "build", ignore_errors=True)
-        _seconds(["ninja", "-t", "clean"], folder)
-        ours.append(_seconds(BUILD, folder))
-        theirs.append(_seconds(NINJA, folder))
-    _row(f"Cold build of the {len(edges)} files that both accept", ours, theirs)
+        seconds_of(["ninja", "-t", "clean"], folder)
+        ours.append(seconds_of(BUILD, folder))
+        alone.append(_dxc_alone([texts[stem] for stem in edges]))
+        theirs.append(seconds_of(NINJA, folder))
+    yield Row(f"Cold build to DXIL, {len(edges)} files", min(ours), "Ninja", min(theirs), 1)
+    yield Row("The same build", min(ours), "DXC alone", min(alone), 1.25)
 
 
-def shared_edit(folder: Path, rules: str, rounds: int) -> None:
+def shared_edit(bench: Bench) -> Iterator[Row]:
     """Of 1,024 variants that all differ, the 32 with the first five features call `wobble`."""
+    folder, rules = _prepare(bench)
     steps = {name: f"colour = colour * tints[{name[1]}] + colour.wxyz;" for name in FEATURES}
     steps[" && ".join(FEATURES[:5])] = "colour = wobble(colour);"
     gated = "\n".join(f"@if({condition}) {step}" for condition, step in steps.items())
     switches = ", ".join(f"{name} = [false, true]" for name in FEATURES)
     variants = f'[[variants]]\nsources = ["main.wesl"]\nfeatures = {{ {switches} }}\n'
     (folder / "shaderbuild.toml").write_text(CONFIG.replace("*.wgsl", "main.wesl") + variants)
-    imported = "import package::common::wobble;\n"
+    imported = "import package::common::{exposed, wobble};\n"
     (folder / "main.wesl").write_text(imported + MATERIAL.replace("STEPS", gated))
     expanded = []
     for values in itertools.product([False, True], repeat=len(FEATURES)):
@@ -123,37 +176,13 @@ def shared_edit(folder: Path, rules: str, rounds: int) -> None:
     edges = {f"v{n}": {"": flags.replace("STEM", f"v{n}")} for n in range(len(expanded))}
     _write_ninja(folder, rules, edges)
     ours, theirs = [], []
-    for number in range(rounds + 1):
+    for number in range(bench.rounds + 1):
         shared = SHARED.replace("NUMBER", str(number + 2))
         (folder / "common.wesl").write_text(shared)
         for index, text in enumerate(expanded):
             (folder / f"v{index}.wgsl").write_text(shared + text)
-        ours.append(_seconds(BUILD, folder))
+        ours.append(seconds_of(BUILD, folder))
         # Ninja has nothing from an earlier build to use, so it needs no first one.
-        theirs.append(_seconds(NINJA, folder) if number else 0)
-    _row("An edit that 32 of 1,024 variants reach", ours[1:], theirs[1:])
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="real WGSL, for the cold build")
-    parser.add_argument("--naga", default=shutil.which("naga"), help="the naga command")
-    parser.add_argument("--rounds", type=int, default=2)
-    arguments = parser.parse_args()
-    library = search(None)[0]
-    if not arguments.naga or library is None or not is_library(library):
-        sys.exit("this needs the naga command, and DXC as a library")
-    with tempfile.TemporaryDirectory(prefix="shaderbuild-") as scratch:
-        dxc, cold, edited = (Path(scratch, name) for name in ("dxc", "cold", "edited"))
-        Path(scratch, "libdxcompiler.so").symlink_to(library)  # The name that it is loaded by.
-        source, place = Path(__file__).with_name("dxc.c"), f"-Wl,-rpath,{scratch}"
-        subprocess.run(["cc", "-O2", "-o", dxc, source, library, place], check=True)
-        rules = RULES.format(naga=os.path.abspath(arguments.naga), dxc=dxc)
-        cold.mkdir()
-        cold_build(cold, rules, sorted(arguments.folder.rglob("*.wgsl")), arguments.rounds)
-        edited.mkdir()
-        shared_edit(edited, rules, arguments.rounds)
-
-
-if __name__ == "__main__":
-    main()
+        theirs.append(seconds_of(NINJA, folder) if number else 0)
+    work = "Edit a function that 32 of 1,024 variants reach"
+    yield Row(work, min(ours[1:]), "Ninja", min(theirs[1:]), 0.1)

@@ -1,11 +1,7 @@
-"""Time the builder: a build with nothing to do, a save in `watch`, a cold build, and its growth.
-
-`docs/building.md` gives the method. It needs Linux, for `/proc`.
-"""
+"""Time the builder among 1,000 shaders: its growth, a build with nothing to do, and `watch`."""
 
 from __future__ import annotations
 
-import argparse
 import json
 import os
 import resource
@@ -13,19 +9,19 @@ import shutil
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from itertools import count
 from pathlib import Path
 
-import shaderbuild
-from shaderbuild.pipeline.compilation import open_compiler
-from shaderbuild.pipeline.host import default_host
-from shaderbuild.pipeline.route import plan_route
-from shaderbuild.pipeline.translation import compile_job
+from beside_ninja import dxc_jobs, run_dxc
+from rows import COMMAND, Bench, Row, real_shaders, seconds_of
 
-COMMAND = [sys.executable, "-c", "import sys; from shaderbuild.cli import main; sys.exit(main())"]
+import shaderbuild
+from shaderbuild.builder.events import SETTLE_CLOSED
+
+_SAVES, _EDITS = 40, 1000
+_PAUSE = 0.3
 CONFIG = '[project]\nsources = ["shaders/**/*.wgsl"]\n[targets.d3d12]\nformat = "dxil"\n'
 SHADER = """\
 struct Particle { position: vec3f, life: f32, velocity: vec3f }
@@ -50,8 +46,8 @@ def _shader(number: int) -> str:
     return SHADER.replace("NUMBER", str(number))
 
 
-def _project(folder: Path, count: int) -> Path:
-    for number in range(count):
+def _project(folder: Path, size: int) -> Path:
+    for number in range(size):
         path = folder / "shaders" / str(number % 20) / f"{number}.wgsl"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(_shader(number))
@@ -59,108 +55,93 @@ def _project(folder: Path, count: int) -> Path:
     return folder
 
 
-def _run(words: list[str], folder: Path) -> tuple[float, float]:
-    """Seconds on the clock, and on the CPU in all its processes."""
-    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    done = subprocess.run(words, cwd=folder, capture_output=True, text=True)
-    wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
-    if done.returncode and not done.stdout.endswith(" failed\n"):  # Some real shaders may fail.
-        raise SystemExit(f"{words[-1]} in {folder} did not finish:\n{done.stderr}")
-    return wall, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+def _cold_seconds(folder: Path) -> float:
+    shutil.rmtree(folder / "build", ignore_errors=True)
+    return seconds_of([*COMMAND, "build"], folder)
 
 
-def _own_times(texts: list[str]) -> Iterator[tuple[float, float]]:
-    """Each valid shader's CPU seconds in translation and in DXC, in this process."""
-    host = default_host()
-    route = plan_route(host, "dxil")
-    assert route.compiler
-    compile = open_compiler(host, route.compiler, None)
-    for text in texts:
-        start = time.process_time()
-        try:
-            translations = shaderbuild.translate(text, "hlsl")
-        except shaderbuild.ShaderError:
-            continue
-        middle = time.process_time()
-        for translation in translations:
-            compile(compile_job(translation, route.compiler_options))
-        yield middle - start, time.process_time() - middle
-
-
-@contextmanager
-def _watching(folder: Path) -> Iterator[subprocess.Popen[bytes]]:
-    with subprocess.Popen([*COMMAND, "watch", "--json"], cwd=folder, stdout=subprocess.PIPE) as p:
-        try:
-            assert p.stdout
-            p.stdout.readline()
-            yield p
-        finally:
-            p.terminate()
-
-
-def _save(watcher: subprocess.Popen[bytes], folder: Path, number: int) -> float:
-    """Seconds from a save to the line that follows the new manifest."""
-    assert watcher.stdout
+def _own_seconds(text: str) -> float:
+    """To translate a shader and compile it, in this process."""
     start = time.perf_counter()
-    (folder / "shaders" / "0" / "0.wgsl").write_text(_shader(number))
-    if json.loads(watcher.stdout.readline())["compiled"] != 1:
-        raise SystemExit("a save did not lead to one compile")
+    run_dxc([(code, flags) for _, code, flags in dxc_jobs(text)])
     return time.perf_counter() - start
 
 
-def _footprint(pid: int) -> str:
+def _typical_shader() -> Callable[[int], str]:
+    """Of the production shaders with one entry point, that of median cost, under numbered names."""
+    timed = []
+    for path in real_shaders():
+        try:
+            jobs = dxc_jobs(text := path.read_text("utf-8"))
+        except shaderbuild.ShaderError:
+            continue
+        if len(jobs) == 1 and text.count(head := f"fn {jobs[0][0]}(") == 1:
+            timed.append((_own_seconds(text), text, head))
+    _, text, head = sorted(timed)[len(timed) // 2]
+    return lambda number: text.replace(head, f"fn main{number}(")
+
+
+def _save(watcher: subprocess.Popen[bytes], file: Path, text: str) -> float:
+    """Seconds from a save to the line that follows the new manifest."""
+    assert watcher.stdout
+    start = time.perf_counter()
+    file.write_text(text, "utf-8")
+    line = watcher.stdout.readline()
+    seconds = time.perf_counter() - start
+    if json.loads(line)["compiled"] != 1:
+        raise SystemExit("a save did not lead to one compile")
+    return seconds
+
+
+def _footprint(pid: int) -> dict[str, float]:
     """Of a process and its children."""
     tasks = Path(f"/proc/{pid}/task").iterdir()
     children = [child for task in tasks for child in (task / "children").read_text().split()]
     places = [Path("/proc", str(each)) for each in (pid, *children)]
     pages = sum(int((place / "statm").read_text().split()[1]) for place in places)
     threads, files = (sum(len(os.listdir(p / part)) for p in places) for part in ("task", "fd"))
-    return f"{pages * resource.getpagesize() / 2**20:.0f} MiB, {threads} threads, {files} files"
+    return {"MB": pages * resource.getpagesize() / 1e6, "threads": threads, "open files": files}
 
 
-def _row(work: str, ours: float, reference: str, theirs: float) -> None:
-    print(f"{work}: {ours * 1000:,.0f} ms; {reference}: {theirs * 1000:,.0f} ms; ", end="")
-    print(f"ratio {ours / theirs:.2f}", flush=True)
+def _watching(watcher: subprocess.Popen[bytes], file: Path) -> Iterator[Row]:
+    numbers = count(10_000)
+    for kind, shader in ("production", _typical_shader()), ("small", _shader):
+        saves, own = [], []
+        for _ in range(_SAVES):
+            time.sleep(_PAUSE)
+            saves.append(_save(watcher, file, shader(next(numbers))) - SETTLE_CLOSED)
+            time.sleep(_PAUSE)
+            own.append(_own_seconds(shader(next(numbers))))
+        work = f"Save to manifest, a {kind} shader, less {SETTLE_CLOSED * 1000:g} ms to settle"
+        ours, theirs = statistics.median(saves), statistics.median(own)
+        yield Row(work, ours, "its translation and DXC", theirs, 1.5)
+    footprints = []
+    for edits in (_SAVES, _EDITS):
+        for _ in range(edits):
+            _save(watcher, file, _shader(next(numbers)))
+        time.sleep(_PAUSE)
+        footprints.append(_footprint(watcher.pid))
+    before, after = footprints
+    for unit in before:
+        yield Row(f"After {_EDITS:,} edits", after[unit], "before them", before[unit], 1.05, unit)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", nargs="?", type=Path, help="real shaders, for a cold build")
-    parser.add_argument("--edits", type=int, default=1000, help="in one watch")
-    arguments = parser.parse_args()
-    build = [*COMMAND, "build"]
-    with tempfile.TemporaryDirectory(prefix="shaderbuild-") as scratch:
-        small, large = _project(Path(scratch, "small"), 100), _project(Path(scratch, "large"), 1000)
-        tenth = _run(build, small)[1]
-        _row("Cold build of 1,000 shaders (CPU)", _run(build, large)[1], "of 100", tenth)
+def large_project(bench: Bench) -> Iterator[Row]:
+    small, large = _project(bench.scratch / "small", 100), _project(bench.scratch / "large", 1000)
+    pairs = [(_cold_seconds(large), _cold_seconds(small)) for _ in range(bench.rounds)]
+    whole, tenth = map(min, zip(*pairs, strict=True))
+    yield Row("Cold build of 1,000 small shaders", whole, "one of 100", tenth, 12)
 
-        bare = [sys.executable, "-c", "pass"]
-        pairs = [(_run(build, large)[0], _run(bare, large)[0]) for _ in range(30)]
-        idle, start = map(min, zip(*pairs, strict=True))
-        _row("Nothing to do, 1,000 shaders", idle, "a bare Python start", start)
+    commands = [*COMMAND, "build"], [sys.executable, "-c", "pass"]
+    times = [[seconds_of(words, large) for words in commands] for _ in range(30)]
+    idle, start = map(statistics.median, zip(*times, strict=True))
+    yield Row("Nothing to do, 1,000 shaders", idle, "a bare Python start", start, 5)
 
-        own = statistics.median(map(sum, _own_times([_shader(n) for n in range(30)])))
-        with _watching(large) as watcher:
-            saves = []
-            for number in range(1000, 1050):
-                time.sleep(0.2)
-                saves.append(_save(watcher, large, number))
-            _row("Save to manifest", statistics.median(saves), "translation and DXC", own)
-            print(f"After 50 edits: {_footprint(watcher.pid)}", flush=True)
-            for number in range(arguments.edits):
-                _save(watcher, large, 2000 + number)
-            print(f"After {arguments.edits:,} more: {_footprint(watcher.pid)}", flush=True)
-
-        if arguments.folder:
-            real = _project(
-                Path(shutil.copytree(arguments.folder, f"{scratch}/real/shaders")).parent, 0
-            )
-            texts = [path.read_text("utf-8") for path in real.rglob("*.wgsl")]
-            in_dxc = sum(seconds for _, seconds in _own_times(texts))
-            _row(
-                f"Cold build of {len(texts)} files (CPU)", _run(build, real)[1], "DXC alone", in_dxc
-            )
-
-
-if __name__ == "__main__":
-    main()
+    words = [*COMMAND, "watch", "--json"]
+    with subprocess.Popen(words, cwd=large, stdout=subprocess.PIPE) as watcher:
+        try:
+            assert watcher.stdout
+            watcher.stdout.readline()
+            yield from _watching(watcher, large / "shaders" / "0" / "0.wgsl")
+        finally:
+            watcher.terminate()

@@ -2,7 +2,7 @@
 
     python benchmarks/large_shaders.py [--python PYTHON] [--size BYTES] [SHAPE ...]
 
-Each translation has a fresh process. `measure` gives the figures to other scripts.
+Each translation has a fresh process. `table.py` shows the sum and the worst of these.
 """
 
 from __future__ import annotations
@@ -13,8 +13,10 @@ import resource
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+
+from rows import Bench, Row
 
 SIZE = 2_000_000
 GROWTH = 10
@@ -168,7 +170,7 @@ def _peak_bytes() -> int:
 
 
 def _best(python: str, source: str, target: str, rounds: int) -> tuple[float, float]:
-    command = [python, "-P", __file__, "--serve", target]
+    command = [python, __file__, "--serve", target]
     replies = [subprocess.check_output(command, input=source, text=True) for _ in range(rounds)]
     seconds, megabytes = min(json.loads(reply) for reply in replies)
     return seconds, megabytes
@@ -187,6 +189,18 @@ def measure(
         small = _best(python, generate(shape, size // GROWTH), target, rounds)
         figures[shape] = Figures(small[0], *_best(python, generate(shape, size), target, rounds))
     return figures
+
+
+def rows(bench: Bench) -> Iterator[Row]:
+    figures = measure(rounds=bench.rounds)
+    small = sum(each.small_seconds for each in figures.values())
+    large = sum(each.large_seconds for each in figures.values())
+    yield Row(f"Shaders of 2 MB, in {len(figures)} shapes", large, "200 KB", small, goal=12)
+    shape, worst = max(figures.items(), key=lambda item: item[1].ratio)
+    work = f"The worst shape, `{shape}`"
+    yield Row(work, worst.large_seconds, "200 KB", worst.small_seconds, goal=12)
+    shape, worst = max(figures.items(), key=lambda item: item[1].megabytes)
+    yield Row(f"The most memory, `{shape}`", worst.megabytes, "the limit", 400, goal=1, unit="MB")
 
 
 def main(arguments: Sequence[str]) -> None:

@@ -3,7 +3,7 @@
     python tools/run.py sample      build the sample project, and run its tests on a GPU
     python tools/run.py test        run the project's tests, interpreted and then compiled
     python tools/run.py lint        run ruff, mypy and import-linter
-    python tools/run.py benchmark   time WGSL -> HLSL, compiled and interpreted, beside naga
+    python tools/run.py benchmark   measure the compiled build beside naga, SPIRV-Cross and Ninja
     python tools/run.py lock        write requirements-lock.txt again from pyproject.toml
 
 Packages go into .venv. Further arguments go to the job's main program.
@@ -106,8 +106,8 @@ def benchmark(arguments: list[str]) -> None:
     source = development()
     with tempfile.TemporaryDirectory(prefix="shaderbuild-") as scratch:
         installed, _ = install_wheel(source, Path(scratch), insist=True)
-        builds = [f"--python={each.python}" for each in (installed, source)]
-        source.run("python", "benchmarks/wgsl_to_hlsl.py", *builds, *arguments)
+        installed.run("shaderbuild", "setup", "glslang")
+        _run([installed.python, "benchmarks/table.py", *arguments], {})
 
 
 def lint(arguments: list[str]) -> None:

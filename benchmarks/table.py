@@ -1,0 +1,66 @@
+"""Measure shaderbuild beside its peers, and print the table of `docs/performance.md`.
+
+`python tools/run.py benchmark` runs this on the compiled build. It needs Linux, a C compiler,
+Ninja, the corpus, and the commands `naga` and `spirv-cross`.
+"""
+
+from __future__ import annotations
+
+import argparse
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import beside_ninja
+import building
+import dxil_instructions
+import large_shaders
+import translating
+from rows import CORES, CORPUS, Bench, Row
+
+from shaderbuild.ir import types
+
+PARTS: dict[str, Callable[[Bench], Iterator[Row]]] = {
+    "wgsl": translating.wgsl_to_hlsl,
+    "spirv": translating.spirv_to_glsl,
+    "cold": beside_ninja.cold_build,
+    "shared": beside_ninja.shared_edit,
+    "project": building.large_project,
+    "shader": large_shaders.rows,
+    "code": dxil_instructions.rows,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; else all")
+    parser.add_argument("--naga", default="naga", help="from `cargo install naga-cli`")
+    parser.add_argument("--spirv-cross", default="spirv-cross")
+    parser.add_argument("--rounds", type=int, default=3, help="of which each side's best counts")
+    given = parser.parse_args()
+    parts = given.parts or list(PARTS)
+    if unknown := [part for part in parts if part not in PARTS]:
+        parser.error(f"there is no part '{unknown[0]}'")
+    if given.rounds < 1:
+        parser.error("it takes one round at least")
+    if not CORPUS.is_dir():
+        parser.error(f"there is no corpus in {CORPUS}; set SHADERBUILD_CORPUS")
+    naga, spirv_cross = (shutil.which(each) or "" for each in (given.naga, given.spirv_cross))
+    if not naga and {"wgsl", "cold", "shared", "code"}.intersection(parts):
+        parser.error("naga was not found; run `cargo install naga-cli`, or give --naga")
+    if not spirv_cross and "spirv" in parts:
+        parser.error("spirv-cross was not found; install it, or give --spirv-cross")
+
+    kind = "interpreted" if types.__file__.endswith(".py") else "compiled"
+    print(f"The {kind} build, on {CORES} cores\n")
+    print("| Work | shaderbuild | Beside | Ratio | Goal |\n| --- | --- | --- | --- | --- |")
+    for part in parts:
+        with tempfile.TemporaryDirectory(prefix="shaderbuild-") as scratch:
+            tools = (each and str(Path(each).absolute()) for each in (naga, spirv_cross))
+            for row in PARTS[part](Bench(next(tools), next(tools), given.rounds, Path(scratch))):
+                print(row, flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,103 @@
+"""Time translations in one process, beside the `naga` and the `spirv-cross` commands."""
+
+from __future__ import annotations
+
+import csv
+import os
+import subprocess
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from rows import CORPUS, NAGA_CHECKS, Bench, Row, cpu_seconds, real_shaders
+
+import shaderbuild
+from shaderbuild.workers import Worker
+from shaderbuild_compilers.glslang.search import private_program
+
+_LARGEST = 10
+_Convert = Callable[[Path, Path], bool]
+"""Reads the first file and writes the second. Returns whether the source was accepted."""
+
+
+def wgsl_to_hlsl(bench: Bench) -> Iterator[Row]:
+    naga = partial(_peer, [bench.naga, "--shader-model", "67", *NAGA_CHECKS], [])
+    ours = partial(_ours, "hlsl", {})
+    yield from _compare(bench, "WGSL to HLSL", real_shaders(), ours, "`naga`", naga, goal=2)
+
+
+def spirv_to_glsl(bench: Bench) -> Iterator[Row]:
+    peer = partial(_peer, [bench.spirv_cross, "-V", "--version", "460"], ["--output"])
+    ours = partial(_ours, "glsl", {"vulkan": True, "version": 460, "keep_overrides": True})
+    files = list(_spirv_modules(bench.scratch))
+    yield from _compare(bench, "SPIR-V to GLSL", files, ours, "`spirv-cross`", peer, goal=1.5)
+
+
+def _spirv_modules(folder: Path) -> Iterator[Path]:
+    """Each as a binary, made by the command that the corpus's index gives."""
+    with open(CORPUS / "index.tsv", encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+    for number, row in enumerate(each for each in rows if each["set"] == "spirv"):
+        tool, *flags = row["note"].partition("build=")[2].partition(";")[0].split()
+        binary = source = CORPUS / row["path"]
+        if tool != "none":
+            program, binary = (
+                private_program(tool.removesuffix("Validator")),
+                folder / f"{number}.spv",
+            )
+            subprocess.run([program, *flags, source, "-o", binary], check=True, capture_output=True)
+        yield binary
+
+
+def _peer(command: list[str], before_output: list[str], file: Path, output: Path) -> bool:
+    # Spawned as cheaply as Python can, since the cost counts as the peer's.
+    silence = [(os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0)]
+    words = [*command, str(file), *before_output, str(output)]
+    return os.waitpid(os.posix_spawn(words[0], words, {}, file_actions=silence), 0)[1] == 0
+
+
+def _ours(target: str, options: dict[str, Any], file: Path, output: Path) -> bool:
+    source = file.read_text("utf-8") if file.suffix == ".wgsl" else file.read_bytes()
+    try:
+        translations = shaderbuild.translate(source, target, options=options)
+    except shaderbuild.ShaderError:
+        return False
+    output.write_text("".join(each.code for each in translations), "utf-8")
+    return True
+
+
+def _time_each(files: Sequence[Path], convert: _Convert, output: Path) -> dict[Path, float]:
+    """One file's time ends where the next begins, so that no garbage collection goes uncounted."""
+    convert(min(files, key=os.path.getsize), output)  # Loads the plugins.
+    timings, now = {}, cpu_seconds()
+    for file in files:
+        accepted = convert(file, output)
+        before, now = now, cpu_seconds()
+        if accepted:
+            timings[file] = now - before
+    return timings
+
+
+def _compare(
+    bench: Bench,
+    work: str,
+    files: list[Path],
+    ours: _Convert,
+    name: str,
+    peer: _Convert,
+    goal: float,
+) -> Iterator[Row]:
+    rounds: tuple[list[dict[Path, float]], ...] = [], []
+    for _ in range(bench.rounds):
+        for side, convert in zip(rounds, (ours, peer), strict=True):
+            with Worker() as fresh:  # So that no round gains from an earlier one.
+                side.append(fresh.call(_time_each, files, convert, bench.scratch / "output.hlsl"))
+    shared = sorted(rounds[0][0].keys() & rounds[1][0].keys(), key=os.path.getsize)
+    for title, chosen in (
+        (f"{work}, {len(shared)} files", shared),
+        ("The largest ten", shared[-_LARGEST:]),
+    ):
+        own, theirs = (min(sum(each[file] for file in chosen) for each in side) for side in rounds)
+        size = sum(map(os.path.getsize, chosen)) / 1e6
+        yield Row(f"{title}, {size:.1f} MB", own, name, theirs, goal if chosen is shared else None)
