@@ -30,7 +30,7 @@ _LINE = re.compile(r'^#line ([0-9]+) "(.*)"$', re.MULTILINE)
 _ESCAPE = re.compile(rb"\\([0-7]{3}|.)")
 _DXC_PREFIX = re.compile(r"^((in|out)\.var\.|type\.((Constant|Texture)Buffer\.)?)")
 _BLAMES_THE_MODEL = re.compile(
-    r"shader ?model|\b[a-z]+_6_[0-9]|\bSM ?6|DescriptorHeap", re.IGNORECASE
+    r"shader ?model|\b[a-z]+[ _]6[._][0-9]|\bSM ?6|DescriptorHeap", re.IGNORECASE
 )
 _NO_ENTRY_POINT = (
     'it has no entry point, so nothing is built; mark one with [shader("pixel")] or the like, '

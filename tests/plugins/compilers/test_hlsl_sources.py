@@ -169,13 +169,17 @@ def test_a_whole_library(project):
     assert "a whole library goes only to" in said(build(project, WGSL))
 
 
-def test_the_shader_model_is_the_lowest_that_takes_the_source(project):
-    source = """[numthreads(1, 1, 1)] void main() {
-        RWByteAddressBuffer b = ResourceDescriptorHeap[0];
-        b.Store(0, 1);
-    }"""
-    reflection = reflection_of(project, build(project, DXIL, a=source), "main")
-    assert reflection["requirements"]["shader_model"] == "6.6"
+@pytest.mark.parametrize(
+    ("parameter", "body", "model"),
+    [
+        ("", "Texture2D t = ResourceDescriptorHeap[0]; return t[uint2(0, 0)];", "6.6"),
+        ("uint view : SV_ViewID", "return view;", "6.1"),
+        ("", "return IsHelperLane() + WaveMatch(1);", "6.5"),
+    ],
+)
+def test_the_shader_model_is_the_lowest_that_takes_the_source(project, parameter, body, model):
+    result = build(project, DXIL, a_ps=f"float4 main({parameter}) : SV_Target {{ {body} }}")
+    assert reflection_of(project, result, "main")["requirements"]["shader_model"] == model
 
 
 def test_a_cbuffers_type_has_its_name_on_every_target(project):
