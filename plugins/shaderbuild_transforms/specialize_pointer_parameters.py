@@ -12,8 +12,8 @@ every other parameter away from that variable. Otherwise it becomes a value, so 
 is written back.
 
 A library may hold a function that nothing calls. Its pointers to private memory are treated as
-pointers to locals. One to workgroup memory gets a variable of its own, and in GLSL so does one to a
-buffer. With any other pointer the function has no form, and is left out.
+pointers to locals. One to workgroup memory or to a buffer gets a variable of its own, with no
+binding. With any other pointer the function has no form, and is left out.
 """
 
 from __future__ import annotations
@@ -31,7 +31,7 @@ def run(module: ir.Module, context: Context) -> None:
     for function in module.functions:
         spaces |= _pointer_traits(function)
     if spaces & _GLOBAL_SPACES:
-        _Specializer(module, context.target).run()
+        _Specializer(module).run()
     if spaces & (ir.traits.FUNCTION | ir.traits.PRIVATE):
         _ByValue(module).run()
 
@@ -55,9 +55,8 @@ def _pointer_traits(function: ir.Function) -> int:
 
 @final
 class _Specializer(ir.Specializer):
-    def __init__(self, module: ir.Module, target: str) -> None:
+    def __init__(self, module: ir.Module) -> None:
         super().__init__(module, "pointer parameters", False)
-        self.spaces = ["workgroup", *(["uniform", "storage"] if target == "glsl" else [])]
 
     def binds(self, node: ir.Expr) -> bool:
         return bool(node.type.traits & _GLOBAL_SPACES)
@@ -70,7 +69,7 @@ class _Specializer(ir.Specializer):
         assert isinstance(type, ir.Pointer)
         if type.space == "private":
             return ir.Parameter(parameter.name, ir.pointer("function", type.store), None, pos)
-        if type.space not in self.spaces:
+        if type.space not in ("workgroup", "uniform", "storage"):
             return None
         name = f"{function.name}_{parameter.name}"
         return ir.Variable(name, type.space, type.store, type.access, pos)

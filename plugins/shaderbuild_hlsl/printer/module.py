@@ -49,6 +49,8 @@ class _Printer:
     def print(self) -> tuple[Lines, str]:
         module, entry = self.module, self.module.entry_points[0]
         name = self.namer.name(entry.function, outer_wish(entry.function.name))
+        if module.library:
+            self.library_constants()
         self.name_globals()
         for struct in module.structs:
             if not _ends_open(struct):
@@ -78,6 +80,17 @@ class _Printer:
             lines.blank()
             lines.extend(section)
         return lines, name
+
+    def library_constants(self) -> None:
+        """Declare the numeric ones as a use would, so that a use does not declare them again."""
+        variables: list[ir.Variable] = []
+        for variable in self.module.variables:
+            constant = variable.notes.get("constant")
+            if isinstance(constant, ir.Constant) and constant.type.scalar is not None:
+                self.expressions.text(constant)
+            else:
+                variables.append(variable)
+        self.module.variables = variables
 
     def name_globals(self) -> None:
         """Those of the source come first, so that a generated name is the one to give way."""
@@ -160,7 +173,9 @@ class _Printer:
         self.out.add(text + ";", variable.pos)
 
     def placed(self, variable: ir.Variable, declaration: str) -> str:
-        target: Any = variable.notes["target"]
+        target: Any = variable.notes.get("target")
+        if target is None:
+            return declaration  # It stands in for the argument of a library's uncalled function.
         register, space, store = target["register"], target["space"], ir.innermost(variable.store)
         if not self.vulkan:
             return f"{declaration} : register({target['class']}{register}, space{space})"

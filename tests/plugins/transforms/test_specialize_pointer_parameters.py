@@ -79,15 +79,21 @@ def test_uncalled_functions_of_a_library():
         """
         fn inner(p: ptr<private, i32>) { *p = 1; }
         fn outer(p: ptr<private, array<i32, 2>>) { inner(&p[1]); }
-        fn shapeless(p: ptr<storage, array<i32>>) -> u32 { return arrayLength(p); }
+        fn count(p: ptr<storage, array<i32>>) -> u32 { return arrayLength(p); }
         """,
         """
+        var<storage, read> count_p: array<i32>
+
         fn inner(p: ptr<function, i32>) {
           *p = 1
         }
 
         fn outer(p: ptr<function, array<i32, 2>>) {
           inner(&p[1])
+        }
+
+        fn count() -> u32 {
+          return arrayLength(&count_p)
         }
         """,
     )

@@ -128,3 +128,30 @@ def test_an_override_that_is_given_leaves_no_macro():
     code = hlsl(OVERRIDES, overrides={"scale": 1}, keep_overrides=True).code
     assert "WGSL_SPEC_CONSTANT_7" in code
     assert "WGSL_SPEC_CONSTANT_8" not in code
+
+
+@pytest.mark.parametrize("options", [{}, {"vulkan": True}, {"typed_cbuffers": True}])
+def test_a_library_has_all_its_declarations(options):
+    source = """
+        struct Light { range: f32 }
+        const used = 2.0f;
+        const unused = vec2u(1, 2);
+        const table = array(1i, 2i);
+        const lamp = Light(3.0);
+        override count = 3u;
+        fn scaled(x: f32) -> f32 { return x * used; }
+        fn reach(light: ptr<uniform, Light>) -> f32 { return light.range; }
+        fn clear(items: ptr<storage, array<u32>, read_write>) { items[0] = arrayLength(items); }"""
+    made = hlsl(source, **options)
+    for text in [
+        "static const float used = 2.0f;",
+        "static const uint2 unused = uint2(1u, 2u);",
+        "static const int table[2] = {1, 2};",
+        "static const Light lamp = {3.0f};",
+        "static const uint count = 3u;",
+        "return x * used;",
+        "float reach() {",
+        "void clear() {",
+    ]:
+        assert made.code.count(text) == 1, made.code
+    assert made.reflection["bindings"] == made.reflection["hidden"] == []
