@@ -11,7 +11,8 @@ from contextlib import suppress
 from itertools import product
 from pathlib import Path
 
-from shaderbuild.builder.config import CONFIG_NAME
+from shaderbuild.builder.config import CONFIG_NAME, Config, optional_config
+from shaderbuild.builder.folder import OBJECTS
 from shaderbuild.builder.observed import Observed
 from shaderbuild.builder.recipes import check_source_options
 from shaderbuild.builder.sources import SourceFile, find_sources
@@ -27,13 +28,13 @@ from shaderbuild.cli.reading import (
     given_source_options,
     given_variant,
     option_sets,
-    optional_config,
     shortest,
 )
 from shaderbuild.diagnostics import Diagnostic
 from shaderbuild.errors import ShaderError, UsageError
 from shaderbuild.pipeline.host import Host
 from shaderbuild.pipeline.reader_setup import source_options
+from shaderbuild.pipeline.route import Route, plan_route
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -58,7 +59,8 @@ def run(arguments: argparse.Namespace) -> int:
     diagnostics: list[Diagnostic] = []
     sources: dict[str, SourceFile] = {}
     if arguments.paths:
-        files = list(dict.fromkeys(f for path in arguments.paths for f in _files(host, path)))
+        output = os.path.realpath(config.output / OBJECTS) if config else ""
+        files = list(dict.fromkeys(f for p in arguments.paths for f in _files(host, p, output)))
         if config and config.variants:
             with suppress(UsageError):  # The named files need not be the project's.
                 sources = find_sources(config, Observed())[0]
@@ -73,7 +75,7 @@ def run(arguments: argparse.Namespace) -> int:
     for path in files:
         file = NamedFile(config, path, own)
         variants = sources[file.name].variants if file.name in sources else [Variant()]
-        found = _check(host, file, sets, distinct_readings(variants, given))
+        found = _check(host, config, file, sets, distinct_readings(variants, given))
         if not arguments.json:
             print_diagnostics(found)
         diagnostics += found
@@ -88,37 +90,45 @@ def run(arguments: argparse.Namespace) -> int:
     return 1 if errors else 0
 
 
-def _files(host: Host, path: str) -> Sequence[str]:
+def _files(host: Host, path: str, output: str) -> Sequence[str]:
     if not os.path.isdir(path):
         if not os.path.exists(path):
             raise UsageError(f"there is no file or folder {path}")
         host.front_end_for(path)
         return [path]
     suffixes = {suffix for front_end in host.front_ends.values() for suffix in front_end.suffixes}
-    files = [str(file) for file in _walk(path) if file.suffix.lower() in suffixes]
+    files = [str(file) for file in _walk(path, output) if file.suffix.lower() in suffixes]
     if not files:
         raise UsageError(f"{path} holds no {' or '.join(sorted(suffixes))} file")
     return files
 
 
-def _walk(top: str) -> Iterator[Path]:
-    """Without hidden files, among which are editors' locks and backups."""
+def _walk(top: str, output: str) -> Iterator[Path]:
+    """Without what builds wrote, or hidden files, among which are editors' locks and backups."""
 
     def refuse(error: OSError) -> None:
         raise UsageError(f"cannot read {error.filename}: {error.strerror}")
 
     for folder, folders, names in os.walk(top, onerror=refuse):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        visible = sorted(name for name in folders if not name.startswith("."))
+        folders[:] = [n for n in visible if os.path.realpath(Path(folder, n)) != output]
         yield from (Path(folder, name) for name in sorted(names) if not name.startswith("."))
 
 
 def _check(
-    host: Host, file: NamedFile, sets: list[Options], variants: list[Variant]
+    host: Host, config: Config | None, file: NamedFile, sets: list[Options], variants: list[Variant]
 ) -> list[Diagnostic]:
+    def routes() -> list[Route]:
+        if config is None:
+            return []
+        return [
+            plan_route(host, t.format, t.options, config.tools) for t in config.targets.values()
+        ]
+
     found: dict[Diagnostic, dict[str, None]] = {}
     for variant, options in product(variants, sets):
         try:
-            said = file.read(host, options, variant).check()
+            said = file.read(host, options, variant).check(routes)
         except ShaderError as error:
             said = error.diagnostics
         except UsageError as error:
