@@ -11,7 +11,10 @@ from pathlib import Path
 
 import dxc
 from gpu import assert_passed, session
-from shaderbuild import translate
+from shaderbuild import ir
+from shaderbuild.pipeline.host import default_host
+from shaderbuild.pipeline.route import plan_route
+from shaderbuild.pipeline.shader import Shader
 from shaderbuild.testing.reading.files import spec_from
 from shaderbuild_compilers.dxc.library import Library
 from shaderbuild_compilers.dxc.search import search
@@ -24,7 +27,11 @@ def binary_of(source, stage="comp", needs=""):
 
 
 def hlsl_of(source, stage="comp", needs="", **options):
-    (made,) = translate(binary_of(source, stage, needs), "hlsl", options=options)
+    """The IR is validated after each transform."""
+    host, binary = default_host(), binary_of(source, stage, needs)
+    route = plan_route(host, "hlsl", options)
+    shader = Shader.from_bytes(host, "test.spv", binary, route.options)
+    made = shader.translate(route, "main", None, observer=lambda _, module: ir.validate(module))
     dxc.compile_translation(made, "spirv" if options.get("vulkan") else "dxil")
     return made
 
@@ -46,7 +53,7 @@ def back_in_glsl(made):
 
 
 def agrees(source, keys="", stage="comp", needs=""):
-    """`keys` are a test file's. The IR is validated, and the HLSL compiles to DXIL too."""
+    """`keys` are a test file's. The HLSL compiles to DXIL too."""
     made = hlsl_of(source, stage, needs)
     with tempfile.TemporaryDirectory() as folder:
         name = f"test.{stage}"

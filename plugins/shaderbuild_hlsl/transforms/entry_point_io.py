@@ -1,6 +1,6 @@
 """Gather the entry point's inputs into one struct, and its outputs into another.
 
-Members are sorted by location, with the built-in values last. An f16 crosses as an f32.
+Members are sorted by location, with the built-in values last. A 16-bit value crosses in 32 bits.
 `clip_distances` becomes one or two vectors. An input that is an array with a location has a value
 for each vertex. D3D12 draws every point as one pixel, so a point size is dropped, with a warning.
 
@@ -54,8 +54,12 @@ class _Element:
             self.type = self.type.element
         if io.builtin == "fully_covered":
             self.type = ir.U32
-        if self.type.scalar is ir.F16:
-            self.type = ir.with_scalar(self.type, ir.F32)
+        if self.type.scalar is not None:
+            self.type = ir.with_scalar(self.type, _widened(self.type.scalar))
+
+
+def _widened(scalar: ir.Scalar) -> ir.Scalar:
+    return ir.scalar_type(scalar.kind, 4) if scalar.size == 2 else scalar
 
 
 def run(module: ir.Module, context: Context) -> None:
@@ -207,6 +211,7 @@ def _write(module: ir.Module, out: ir.Writer, member: ir.Expr, element: _Element
         return
     scalar, width = ir.scalar_of(type), value.type.width
     if ir.scalar_of(value.type).is_integer:
+        value = ir.convert(value, _widened(ir.scalar_of(value.type)))
         value = ir.bitcast(value, ir.with_scalar(value.type, scalar))
     if module.wide or width == type.width:
         out.store(member, joined(scalar, [value, *[ir.constant(scalar, 0)] * (type.width - width)]))
@@ -230,4 +235,6 @@ def _unpacked(member: ir.Expr, type: ir.Type) -> ir.Expr:
     if type is ir.BOOL and member.type is ir.U32:
         return ir.binary("!=", ir.binary("&", member, 1), 0)
     value, scalar = components(member, 0, type.width), ir.scalar_of(type)
-    return ir.convert(value, scalar) if scalar.is_float else ir.bitcast(value, type)
+    if not scalar.is_float:
+        value = ir.bitcast(value, ir.with_scalar(type, _widened(scalar)))
+    return ir.convert(value, scalar)

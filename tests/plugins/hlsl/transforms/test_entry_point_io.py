@@ -7,7 +7,7 @@ from dxc import compile_translation
 from gpu import draw
 from hlsl import hlsl, refusal
 from transforming import assert_transforms
-from wide_hlsl import listing_of
+from wide_hlsl import hlsl_of, listing_of
 
 STEPS = ["wrap_entry_point", "entry_point_io"]
 
@@ -163,3 +163,14 @@ def test_only_a_values_own_components_are_written(optimization):
     # The signature's element, its row, and the component.
     written = re.findall(r"storeOutput\S+\(i32 5, i32 (\d), i32 0, i8 (\d)", listing)
     assert sorted(map("".join, written)) == ["00", "01", "02", "03", "20", "21"]
+
+
+def test_a_16_bit_integer_crosses_in_32_bits():
+    source = """layout(location = 0) flat in i16vec2 given;
+        layout(location = 0) out i16vec2 made;
+        void main() { made = given - 7s; }"""
+    needs = "EXT_shader_explicit_arithmetic_types"
+    assert "int2 made : SV_Target0;" in hlsl_of(source, "frag", needs).code
+    assert "(int16_t2)asint(inputs.given_in.xy)" in hlsl_of(source, "frag", needs).code
+    vertex = hlsl_of(source.replace("flat in", "in"), "vert", needs)
+    assert "asfloat((int2)result.made)" in vertex.code
