@@ -46,6 +46,11 @@ def test_vulkan_glsl(corpus, set, known):
     assert share >= 0.95
 
 
+def test_no_options_are_enough_for_any_stage(corpus):
+    rows = [row for row in rows_of(corpus, "stages") if row.vk]
+    assert failures_of(rows, "glsl", lambda row: {})[0] == {}
+
+
 def test_vulkan_glsl_of_the_other_rows_is_valid_or_refused(corpus):
     rows = [row for set in ("spirv", "stages") for row in rows_of(corpus, set) if not row.vk]
     assert invalid(failures_of(rows, "glsl", lambda row: VULKAN)[0]) == {}
