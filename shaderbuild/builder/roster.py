@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import pickle
 import threading
 import time
@@ -11,6 +12,7 @@ from typing import Any
 
 from shaderbuild.errors import ToolError
 
+_DASK_LOG = logging.getLogger("distributed.client")
 _CONNECT_SECONDS = 10
 _SECONDS_BETWEEN_LOOKS = 1.0
 _PATIENCE = 30.0
@@ -65,6 +67,11 @@ class Roster:
         self._is_closed = True
         with self._lock:
             self._disconnect()
+        _DASK_LOG.removeFilter(self._hush)
+
+    def _hush(self, record: logging.LogRecord) -> bool:
+        """Dask logs a traceback for each lost peer. What matters of that is raised or retried."""
+        return False
 
     def _disconnect(self) -> None:
         if self._client:
@@ -110,13 +117,18 @@ class Roster:
 
     def _connect(self) -> Any:
         try:
-            client = import_module("distributed").Client
+            dask = import_module("distributed")
         except ImportError:
             raise ToolError("--scheduler needs Dask: pip install 'shaderbuild[dask]'") from None
         try:
-            return client(self._address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            # A client that is given a malformed address hangs as it is collected.
+            dask.comm.get_address_host_port(self._address)
         except ValueError as error:
             raise ToolError(f"'{self._address}' is no scheduler's address: {error}") from None
+        _DASK_LOG.addFilter(self._hush)
+        client = dask.Client(self._address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        client.loop.asyncio_loop.set_exception_handler(lambda loop, context: None)
+        return client
 
     def _ask(self, client: Any, verdicts: dict[str, str | None], name: str) -> None:
         try:

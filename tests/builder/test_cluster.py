@@ -107,7 +107,8 @@ def test_workers_are_refused_join_and_die_during_a_build(farm, tmp_path):
     first = farm.hire()
     process = farm.enter_context(project.start("build", "--json", "--scheduler", farm.address))
     farm.callback(process.kill)
-    machine, child = farm.maker("slow")
+    held = eventually(lambda: next(farm.folder.glob("*.held"), None), 300)
+    machine, child = map(int, held.stem.split())
     farm.hire(*NO_SHADERBUILD)
     late = farm.hire()
     assert (machine, farm.maker("third")[0]) == (first.pid, late.pid)
@@ -118,6 +119,21 @@ def test_workers_are_refused_join_and_die_during_a_build(farm, tmp_path):
     assert "crashed (exit code 70)" in crash and "is refused: it has another version" in other
     assert "is refused: it cannot run shaderbuild's jobs (ModuleNotFoundError" in bare
     assert project.entry_points() == ["slow", "included", "second", "third"]
+
+    held.unlink()
+    project.shader("a", "slow")
+    process = farm.enter_context(project.start("build", "--scheduler", farm.address))
+    farm.callback(process.kill)
+    eventually(lambda: list(farm.folder.glob("*.held")), 300)
+    farm.scheduler.kill()
+    said = process.communicate(timeout=300)[1]
+    assert process.returncode == 2 and said.startswith("error: ") and "Traceback" not in said
+
+
+def test_a_malformed_address_is_an_error(project):
+    process = project.start("build", "--scheduler", "8786")
+    (line,) = process.communicate(timeout=300)[1].splitlines()
+    assert process.returncode == 2 and line.startswith("error: '8786' is no scheduler's address")
 
 
 def test_a_watch_shares_a_farm_and_outlasts_its_scheduler(farm, tmp_path, monkeypatch):
