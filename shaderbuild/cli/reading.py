@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from shaderbuild.builder.config import CONFIG_NAME, Config, load_config
+from shaderbuild.builder.config import Config
 from shaderbuild.builder.globs import absolute, is_within, relative
 from shaderbuild.builder.variants import Variant, spelling
 from shaderbuild.cli.assignments import read_assignments
@@ -55,10 +55,6 @@ def given_variant(arguments: argparse.Namespace) -> Variant:
         if isinstance(value, list | dict):
             raise UsageError(f"--define {name} must be a string, a number, or true or false")
     return Variant(features, defines)
-
-
-def optional_config(path: str | None) -> Config | None:
-    return load_config(path) if path is not None or os.path.isfile(CONFIG_NAME) else None
 
 
 def distinct_readings(variants: Iterable[Variant], given: Variant) -> list[Variant]:

@@ -85,3 +85,9 @@ def test_wrong_usage_is_explained(words, said):
     run = command("check", *words.split())
     assert (run.code, run.out) == (2, "")
     assert said in run.err
+
+
+def test_a_folder_is_checked_without_what_builds_wrote():
+    Path("build/shaders/objects").mkdir(parents=True)
+    Path("build/shaders/objects/made.toy").write_text("5")
+    assert command("check", ".", "--json").json["files"] == 3

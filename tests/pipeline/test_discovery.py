@@ -7,6 +7,7 @@ import pytest
 from plugin_files import TOY_LANGUAGE, host_with, write_plugin
 from shaderbuild import PluginError, UsageError
 from shaderbuild.pipeline.host import Host
+from shaderbuild.plugin.kit import Kit
 
 
 def tool(name):
@@ -53,7 +54,8 @@ def test_a_local_plugin_does_not_shadow_a_module(tmp_path):
         ("def (", "SyntaxError"),
         ("import no_such_module", "No module named 'no_such_module'"),
         ("raise SystemExit(3)", "SystemExit"),
-        ("@hookimpl\ndef shaderbuild_trnsforms(): pass", "shaderbuild_trnsforms"),
+        ("@hookimpl\ndef shaderbuild_trnsforms(): pass", "mean 'shaderbuild_transforms'"),
+        ("def shaderbuild_transforms(): pass", "lacks @shaderbuild.hookimpl"),
         ("@hookimpl\ndef shaderbuild_after_build(outcome): pass", "outcome"),
     ],
 )
@@ -138,3 +140,32 @@ def test_an_installed_plugin_that_cannot_load_is_named_with_its_distribution(tmp
         "error: plugin 'acme' (acme_shaders.hooks in acme-shaders 2.1) failed to load: "
         "OSError: no licence"
     )
+
+
+def test_a_checkout_stands_in_for_the_installed_plugin(tmp_path):
+    transforms = "[Transform('acme', print)]"
+    write_plugin(tmp_path / "acme_shaders" / "hooks.py", transforms=transforms)
+    write_plugin(tmp_path / "checkout/acme_shaders/__init__.py", transforms=transforms)
+    (tmp_path / "a.wgsl").touch()
+    words = ["-m", "shaderbuild", "compile", "a.wgsl", "--plugin=checkout/acme_shaders"]
+    run = with_distribution(tmp_path, words)
+    assert (run.returncode, run.stderr) == (0, "")
+
+
+@pytest.mark.parametrize(
+    ("parts", "said"),
+    [
+        ({"back_ends": "BackEnd('mine', lambda m, c: '', suffix='.x')"}, "expected Printed"),
+        ({"transforms": "Transform('t', lambda m, c: ir.clone(m), targets=['hlsl'])"}, "new mod"),
+        ({"transforms": "Transform('t', print, targets='hlsl')"}, r"a list, as in \['hlsl'\]"),
+        ({"transforms": "Transform('t', print, targets=['dxil'])"}, "is compiled from hlsl"),
+        (
+            {"transforms": "Transform('t', lambda m, c: ir.to_text(c), targets=['hlsl'])"},
+            r"extra\.py:6\)",
+        ),
+    ],
+)
+def test_a_beginners_mistake_is_named(tmp_path, parts, said):
+    kit = Kit([write_plugin(tmp_path / "extra.py", "from shaderbuild import ir", **parts)])
+    with pytest.raises(PluginError, match=f"plugin 'extra'.*{said}"):
+        kit.translate("@fragment fn f() {}", "mine" if "back_ends" in parts else "hlsl")
