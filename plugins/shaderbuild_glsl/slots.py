@@ -45,7 +45,7 @@ class Slots:
         is_early = version < (310 if es else 150)
         self.counts: Final[dict[str, int]] = {
             "uniform_buffer": 24 if is_early else 36,
-            "texture": 8 if version < 130 else 32 if is_early else 48,
+            "texture": 8 if version < 130 else 16 if version == 130 else 32 if is_early else 48,
             "storage_buffer": 4 if es else 8,
             "storage_texture": 4 if es else 8,
             **options["slot_counts"],

@@ -142,3 +142,22 @@ def test_hlsl_registers_lose_their_shifts():
     body = "s0300 = s0100 + textureLoad(t, vec2u(), 0).r;"
     made = glsl(head + COMPUTE.format(body), edit=lambda wide: None)
     assert (slots(made.reflection), made.warnings) == ({"s0100": 0, "s0300": 7, "t": 2}, ())
+
+
+@pytest.mark.parametrize(
+    ("version", "es", "units"),
+    [
+        (100, True, 8),
+        (130, False, 16),
+        (140, False, 32),
+        (150, False, 48),
+        (300, True, 32),
+        (310, True, 48),
+    ],
+)
+def test_textures_wrap_at_the_units_that_a_version_promises(version, es, units):
+    for binding, slot in ((units - 1, units - 1), (units, 0)):
+        head = f"@group(0) @binding({binding}) var image: texture_2d<f32>;"
+        head += "@group(1) @binding(0) var near: sampler;"
+        made = glsl(reading("textureSample(image, near, vec2f())", head), version=version, es=es)
+        assert [each["slot"] for each in made.reflection["combined_samplers"]] == [slot]
