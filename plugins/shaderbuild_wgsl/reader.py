@@ -19,7 +19,9 @@ from shaderbuild_wgsl.uniformity import check_uniformity
 def read(request: ReadRequest) -> ir.Module:
     reporter = Reporter(request.source)
     unit, linker = parse_and_link(request, reporter)
+    reporter.import_hint = None if linker is None else linker.import_hint
     module = lower_module(unit, reporter, request.options["extra_scalars"])
+    reporter.import_hint = None  # It is part of a cycle.
     check_stages(unit, reporter)
     if linker is not None and module.entry_points:
         _warn_of_unset(linker.features, reporter)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Final, final
 
@@ -35,6 +36,8 @@ class Reporter:
         self.sources: Final = [source]
         self.diagnostics: Final[list[Diagnostic]] = []
         self.errors = 0
+        self.import_hint: Callable[[str, int], str] | None = None
+        """Gives advice, or "", on a name that is not declared at a position."""
         self._importers: Final[dict[Source, int]] = {}
 
     def add_source(self, source: Source, imported_at: int) -> int:

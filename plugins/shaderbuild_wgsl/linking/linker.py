@@ -103,6 +103,9 @@ class Linker:
         """The names that were sought in each imported file."""
         return self._modules.parts_used()
 
+    def import_hint(self, name: str, pos: int) -> str:
+        return self._modules.import_hint(name, pos)
+
     def text(self) -> str:
         """The link as WGSL: the sources' own text, but for what was removed or renamed."""
         if self._clash is not None:

@@ -102,6 +102,20 @@ class Modules:
     def parts_used(self) -> dict[str, set[str]]:
         return {each.source.path: each.asked for each in self._by_file.values() if each.base}
 
+    def import_hint(self, name: str, pos: int) -> str:
+        """The import that the file at `pos` lacks, if a module that it names has `name`."""
+        user = [each for each in self._by_file.values() if each.base <= pos][-1]
+        # An import that is never used is not checked, so what this finds wrong is not reported.
+        apart = Modules(self._files, Features(self._features.given), Reporter(user.source))
+        for item in user.imports.values():
+            for path in ([*item.path, name], [*item.path[:-1], name]):
+                try:
+                    apart.follow(user, path, 0)
+                except (Invalid, ShaderError):
+                    continue
+                return f"did you mean to `import {'::'.join(path)};`?"
+        return ""
+
     def _place_of(self, file: str) -> list[str]:
         """A file belongs to the innermost package whose folder holds it."""
         places: list[list[str]] = []

@@ -90,6 +90,9 @@ class Scopes:
             return Invalid(f"'{text}' is {kind}, but {wanted} is needed here", name.pos, notes)
         if text in predeclared.EXTRA_SCALARS:
             return Invalid(f"{text} is not WGSL; the option 'extra_scalars' admits it", name.pos)
+        import_hint = self.reporter.import_hint
+        if import_hint is not None and (advice := import_hint(text, name.pos)):
+            return Invalid(f"'{text}' is not declared; {advice}", name.pos)
         known = [each.word.text for each in self._visible[-_MOST_SUGGESTIONS:]]
         if wanted != "a value":
             known += [*predeclared.TYPES, *predeclared.GENERATORS, *ir.BUILTINS]

@@ -225,3 +225,24 @@ def test_linking_changes_no_plain_shader(corpus, read):
         expected = ir.to_text(module_of(text))
         assert ir.to_text(shader._module) == expected, path
         assert ir.to_text(module_of(shader.standalone())) == expected, path
+
+
+@pytest.mark.parametrize(
+    ("imported", "visibility", "is_advised"),
+    [
+        ("maths::twise", "", True),
+        ("maths", "", True),
+        ("maths", "private", False),
+        ("broken::twise", "", False),
+        ("nowhere", "", False),
+    ],
+)
+def test_a_missing_import_is_named_if_a_named_module_has_it(read, imported, visibility, is_advised):
+    sources = {
+        "main.wesl": "const v = package::user::k;",
+        "user.wesl": f"import package::{imported}; const k = twice;",
+        "maths.wesl": f"{visibility} const twice = 2;",
+        "broken.wesl": "const twice = ;",
+    }
+    advice = "; did you mean to `import package::maths::twice;`?" if is_advised else ""
+    assert failure(read, sources).message == f"'twice' is not declared{advice}"
