@@ -56,6 +56,25 @@ def compile_opengl(request: ReadRequest, texts: Texts, stage: str) -> bytes:
     return relabel(renumbered(built.binary, interface), texts, unit.paths, rename)
 
 
+def earlier_stages(request: ReadRequest, texts: Texts, stage: str) -> list[list[tuple[str, str]]]:
+    """For each file that may precede the source, the path and stage of all up to it, in order."""
+
+    def up_to(path: str) -> list[tuple[str, str]]:
+        own = _stage_of(path)
+        before = _siblings(request, texts, path, own)
+        return [*(up_to(before[0]) if before else ()), (path, own)]
+
+    given: list[str] | None = request.source_options["previous_stage"]
+    paths = _siblings(request, texts, texts.name, stage) if given is None else given
+    normal = map(Files.normalised, paths)
+    return [up_to(path) for path in normal if texts.load(request.files, path) is not None]
+
+
+def _stage_of(path: str) -> str:
+    found = _STAGE_SUFFIX.search(path)
+    return next((s for s in _PIPELINE if found and STAGES[s] == found[1].lower()), "vertex")
+
+
 def _block_name(stage: str) -> str:
     return stage.title().replace("_", "") + "Uniforms"
 
@@ -75,8 +94,7 @@ def _previous(request: ReadRequest, texts: Texts, path: str, later: str) -> Inte
     """Its outputs, with the resources of all the stages so far."""
     if texts.load(request.files, path) is None:
         raise texts.error(f"{_OPTION} names {path}, which does not exist")
-    found = _STAGE_SUFFIX.search(path)
-    stage = next((s for s in _PIPELINE if found and STAGES[s] == found[1].lower()), "vertex")
+    stage = _stage_of(path)
     if later not in _PIPELINE[_PIPELINE.index(stage) + 1 :]:
         raise texts.error(f"{_OPTION} names {path}, but no {stage} stage precedes a {later} stage")
     try:
@@ -99,10 +117,15 @@ def _link(texts: Texts, stage: str, own: Interface, previous: dict[str, Interfac
         each.name = each.name.replace(SUFFIX, "")
     locations: dict[str, int] = {}
     for each in own.inputs:
-        if each.is_stated:
-            continue
         for path, other in previous.items():
             match = next((output for output in other.outputs if output.name == each.name), None)
+            if each.is_stated:
+                if match and not match.is_stated and match.number != each.number:
+                    raise texts.error(
+                        f"'{each.name}' has a location here, and none in {path}; state it in both "
+                        "or in neither"
+                    )
+                continue
             if not each.is_used and match is None:
                 continue
             if match is None:

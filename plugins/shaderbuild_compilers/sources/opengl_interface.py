@@ -92,6 +92,12 @@ def renumbered(binary: bytes, interface: Interface) -> bytes:
     return b"".join(parts)
 
 
+def misplaced(binary: bytes, stage: str) -> list[str]:
+    """The resources of Vulkan's GLSL whose set is not OpenGL's group for their kind."""
+    sets, resources = _Module(binary).decorations, read_interface(binary, stage, "").resources
+    return [each.name for each in resources if sets.get((each.id, _SET), 0) != each.group]
+
+
 def read_interface(binary: bytes, stage: str, tree: str) -> Interface:
     """`tree` is glslang's dump of the syntax tree, which shows the numbers that were stated."""
     module, interface = _Module(binary), Interface()

@@ -162,6 +162,54 @@ def test_where_opengls_stages_may_not_agree(project, option, is_ok, cause):
     assert cause in result.diagnostics[0].message
 
 
+STATED_VERTEX = """#version 450
+layout(location = 0) out vec2 uv;
+{}
+void main() {{ gl_Position = vec4({}); }}
+"""
+STATED_FRAGMENT = f"""#version 450
+layout(binding = 0) uniform sampler2D albedo;
+layout(location = 0) in vec2 uv;
+#define VALUE texture(albedo, uv)
+{MAIN}"""
+
+
+@pytest.mark.parametrize("project", ["library"], indirect=True)
+def test_a_stage_that_passes_as_either_follows_the_one_before(project):
+    reconfigure(project, "")
+    project.write("s/a.frag", STATED_FRAGMENT)
+    for declaration, group in [
+        ("uniform float scale;", 1),  # VertexUniforms is binding 0 of group 0.
+        ("layout(binding = 1) uniform Scale { float scale; };", 0),
+        ("a mistake", 0),
+    ]:
+        project.write("s/a.vert", STATED_VERTEX.format(declaration, "scale"))
+        assert numbers(project, project.build())["albedo"] == (group, 0)
+
+
+@pytest.mark.parametrize("project", ["library"], indirect=True)
+def test_an_opengl_stage_after_one_that_was_numbered_as_vulkans(project):
+    reconfigure(project, "")
+    heights = "layout(binding = 0) uniform sampler2D heights;", "textureLod(heights, vec2(0), 0)"
+    project.write("s/a.vert", STATED_VERTEX.format(*heights))
+    project.write("s/a.frag", f"#version 450\nuniform float VALUE;\n{MAIN}")
+    result = project.build()
+    assert not result.ok
+    assert "s/a.vert passes as Vulkan's, which has 'heights'" in result.diagnostics[0].message
+    reconfigure(project, 'dialect = "opengl"')
+    assert numbers(project, project.build()) == {"FragmentUniforms": (0, 0)}
+
+
+@pytest.mark.parametrize("project", ["library"], indirect=True)
+def test_a_location_that_only_the_later_stage_states(project):
+    reconfigure(project, "")
+    project.write("s/a.vert", VERTEX)
+    project.write("s/a.frag", STATED_FRAGMENT)
+    assert (
+        "'uv' has a location here, and none in s/a.vert" in project.build().diagnostics[0].message
+    )
+
+
 def test_opengls_stated_bindings_keep_their_numbers_in_a_group_of_their_kind(project):
     reconfigure(project, "")
     project.write(
