@@ -133,6 +133,8 @@ class Executor:
                     translating = True
                     translation = self._workshop.translate(stage, way)
                     translating = False
+                    if other := self._workshop.other_way(way, translation):
+                        return self._plan_run(scenario, other, handwritten)
                     title = written.path if written else f"{stage.source.path}: {stage.entry_point}"
                     code[title] = written.code if written else translation.code
                     is_kept |= translation._is_kept and not written

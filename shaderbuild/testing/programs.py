@@ -105,6 +105,21 @@ class Workshop:
             raise UsageError(f"{language}: no runner can run this language")
         return ways
 
+    def other_way(self, way: Way, translation: Translation) -> Way | None:
+        """The way for code in a dialect that its back end chose, if `way` cannot run that."""
+        route = way.route
+        chosen = {
+            name: value
+            for name, value in translation.reflection["requirements"].items()
+            if name in route.options
+            and not way.runner.accepts(route.back_end.name, {**route.options, name: value})
+        }
+        if not chosen:
+            return None
+        target = Target(way.target, route.format, {})
+        ways = self._plan(target, replace(route, options={**route.options, **chosen}))
+        return ways[0] if ways else None
+
     def shader(self, source: SourceFile, route: Route) -> Shader:
         """Raises ShaderError."""
         front_end = self.host.front_end_for(source.path)
