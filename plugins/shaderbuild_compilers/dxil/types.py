@@ -113,8 +113,10 @@ class Types:
         laid: _Laid | None
         if _MATRIX in notes:
             laid = self._matrix(notes, is_packed)
-            # Once it is laid out for the host, a matrix is an array of vectors.
-            lengths = lengths if type.name[0] == "%" else lengths[:-1]
+            # Once it is laid out for the host, a matrix is its one vector, or an array of them.
+            rows, columns, order = notes[_MATRIX]
+            if type.name[0] != "%" and (rows if order == _ROW_MAJOR else columns) > 1:
+                lengths = lengths[:-1]
         elif type.name[0] == "%":
             laid = self._struct(type.name, is_packed)
         else:

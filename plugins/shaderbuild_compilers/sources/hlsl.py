@@ -32,6 +32,7 @@ _DXC_PREFIX = re.compile(r"^((in|out)\.var\.|type\.((Constant|Texture)Buffer\.)?
 _BLAMES_THE_MODEL = re.compile(
     r"shader ?model|\b[a-z]+[ _]6[._][0-9]|\bSM ?6|DescriptorHeap", re.IGNORECASE
 )
+_OVERLAP = re.compile(r"generated SPIR-V is invalid: .* overlaps previous member")
 _NO_ENTRY_POINT = (
     'it has no entry point, so nothing is built; mark one with [shader("pixel")] or the like, '
     'or set the source option entry_points = { main = "fragment" }'
@@ -205,7 +206,15 @@ class _Unit:
         expanded = self.expanded[name, expanded_for]
         arguments = self.arguments(name, "spirv", self._code(expanded))
         again = arguments if expanded.code == self.expanded[name, "spirv"].code else None
-        binary, said = self._run(expanded, [*arguments, "-fspv-debug=line"], again)
+        arguments = [*arguments, "-fspv-debug=line"]
+        try:
+            binary, said = self._run(expanded, arguments, again)
+        except ShaderError as error:
+            # D3D packs a member into the last register of a `row_major` matrix. The offsets are
+            # right, but the validator takes that register for full.
+            if not _OVERLAP.search(error.diagnostics[0].message):
+                raise
+            binary, said = self._run(expanded, [*arguments, "-Vd"], None)
         rename = partial(_DXC_PREFIX.sub, "")
         return Handed(relabel(binary, self._texts, {}, rename), said)
 

@@ -194,3 +194,35 @@ def test_the_reference_takes_overrides(tmp_path):
     write_project(tmp_path, {"a.comp": source, "divide.test.toml": test}, config)
     (result,) = command("test", "-c", tmp_path, "--json").json["tests"]
     assert agreeing(result) == ["d3d12", "vulkan"]
+
+
+def test_glsl_that_falls_back_on_vulkans_runs_on_vulkan(tmp_path):
+    files = {
+        "a.frag": """#version 450
+#extension GL_EXT_demote_to_helper_invocation : require
+layout(location = 0) out vec4 color;
+void main() { color = vec4(helperInvocationEXT() ? 0 : 1); }""",
+        "divide.test.toml": '[[test]]\nshader = "a.frag"\nexpect.color = [1, 1, 1, 1]',
+    }
+    config = '[project]\nsources = ["shaders/*.frag"]\n[targets.gl]\nformat = "glsl"'
+    write_project(tmp_path, files, config)
+    (test,) = command("test", "-c", tmp_path, "--json").json["tests"]
+    assert [(run["label"], run["result"]) for run in test["runs"] if run["targets"]] == [
+        ("GLSL via Vulkan", "agrees")
+    ]
+
+
+def test_a_member_in_the_last_register_of_a_row_major_matrix(tmp_path):
+    files = {
+        "a.hlsl": """cbuffer Given { row_major float3x3 turn; float scale; };
+RWStructuredBuffer<float3> row;
+[numthreads(1, 1, 1)] void main() { row[0] = turn[2] * scale; }""",
+        "divide.test.toml": """[[test]]
+shader = "a.hlsl"
+inputs.Given = { turn = [[1, 2, 3], [4, 5, 6], [7, 8, 9]], scale = 2 }
+expect.row.items = [[14, 16, 18]]""",
+        "fault.py": "",
+    }
+    write_project(tmp_path, files, CONFIG.replace('[targets.web]\nformat = "wgsl"\n', ""))
+    (test,) = command("test", "-c", tmp_path, "--json").json["tests"]
+    assert agreeing(test) == ["d3d12", "es", "vulkan"]

@@ -15,7 +15,8 @@ template <typename T> struct Box { T held; };
 struct S : Base {
     Inner inner[2]; bool b; row_major float3x4 r; double d; uint low : 4; uint high : 12;
     float2 grid[2][3]; min16float small; min16int3 few; Box<half> box; double3x3 wide;
-    float1x3 row; float3x1 column; uint64_t big; float3x3 turns[2]; float last;
+    float1x3 row; float3x1 column; uint64_t big; float3x3 turns[2];
+    float3x1 columns[2]; row_major float1x2 rows[3]; float last;
 };
 ConstantBuffer<S> constants;
 StructuredBuffer<S> items;
@@ -57,6 +58,8 @@ def test_both_layouts_are_dxcs(is_16bit):
     assert members["grid"]["type"]["name"] == "array<array<vec2<f32>, 3>, 2>"
     assert members["turns"]["type"]["name"] == "array<mat3x3<f32>, 2>"
     assert (members["turns"]["matrix_stride"], members["turns"]["row_major"]) == (12, True)
+    assert members["columns"]["type"]["name"] == "array<vec3<f32>, 2>"
+    assert members["rows"]["type"]["name"] == "array<vec2<f32>, 3>"
     assert members["small"]["type"]["name"] == ("f16" if is_16bit else "f32")
 
 
