@@ -16,6 +16,7 @@ from typing import Any, TypedDict
 
 from shaderbuild.builder.contents import Contents
 from shaderbuild.builder.jobs import Generated, Product, Translated
+from shaderbuild.builder.observed import UNREADABLE, UNSETTLED, is_barred
 from shaderbuild.builder.recipes import Recipe
 from shaderbuild.builder.store import Store, digest_in_name, key_of, object_name
 from shaderbuild.builder.variants import Variant
@@ -95,6 +96,8 @@ class Cache:
         for name, then, digest, parts in listing:
             if (now := self._contents.digest(name)) != then:
                 digest = now if parts is None else self._contents.parts_digest(source, name, parts)
+            elif now == UNREADABLE and is_barred(self._contents.path_of(name)):
+                digest = UNSETTLED
             digests[name] = digest
         return _under(key, digests)
 
@@ -106,6 +109,11 @@ class Cache:
         if entry and all(self._is_usable(recipe, product) for product in entry["products"]):
             return entry
         return None
+
+    def imports(self, key: str) -> list[str]:
+        """The files that were looked for when an entry was last made under this key."""
+        found = self._store.entry(key)
+        return [name for name, *_ in found] if isinstance(found, list) else []
 
     def binary(self, key: str) -> Binary | None:
         if key not in self._binaries:
@@ -180,8 +188,10 @@ class Cache:
     def _is_usable(self, recipe: Recipe, product: Product) -> bool:
         if not self._store.has_object(reflection_name(product)):
             return False
-        if recipe.compiler:
-            is_made = self.binary(binary_key(recipe, product)) is not None
-        else:
+        if not recipe.compiler:
             is_made = self._store.has_object(object_name(product["code"], recipe.route.suffix))
-        return is_made or self._blob(product["code"]) is not None
+            return is_made or self._blob(product["code"]) is not None
+        binary = self.binary(binary_key(recipe, product))
+        if binary and not binary["messages"]:
+            return True
+        return all(self._blob(each) is not None for each in (product["code"], product["sources"]))

@@ -33,8 +33,8 @@ class Contents:
         return self._paths[name]
 
     def digest(self, name: str) -> str:
-        if name not in self._digests:
-            self._digests[name] = self._inputs.digest(self.path_of(name))
+        if name not in self._digests:  # The shared cache's threads ask too, and the first wins.
+            self._digests.setdefault(name, self._inputs.digest(self.path_of(name)))
         return self._digests[name]
 
     def parts_digest(self, source: str, name: str, parts: Sequence[str]) -> str:

@@ -23,7 +23,9 @@ UNREADABLE = ""
 UNSETTLED = "!"
 """Equals no digest. It stands for a file that a build saw with two contents."""
 
-_UNTRUSTED, _MISSING = 0, 1
+_UNTRUSTED, _MISSING, _UNREACHABLE = 0, 1, 3
+_BARRED = -1
+"""Kept for a file that could not be read. No `hash` is -1, so it is always tried again."""
 _UNREAD = "?"
 _SECOND = 1_000_000_000
 _FINE_TICK = _SECOND // 10
@@ -47,11 +49,18 @@ def is_recent(path: str, moment: int) -> bool:
     return max(status.st_mtime_ns, status.st_ctime_ns) > moment - tick
 
 
+def is_barred(path: str) -> bool:
+    """Of a path that could not be read: whether that is an error, not just the lack of a file."""
+    return _stamp(path) != _MISSING and not os.path.isdir(path)
+
+
 def _stamp(path: str) -> int:
     try:
         status = os.stat(path)
-    except OSError:
+    except (FileNotFoundError, NotADirectoryError):
         return _MISSING
+    except OSError:
+        return _UNREACHABLE
     return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
 
 
@@ -119,7 +128,9 @@ class Observed:
                 continue
             if known[1] == _UNREAD or (now := _read(path)[0])[1] != known[1]:
                 changed.add(path)
-            elif now[0] != _UNTRUSTED:
+            elif {known[0], now[0]} == {_MISSING, _BARRED}:
+                changed.add(path)
+            elif now[0] not in (_UNTRUSTED, known[0]):
                 known[0] = now[0]
                 self.restamped = True
         return changed
@@ -150,5 +161,5 @@ def _read(path: str) -> tuple[list[Any], bytes | OSError]:
         with open(path, "rb", buffering=0) as file:
             content = file.read()
     except OSError as error:
-        return [_MISSING if stamp == _MISSING else _UNTRUSTED, UNREADABLE], error
+        return [_MISSING if stamp == _MISSING else _BARRED, UNREADABLE], error
     return [stamp, digest_of(content)], content

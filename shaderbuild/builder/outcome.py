@@ -103,7 +103,8 @@ class Outcome:
         for diagnostic, units in self._told.items():
             cases = sorted(units, key=order.__getitem__)
             self.diagnostics.append(with_cases(diagnostic, cases, len(self.units)))
-        self.diagnostics.sort(key=lambda each: (each.path, each.line, each.column, each.message))
+        # The whole text settles a tie, since the order of telling is that in which jobs ended.
+        self.diagnostics.sort(key=lambda d: (d.path, d.line, d.column, d.message, str(d)))
         self.units, self._told, self.moved = [], {}, set()
 
     @property

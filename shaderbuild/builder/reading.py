@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
-from shaderbuild.builder.observed import UNREADABLE, digest_of
+from shaderbuild.builder.observed import UNREADABLE, digest_of, is_barred
 from shaderbuild.builder.variants import Variant, spelling
 from shaderbuild.diagnostics import Diagnostic
 from shaderbuild.errors import PluginError, ShaderError, UsageError
@@ -50,7 +50,7 @@ class Reading:
             self.diagnostics = error.diagnostics
             # A file that is there but may not be read has no digest to tell when that changes.
             missed = (path for path, held in files.opened.items() if held is None)
-            self.repeatable = not any(os.path.isfile(os.path.join(files.folder, p)) for p in missed)
+            self.repeatable = not any(is_barred(os.path.join(files.folder, p)) for p in missed)
         except (PluginError, UsageError) as error:
             self.diagnostics = [Diagnostic("error", str(error), name)]
             self.repeatable = False

@@ -5,7 +5,7 @@ from __future__ import annotations
 import errno
 import time
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future
 from functools import partial
 from queue import Empty, SimpleQueue
@@ -52,9 +52,16 @@ class Scheduler:
         self._fetching = 0
         self._progress = Progress()
         self._outcomes: list[Outcome] = []
+        self._imported: Mapping[str, list[str]] = {}
 
-    def plan(self, sources: Iterable[SourceFile]) -> list[Outcome]:
-        """An open outcome for each source. One that needs a job is `unfinished`."""
+    def plan(
+        self, sources: Iterable[SourceFile], imported: Mapping[str, list[str]]
+    ) -> list[Outcome]:
+        """An open outcome for each source. One that needs a job is `unfinished`.
+
+        `imported` has what each source imported in an earlier build, where that is known.
+        """
+        self._imported = imported
         self._outcomes = [Outcome(source) for source in sources]
         for outcome in self._outcomes:
             self._plan(outcome)
@@ -213,6 +220,8 @@ class Scheduler:
         if not units:
             return
         outcome.needs_translation = True
+        for name in self._imported.get(outcome.source.name, ()):
+            self.contents.digest(name)  # Before the job, for `_lost`.
         if self._project.shared:
             self._unfetched.append((content, list(shared.values())))
             outcome.unfinished += 1
@@ -248,9 +257,9 @@ class Scheduler:
         try:
             translated = future.result()
         except WorkerError as error:
-            failure = Diagnostic("error", f"the translation {error}", outcome.source.name)
-            entry = jobs.refusal([failure], repeatable=False)
-            translated = Translated(dict.fromkeys(range(len(groups)), entry))
+            translated = Translated(
+                {n: self._lost(each[0], error) for n, each in enumerate(groups)}
+            )
         keys = [units[0].key for units in groups]
         self._cache.put_translated(keys, translated)
         outcome.translated += translated.runs
@@ -258,6 +267,15 @@ class Scheduler:
             for unit in units:
                 self._take(unit, translated.entries[index], is_new=True)
         self._step(outcome)
+
+    def _lost(self, unit: Unit, error: WorkerError) -> Generated:
+        """A job that died cannot say what it read. The cause may lie in any earlier import."""
+        source = unit.outcome.source.name
+        failure = Diagnostic("error", f"the translation {error}", source)
+        entry = jobs.refusal([failure], repeatable=False)
+        names = [*self._imported.get(source, ()), *self._cache.imports(unit.key)]
+        entry["reads"] = {name: self.contents.digest(name) for name in names}
+        return entry
 
     def _take(self, unit: Unit, entry: Generated, is_new: bool) -> None:
         outcome, recipe = unit.outcome, unit.recipe

@@ -93,7 +93,7 @@ class Session:
         is_used = os.path.isdir(project.folder.private)
         with store.locked(progress.waiting) if is_used else nullcontext():
             scheduler = Scheduler(project, store, self.inputs)
-            planned = scheduler.plan(self._ledger.sources.values())
+            planned = scheduler.plan(self._ledger.sources.values(), {})
             return History(project).explain(planned, scheduler.contents.digest)
 
     def record(self) -> None:
@@ -152,7 +152,7 @@ class Session:
         if ledger.outcomes:
             ledger.reopen(self._outputs.changed_files(hints))
         scheduler = Scheduler(project, store, self.inputs)
-        fresh = scheduler.plan(ledger.open)
+        fresh = scheduler.plan(ledger.open, ledger.dependencies)
         try:
             scheduler.run(progress)
             self._close(fresh, store)

@@ -35,11 +35,15 @@ def unwatched(sources: Iterable[Source]) -> list[Source]:
 
 
 def parts_digest(host: Host, front_end: str, content: bytes, names: Iterable[str]) -> str | None:
-    """Of a file's parts with these names, in their order. None if it cannot be cut into parts."""
+    """Of a file's parts with these names, in their order. None if it cannot be cut into parts.
+
+    The names count too: one that is sought in vain says that the file has no such part.
+    """
     if (outline := _outline(host, front_end, content)) is None:
         return None
-    chosen = sorted(part for name in {"", *names} for part in outline.get(name, ()))
-    return sha256(b"".join(digest for _, digest in chosen)).hexdigest()
+    sought = sorted({"", *names})
+    chosen = sorted(part for name in sought for part in outline.get(name, ()))
+    return sha256(ascii(sought).encode() + b"".join(digest for _, digest in chosen)).hexdigest()
 
 
 @lru_cache(maxsize=64)

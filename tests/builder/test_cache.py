@@ -185,7 +185,7 @@ def test_a_file_swapped_for_an_older_one_of_the_same_size(project, trusted_stamp
     assert project.entry_points()[-1] == "older"
 
 
-@pytest.mark.parametrize("read", [1, 2, 3])
+@pytest.mark.parametrize("read", [1, 2])
 def test_a_file_changed_while_it_is_read(project, monkeypatch, read):
     """Whichever read the change follows, no entry pairs one content with the other's code."""
     real, reads = observed.digest_of, []
@@ -199,6 +199,7 @@ def test_a_file_changed_while_it_is_read(project, monkeypatch, read):
 
     monkeypatch.setattr(observed, "digest_of", digest_of)
     project.build()
+    assert len(reads) >= read
     read = 0
     for name in ("newer", "third"):
         project.shader("b", name)

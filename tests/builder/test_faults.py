@@ -15,6 +15,8 @@ import pytest
 from processes import eventually, is_running
 from shaderbuild.builder import observed, scheduler
 from shaderbuild.builder.folder import OutputFolder
+from shaderbuild.builder.progress import Progress
+from shaderbuild.builder.session import Session
 from shaderbuild.builder.store import Store
 from toy_project import LISTING, PACKED, Watcher
 
@@ -300,3 +302,15 @@ def test_lost_events_are_reported_and_made_up_for(project):
         watcher.process.send_signal(signal.SIGCONT)
         watcher.until("first", "second", "unheard")
         assert "some file events were lost" in watcher.errors
+
+
+def test_records_that_watch_put_off_never_hide_a_later_build(project, trusted_stamps):
+    with Session(str(project.config), eager=True) as session:
+        session.build(Progress())
+        project.shader("b", "fourth")
+        project.build()
+        session.record()
+        assert project.command("explain", "--json").json["shaders/b.toy"]["action"] == "none"
+        project.command("gc")
+        os.remove(project.output / ".shaderbuild/snapshot")
+        assert project.work() == (0, 0)

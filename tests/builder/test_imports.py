@@ -6,6 +6,9 @@ import pytest
 
 from command_line import command
 from shaderbuild.builder import jobs
+from shaderbuild.builder.progress import Progress
+from shaderbuild.builder.session import Session
+from shaderbuild.workers import WorkerError
 from toy_project import ToyProject, Watcher, run_jobs_inline
 
 HLSL = '[targets.text]\nformat = "hlsl"\n'
@@ -232,3 +235,59 @@ def test_compile_gives_what_a_build_does(game):
     words = ["--feature", "FOG", "--feature=SOFT=false", "--option=line_directives=true"]
     run = command("compile", game.folder / "shaders/lit.wesl", *words)
     assert (run.out, run.err) == (built.read_text(), "")
+
+
+@pytest.mark.parametrize("is_watched", [False, True])
+def test_an_unreadable_file_that_shadows_an_import_comes_and_goes(game, is_watched):
+    game.vary(target=HLSL)
+    loop = game.folder / "shaders/light.wesl"
+    with Session(str(game.config), eager=True) as session:
+        build = (lambda: session.build(Progress())) if is_watched else game.build
+        assert build().ok
+        loop.symlink_to(loop.name)
+        assert any("cannot read this file" in each.message for each in build().diagnostics)
+        assert not session.is_outdated()
+        loop.unlink()
+        assert build().ok
+
+
+@pytest.mark.parametrize("is_source_edited", [False, True])
+def test_watch_sees_the_mending_of_an_import_that_killed_a_worker(
+    game, monkeypatch, is_source_edited
+):
+    def translate(*arguments, real=jobs.translate):
+        if "fatal" in (game.folder / "shaders/light.wgsl").read_text():
+            raise WorkerError("crashed")
+        return real(*arguments)
+
+    monkeypatch.setattr(jobs, "translate", translate)
+    game.vary(target=HLSL)
+    game.build()
+    with Session(str(game.config), eager=True) as session:
+        if is_source_edited:
+            session.build(Progress())
+            game.write("shaders/lit.wesl", LIT + "\n")
+        game.write("shaders/light.wgsl", LIGHT.replace("return", "/* fatal */ return"))
+        assert not session.build(Progress()).ok
+        assert not session.is_outdated()
+        light = [str(game.write("shaders/light.wgsl", LIGHT))]
+        assert session.is_outdated(light)
+        assert session.build(Progress(), light).ok
+
+
+def test_messages_at_one_place_are_in_an_order_that_no_cache_changes(game):
+    for name, value in (("one", "1.0"), ("two", "2.0")):
+        game.write(
+            f"shaders/{name}.wesl", f"fn at() -> f32 {{ return super::odd::at() * {value}; }}"
+        )
+    game.write("shaders/odd.wesl", "@diagnostic(off, unknown) fn at() -> f32 { return 1.0; }")
+    game.write(
+        "shaders/lit.wesl",
+        "@fragment fn main() -> @location(0) f32 {\n"
+        "@if(FOG) return super::one::at();\n@else return super::two::at(); }",
+    )
+    game.vary("{ FOG = [false, true] }", HLSL)
+    first = game.build().diagnostics
+    assert len(first) == 1
+    game.write("shaders/two.wesl", "fn at() -> f32 { return super::odd::at() * 2.0; } // Edited.")
+    assert [each.notes[-1] for each in game.build().diagnostics] == [first[0].notes[-1]]

@@ -126,7 +126,8 @@ def test_a_warning_follows_a_function_that_moved(library):
     assert 4 in {each.line for each in library.assert_as_if_clean().diagnostics}
 
 
-def test_a_compilers_message_follows_a_function_that_moved(library):
+@pytest.fixture
+def fussy(library):
     library.plugin(
         """
         from shaderbuild.plugin import Compiled, CompilerMessage
@@ -139,6 +140,10 @@ def test_a_compilers_message_follows_a_function_that_moved(library):
         compilers="Compiler('fussy', lambda _: run, format='fussy', language='hlsl', suffix='.f')",
     )
     library.target('format = "fussy"')
+    return library
+
+
+def test_a_compilers_message_follows_a_function_that_moved(library, fussy):
     assert [(each.path, each.line) for each in library.build().diagnostics] == [("lib.wesl", 4)]
     library.save(["", *LIB])
     assert library.command("explain", "--json").json["main.wesl"]["action"] == "translate"
@@ -158,3 +163,21 @@ def test_a_plugin_that_reads_a_sources_text_depends_on_all_of_it(library):
     library.build()
     library.save([*LIB, "// A comment."])
     assert library.assert_as_if_clean().changed
+
+
+def test_a_name_that_was_sought_in_vain_counts_in_an_older_entry_too(library):
+    library.build()
+    library.save([line.replace("abs(first)", "first") for line in LIB])
+    library.build()
+    library.save([*LIB, "fn abs(x: f32) -> f32 { return x * 7.0; }"])
+    assert library.assert_as_if_clean().translated == 4
+
+
+@pytest.mark.parametrize("holds", [b"lib.wesl", b"SV_Target"], ids=["sources", "code"])
+def test_a_compilers_message_keeps_its_place_when_a_blob_is_lost(fussy, holds):
+    fussy.build()
+    for path in fussy.output.glob(".shaderbuild/blobs/*"):
+        if holds in path.read_bytes():
+            path.write_bytes(b"damaged")
+    fussy.command("verify")
+    assert [each.line for each in fussy.assert_as_if_clean().diagnostics] == [4]

@@ -182,3 +182,17 @@ def test_a_wrong_config_at_the_start_is_an_error(project):
     process = project.start("watch")
     assert "nothing to build for" in process.communicate(timeout=60)[1]
     assert process.returncode == 2
+
+
+def test_a_branch_switch_of_a_thousand_files_with_a_loop_of_links(project):
+    def switch(text):
+        for n in range(1000):
+            project.shader(f"many/{n % 10}/{n}", text if n % 100 == 0 else "")
+
+    with Watcher(project, "-j1", script=EVENTS_ONLY) as watcher:
+        watcher.report()
+        (project.folder / "shaders/round").symlink_to(".")
+        (project.folder / "shaders/self.toy").symlink_to("self.toy")
+        for branch in ("main", "topic"):
+            switch(branch)
+            watcher.until("first", "second", "third", *[branch] * 10)
