@@ -17,6 +17,7 @@ PIPELINE: Final = (
     "subpass_textures",
     "ordered_views",
     "stage_variables",
+    "evaluate_attributes",
     "narrow_interface",
     "split_combined_samplers",
     "extended_builtins",
@@ -114,6 +115,7 @@ def _wide_transforms() -> list[Transform]:
     return [
         _transform("ordered_views", before={**variables, **left}),
         _transform("stage_variables", before=variables),
+        _transform("evaluate_attributes", before={**variables, **left}),
         _transform("extended_builtins", before={"narrow_builtins": "that spells out the rest"}),
         _transform("wide_subgroups", before={"wave_operations": "it shuffles", **left}),
         _transform("wide_atomics", before={"image_methods": "that needs its note", **left}),

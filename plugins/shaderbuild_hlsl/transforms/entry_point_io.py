@@ -30,6 +30,7 @@ from shaderbuild_hlsl.lowering.walk import components, joined
 _VEC4: Final = ir.vector(ir.F32, 4)
 _REGISTERS: Final = 32
 _RENDER_TARGETS: Final = 8
+_PASSED_ON: Final = ("layer", "viewport_index")
 _MODELS: Final = {
     "view_index": "6.1",
     "bary_coord": "6.1",
@@ -76,6 +77,7 @@ def run(module: ir.Module, context: Context) -> None:
         elif entry.stage == "fragment":
             _check_locations(module, outputs, _RENDER_TARGETS, "render targets")
             inputs = _linked(module, inputs)
+            _warn_of_unlinked(module, context, inputs)
     if {"fully_covered", "sample_mask"} <= {element.io.builtin for element in inputs}:
         raise module.error("HLSL cannot read both `fully_covered` and `sample_mask`", wrapper.pos)
     _settle_depth_mode(inputs, outputs)
@@ -161,7 +163,7 @@ def _check_locations(module: ir.Module, elements: list[_Element], count: int, wh
 
 def _linked(module: ir.Module, elements: list[_Element]) -> list[_Element]:
     locations = {element.io.location for element in elements if element.io.location >= 0}
-    if not locations:
+    if not locations and not any(element.io.builtin in _PASSED_ON for element in elements):
         return elements
     clip_rows = [element for element in elements if element.io.builtin == "clip_distances"]
     _check_locations(module, elements, _REGISTERS - 1 - len(clip_rows), "locations between stages")
@@ -170,11 +172,23 @@ def _linked(module: ir.Module, elements: list[_Element]) -> list[_Element]:
             if not ir.scalar_of(element.type).is_float:
                 element.io = ir.Interface(location=element.io.location, interpolation="flat")
             element.type = _VEC4
-    gaps = [location for location in range(max(locations)) if location not in locations]
+    gaps = [location for location in range(max(locations, default=0)) if location not in locations]
     fillers = [_Element(f"unused{each}", None, ir.Interface(location=each), -1) for each in gaps]
     if not any(element.io.builtin == "position" for element in elements):
         fillers.append(_Element("unused_position", None, ir.Interface(builtin="position"), -1))
     return elements + fillers
+
+
+def _warn_of_unlinked(module: ir.Module, context: Context, inputs: list[_Element]) -> None:
+    """These follow the locations, so their registers depend on what else a stage has."""
+    for element in inputs:
+        if element.io.builtin in _PASSED_ON:
+            message = (
+                f"on D3D12 `{element.io.builtin}` links only if the vertex shader's highest "
+                "location is the highest that is read here, and it writes no other built-in value "
+                "that is not read here, but for the position"
+            )
+            context.warnings.append(ir.diagnostic_at(module.sources, "warning", message, -1))
 
 
 def _settle_depth_mode(inputs: list[_Element], outputs: list[_Element]) -> None:
@@ -200,7 +214,9 @@ def _struct(name: str, elements: list[_Element]) -> ir.Struct:
 
 def _rank(element: _Element) -> tuple[int, int, int]:
     io = element.io
-    return 0 if io.builtin == "position" else 2 if io.builtin else 1, io.location, io.blend_src
+    if io.builtin in _PASSED_ON:
+        return 2, _PASSED_ON.index(io.builtin), 0
+    return 0 if io.builtin == "position" else 3 if io.builtin else 1, io.location, io.blend_src
 
 
 def _write(module: ir.Module, out: ir.Writer, member: ir.Expr, element: _Element) -> None:

@@ -20,6 +20,9 @@ from shaderbuild_hlsl.lowering.walk import Lowering, components, joined
 from shaderbuild_hlsl.spellings import STATUS, WITH_STATUS
 
 _SUFFIXES: Final = {"bias": "Bias", "level": "Level", "ddx": "Grad"}
+_GATHERED: Final = ((0, 1), (1, 1), (1, 0), (0, 0))
+"""Where each texel of a gather lies among the four."""
+_LOWEST_OFFSET: Final = -32
 
 
 def run(module: ir.Module, context: Context) -> None:
@@ -96,7 +99,7 @@ class _Methods(Lowering):
         if name == "Sample" or name == "SampleProj":
             return self._sample(operation) if operation.has_fitting_sampler() else None
         if name == "Gather":
-            return _gather(operation) if operation.has_fitting_sampler() else None
+            return self._gather(operation) if operation.has_fitting_sampler() else None
         if name == "Read" or name == "Write":
             return None if "level" in operation.named else self._access(operation)
         if name == "Fetch":
@@ -136,6 +139,31 @@ class _Methods(Lowering):
         if level is None and (operation.is_sparse or "min_level" in named):
             arguments.append(named.get("min_level") or ir.constant(ir.F32, 0))
         return operation.texel(name, arguments)
+
+    def _gather(self, operation: _Operation) -> ir.Expr | None:
+        named, channel = operation.named, operation.named.get("component")
+        if "bias" in named or "level" in named or not isinstance(channel, ir.Constant | None):
+            return None
+        if channel is not None and not 0 <= channel.value < (1 if operation.is_scalar else 4):
+            return None
+        name = "GatherCmpRed" if channel is None else "Gather" + CHANNELS[channel.value]
+        given = [named[key] for key in ("sampler", "coords", "depth_ref") if key in named]
+        type = operation.result
+        if "offsets" not in named:
+            return operation.method(name, type, given + operation.offset(operation.is_sparse))
+        # SPIR-V takes the texel `w` of each offset's four, and DXIL takes x, y, z and w in turn.
+        offsets = [ir.part(named["offsets"], index) for index in range(4)]
+        if not operation.is_sparse:
+            given = [self.out.keep(each) for each in given]
+            gathers = [operation.method(name, type, [*given, each]) for each in offsets]
+            return ir.Construct(type, [ir.part(each, 3) for each in gathers])
+        if not self.context.options["vulkan"]:
+            for index, (right, down) in enumerate(_GATHERED):
+                x, y = ir.evaluate(offsets[index], {})
+                if min(x - right, y - down) < _LOWEST_OFFSET:
+                    return None
+                offsets[index] = ir.Constant(offsets[index].type, (x - right, y - down))
+        return operation.method(name, type, given + offsets)
 
     def _access(self, operation: _Operation) -> ir.Expr:
         named, type = operation.named, operation.type
@@ -177,21 +205,6 @@ class _Methods(Lowering):
             results = ir.binary("/", results, ir.Constant(results.type, (1, 1, 6)))
         first = 0 if asked == "Size" else count - 1
         return ir.convert(components(results, first, node.type.width), ir.I32)
-
-
-def _gather(operation: _Operation) -> ir.Expr | None:
-    named, channel = operation.named, operation.named.get("component")
-    if "bias" in named or "level" in named or not isinstance(channel, ir.Constant | None):
-        return None
-    if channel is not None and not 0 <= channel.value < (1 if operation.is_scalar else 4):
-        return None
-    arguments = [named[key] for key in ("sampler", "coords", "depth_ref") if key in named]
-    if "offsets" in named:
-        arguments += [ir.part(named["offsets"], index) for index in range(4)]
-    else:
-        arguments += operation.offset(operation.is_sparse)
-    name = "GatherCmpRed" if channel is None else "Gather" + CHANNELS[channel.value]
-    return operation.method(name, operation.result, arguments)
 
 
 def _fetch(operation: _Operation) -> ir.Expr:

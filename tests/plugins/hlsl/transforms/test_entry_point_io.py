@@ -30,8 +30,11 @@ VERTEX = f"""
     }}"""
 
 
-def signature(translation, part):
-    """A DXIL container's ISG1 or OSG1: (register, mask, component type) by (semantic, index)."""
+def signature(translation, part, uses=None):
+    """A DXIL container's ISG1 or OSG1: (register, mask, component type) by (semantic, index).
+
+    `uses` gets the components that an input always reads, or that an output never writes.
+    """
     container = compile_translation(translation)
     (count,) = struct.unpack_from("<I", container, 28)
     offsets = struct.unpack_from(f"<{count}I", container, 32)
@@ -39,8 +42,11 @@ def signature(translation, part):
     count, first = struct.unpack_from("<II", data)
     elements = {}
     for at in range(first, first + 32 * count, 32):
-        _, name, index, _, type, register, mask = struct.unpack_from("<6IB", data, at)
-        elements[data[name:].partition(b"\0")[0].decode(), index] = (register, mask, type)
+        _, name, index, _, type, register, mask, use = struct.unpack_from("<6IBB", data, at)
+        key = data[name:].partition(b"\0")[0].decode(), index
+        elements[key] = (register, mask, type)
+        if uses is not None:
+            uses[key] = use
     return elements
 
 
@@ -86,6 +92,27 @@ def test_stages_that_are_compiled_apart_link(parameters):
     fed = {key: value for key, value in read.items() if key[0] not in made_by_the_rasterizer}
     assert fed
     assert fed.items() <= written.items()
+
+
+def test_no_component_is_read_that_is_never_written():
+    parameters = ", ".join(MEMBERS[name] for name in ("cell", "half", "uv"))
+    fragment = f"""enable f16; @fragment fn fs({parameters}) -> @location(0) vec4f {{
+        return vec4f(vec2f(cell), uv) + vec4f(vec3f(half), 1);
+    }}"""
+    unwritten, read = {}, {}
+    signature(hlsl(VERTEX), b"OSG1", unwritten)
+    signature(hlsl(fragment), b"ISG1", read)
+    assert (read["TEXCOORD", 4], unwritten["TEXCOORD", 4]) == (0b0111, 0b1000)
+    assert not any(mask & unwritten[key] for key, mask in read.items())
+
+
+def test_a_layer_and_a_viewport_link_in_any_order_and_a_warning_says_when():
+    vertex = "void main() { gl_ViewportIndex = 2; gl_Layer = 1; }"
+    written = signature(hlsl_of(vertex, "vert", "ARB_shader_viewport_layer_array"), b"OSG1")
+    source = "layout(location = 0) out int c; void main() { c = gl_Layer - gl_ViewportIndex; }"
+    fragment = hlsl_of(source, "frag")
+    assert signature(fragment, b"ISG1") == written
+    assert "`layer` links only if" in fragment.warnings[0].message
 
 
 @pytest.mark.parametrize("format", ["hlsl", "spirv"])

@@ -1,7 +1,9 @@
+import re
+
 import pytest
 
 from spirv_sources import SOURCES
-from wide_hlsl import agrees, back_in_glsl, hlsl_of, model_of, refusal_of
+from wide_hlsl import agrees, back_in_glsl, hlsl_of, listing_of, model_of, refusal_of
 
 SPARSE = "ARB_sparse_texture2 ARB_sparse_texture_clamp"
 HEAD = """layout(binding = 0) uniform %s t;
@@ -75,5 +77,27 @@ def test_an_integer_texture_is_sampled():
 
 def test_a_sampler_of_every_kind_of_texture():
     stage, source = SOURCES["textures"]
-    source = source.replace(" + interpolateAtSample(surface.uv, gl_SampleID)", "")
     assert "InterlockedAdd(counts[" in hlsl_of(source, stage).code
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "color = textureGatherOffsets(t, uv, at);",
+        "sparseTextureGatherOffsetsARB(t, uv, at, color);",
+    ],
+)
+def test_dxil_gathers_the_texel_at_each_of_four_offsets(statement):
+    source = f"""layout(binding = 0) uniform sampler2D t;
+        layout(location = 0) in vec2 uv;
+        layout(location = 0) out vec4 color;
+        const ivec2 at[4] = {{ ivec2(1, 2), ivec2(3, 4), ivec2(5, 6), ivec2(-7, -8) }};
+        void main() {{ {statement} }}"""
+    listing = listing_of(hlsl_of(source, "frag", "ARB_sparse_texture2"))
+    calls = re.findall(r"(%\d+) = call .*textureGather.*, i32 (\S+), i32 (\S+), i32 0\)", listing)
+    texels = []
+    for result, x, y in calls:
+        taken = re.search(rf"extractvalue \S+ {result}, ([0-3])", listing)[1]
+        right, down = [(0, 1), (1, 1), (1, 0), (0, 0)][int(taken)]
+        texels.append((int(x) + right, int(y) + down))
+    assert texels == [(1, 2), (3, 4), (5, 6), (-7, -8)]
