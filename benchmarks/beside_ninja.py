@@ -172,7 +172,7 @@ def shared_edit(bench: Bench) -> Iterator[Row]:
         on = set(itertools.compress(FEATURES, values))
         kept = [step for gate, step in steps.items() if on.issuperset(re.findall(r"\w+", gate))]
         expanded.append(MATERIAL.replace("STEPS", "\n".join(kept)))
-    flags = _edges("STEM", expanded[0])["STEM.0.dxil"]
+    flags = _edges("STEM", SHARED.replace("NUMBER", "1") + expanded[0])["STEM.0.dxil"]
     edges = {f"v{n}": {"": flags.replace("STEM", f"v{n}")} for n in range(len(expanded))}
     _write_ninja(folder, rules, edges)
     ours, theirs = [], []

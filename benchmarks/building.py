@@ -18,7 +18,6 @@ from beside_ninja import dxc_jobs, run_dxc
 from rows import COMMAND, Bench, Row, real_shaders, seconds_of
 
 import shaderbuild
-from shaderbuild.builder.events import SETTLE_CLOSED
 
 _SAVES, _EDITS = 40, 1000
 _PAUSE = 0.3
@@ -81,16 +80,16 @@ def _typical_shader() -> Callable[[int], str]:
     return lambda number: text.replace(head, f"fn main{number}(")
 
 
-def _save(watcher: subprocess.Popen[bytes], file: Path, text: str) -> float:
-    """Seconds from a save to the line that follows the new manifest."""
+def _save(watcher: subprocess.Popen[bytes], file: Path, text: str) -> tuple[float, float]:
+    """Seconds from a save to the line that follows the new manifest: the build, and the rest."""
     assert watcher.stdout
     start = time.perf_counter()
     file.write_text(text, "utf-8")
     line = watcher.stdout.readline()
-    seconds = time.perf_counter() - start
-    if json.loads(line)["compiled"] != 1:
+    seconds, report = time.perf_counter() - start, json.loads(line)
+    if report["compiled"] != 1:
         raise SystemExit("a save did not lead to one compile")
-    return seconds
+    return report["seconds"], seconds - report["seconds"]
 
 
 def _footprint(pid: int) -> dict[str, float]:
@@ -109,12 +108,13 @@ def _watching(watcher: subprocess.Popen[bytes], file: Path) -> Iterator[Row]:
         saves, own = [], []
         for _ in range(_SAVES):
             time.sleep(_PAUSE)
-            saves.append(_save(watcher, file, shader(next(numbers))) - SETTLE_CLOSED)
+            saves.append(_save(watcher, file, shader(next(numbers))))
             time.sleep(_PAUSE)
             own.append(_own_seconds(shader(next(numbers))))
-        work = f"Save to manifest, a {kind} shader, less {SETTLE_CLOSED * 1000:g} ms to settle"
-        ours, theirs = statistics.median(saves), statistics.median(own)
-        yield Row(work, ours, "its translation and DXC", theirs, 1.5)
+        ours, wait = map(statistics.median, zip(*saves, strict=True))
+        work = f"Save to manifest in `watch`, a {kind} shader"
+        yield Row(work, ours, "its translation and DXC", statistics.median(own), 1.5)
+        yield Row("The wait before that, for the save to settle", wait, "the limit", 0.02, 1)
     footprints = []
     for edits in (_SAVES, _EDITS):
         for _ in range(edits):

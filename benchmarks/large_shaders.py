@@ -169,10 +169,9 @@ def _peak_bytes() -> int:
         return next(int(line.split()[1]) * 1024 for line in status if line.startswith("VmHWM"))
 
 
-def _best(python: str, source: str, target: str, rounds: int) -> tuple[float, float]:
+def _afresh(python: str, source: str, target: str) -> tuple[float, float]:
     command = [python, __file__, "--serve", target]
-    replies = [subprocess.check_output(command, input=source, text=True) for _ in range(rounds)]
-    seconds, megabytes = min(json.loads(reply) for reply in replies)
+    seconds, megabytes = json.loads(subprocess.check_output(command, input=source, text=True))
     return seconds, megabytes
 
 
@@ -186,8 +185,13 @@ def measure(
     """Each shape at `size` and at a tenth of it, with the build that `python` has installed."""
     figures = {}
     for shape in shapes:
-        small = _best(python, generate(shape, size // GROWTH), target, rounds)
-        figures[shape] = Figures(small[0], *_best(python, generate(shape, size), target, rounds))
+        small, large = generate(shape, size // GROWTH), generate(shape, size)
+        tries = []
+        for _ in range(rounds):
+            # A machine's speed drifts, and the best of short runs would catch its fastest moment.
+            before, own, after = (_afresh(python, each, target) for each in (small, large, small))
+            tries.append(Figures((before[0] + after[0]) / 2, *own))
+        figures[shape] = sorted(tries, key=lambda each: each.ratio)[rounds // 2]
     return figures
 
 

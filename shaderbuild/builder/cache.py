@@ -12,11 +12,12 @@ from __future__ import annotations
 
 import json
 from dataclasses import astuple
+from itertools import chain
 from typing import Any, TypedDict
 
 from shaderbuild.builder.contents import Contents
 from shaderbuild.builder.jobs import Generated, Product, Translated
-from shaderbuild.builder.observed import UNREADABLE, UNSETTLED, is_barred
+from shaderbuild.builder.observed import UNREADABLE, UNSETTLED, digest_of, is_barred
 from shaderbuild.builder.recipes import Recipe
 from shaderbuild.builder.store import Store, digest_in_name, key_of, object_name
 from shaderbuild.builder.variants import Variant
@@ -40,7 +41,7 @@ class Binary(TypedDict):
 
 def code_key(source: str, digest: str, reader: str, recipe: Recipe, variant: Variant) -> str:
     """The source's name counts, since messages and `#line` directives hold it."""
-    return key_of("code", source, digest, reader, recipe.code_key, variant.key)
+    return _key_of_texts("code", source, digest, reader, recipe.code_key, variant.key)
 
 
 def full_key(key: str, entry: Generated) -> str:
@@ -48,7 +49,12 @@ def full_key(key: str, entry: Generated) -> str:
 
 
 def _under(key: str, digests: dict[str, str]) -> str:
-    return key_of(key, digests) if digests else key
+    return _key_of_texts(key, *chain(*digests.items())) if digests else key
+
+
+def _key_of_texts(*texts: str) -> str:
+    """Faster than `key_of`, for texts with no NUL in them."""
+    return digest_of("\0".join(texts).encode("utf-8", "surrogatepass"))
 
 
 def _listing(entry: Generated) -> Listing:

@@ -45,6 +45,9 @@ class Cluster:
     def size(self) -> int:
         return sum(self._roster.accepted().values())
 
+    def start(self, count: int | None = None) -> None:
+        """A cluster's workers run already."""
+
     def submit(
         self, function: Callable[..., Any], *arguments: Any, timeout: float | None = None
     ) -> Future[Any]:

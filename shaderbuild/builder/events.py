@@ -18,7 +18,7 @@ from shaderbuild.builder.globs import is_within
 # The seconds of silence that end a save. Only Linux says when a written file is closed, so there
 # a closed one needs hardly any wait, and one that is still open is known to be half saved.
 _SETTLE = 0.015
-SETTLE_CLOSED = 0.004 if sys.platform == "linux" else _SETTLE
+_SETTLE_CLOSED = 0.004 if sys.platform == "linux" else _SETTLE
 _SETTLE_OPEN = 0.5 if sys.platform == "linux" else _SETTLE
 _LONGEST_BURST = 2.0
 _KINDS: list[type[events.FileSystemEvent]] = [
@@ -112,7 +112,7 @@ class Events(events.FileSystemEventHandler):
                 else:
                     half_saved -= named
                 if isinstance(event, events.FileClosedEvent) or destination in named:
-                    silence = SETTLE_CLOSED
+                    silence = _SETTLE_CLOSED
             else:
                 continue
             now = time.monotonic()

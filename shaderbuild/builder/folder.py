@@ -70,7 +70,7 @@ def read_record(path: str) -> object:
         return None
     import json
 
-    return json.loads(content[9:])
+    return json.loads(content[9:].decode())
 
 
 def remove(path: str) -> bool:
@@ -83,7 +83,7 @@ def remove(path: str) -> bool:
 
 
 def _checksum(path: str, body: bytes) -> bytes:
-    return b"%08x\n" % crc32(body, crc32(os.fsencode(os.path.basename(path))))
+    return b"%08x\n" % crc32(body, crc32(os.fsencode(path.rpartition(os.sep)[2])))
 
 
 def _replace(source: str, destination: str) -> None:

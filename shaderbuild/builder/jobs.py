@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from shaderbuild.builder.observed import digest_of
@@ -107,9 +108,11 @@ _process: _Process
 
 
 def prepare(config: Config, eager: bool) -> None:
-    """Load the plugins. With `eager`, also open the compilers, so that no job waits for that."""
+    """Load the plugins. With `eager`, also the IR and the compilers, so that no job waits."""
     global _process
     _process = _Process(config)
+    if eager:
+        import_module("shaderbuild.builder.reading")
     for route in _process.routes.values() if eager else ():
         if route.compiler:
             with suppress(ShaderbuildError):  # A job that needs it will say so.

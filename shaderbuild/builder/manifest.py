@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 import os
+import sys
 from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import fields
 from typing import Any
 
@@ -36,7 +38,10 @@ def format_lines(artifacts: Iterable[Artifact]) -> bytes:
 
 
 def format_manifest(runs: Iterable[bytes]) -> bytes:
-    return b'{"format": %d, "artifacts": [\n%b\n]}\n' % (FORMAT, b",\n".join(filter(None, runs)))
+    parts = list(filter(None, runs)) or [b""]
+    parts[0] = b'{"format": %d, "artifacts": [\n%b' % (FORMAT, parts[0])
+    parts[-1] += b"\n]}\n"
+    return b",\n".join(parts)
 
 
 def read_manifest(folder: OutputFolder) -> list[Artifact] | None:
@@ -44,9 +49,27 @@ def read_manifest(folder: OutputFolder) -> list[Artifact] | None:
     data = _load(folder)
     if data is None:
         return None
+    return _artifacts(data["artifacts"])
+
+
+def differences(
+    old: bytes, new: bytes, artifacts: Iterable[Artifact]
+) -> tuple[list[Artifact], list[Artifact]]:
+    """What only the `old` manifest has, and which of the `new` one's `artifacts` only it has."""
+    before, after = ([line.rstrip(b",") for line in each.split(b"\n")[1:-2]] for each in (old, new))
+    same = set(before).intersection(after)
+    try:
+        gone = json.loads(b"[%b]" % b",".join(line for line in before if line not in same))
+    except (ValueError, RecursionError):
+        gone = []
+    added = [each for each, line in zip(artifacts, after, strict=False) if line not in same]
+    return _artifacts(gone), added
+
+
+def _artifacts(entries: list[Any]) -> list[Artifact]:
     return [
         Artifact(**{name: entry[name] for name in _KINDS})
-        for entry in data["artifacts"]
+        for entry in entries
         if _is_well_formed(entry)
     ]
 
@@ -73,6 +96,14 @@ def content_of(folder: OutputFolder) -> bytes | None:
             return file.read()
     except OSError:
         return None
+
+
+def held_open(folder: OutputFolder) -> AbstractContextManager[object]:
+    """Freeing the old manifest is half the cost of replacing it, and this puts that off."""
+    try:
+        return nullcontext() if sys.platform == "win32" else open(folder.manifest, "rb", 0)
+    except OSError:
+        return nullcontext()
 
 
 def _load(folder: OutputFolder) -> dict[str, Any] | None:

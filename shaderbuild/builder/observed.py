@@ -73,6 +73,8 @@ class Observed:
         self.globs: list[list[Any]] = data["globs"] if data else []
         """`[folder, pattern, skipped, matches]`."""
         self.variables: dict[str, str | None] = data["variables"] if data else {}
+        self.remembered: dict[str, list[Any]] = {}
+        """An earlier build's `files`, which save reading those that are asked for again."""
         self.restamped = False
         """Whether a check had to read a file, and the next one would not."""
 
@@ -87,9 +89,10 @@ class Observed:
         return content
 
     def digest(self, path: str) -> str:
-        known = self.files.get(path)
-        if known is None or known[0] != _stamp(path):
-            known = self.files[path] = _read(path)[0]
+        known = self.files.get(path) or self.remembered.pop(path, None)
+        if known is None or known[0] != _stamp(path) or known[1] == _UNREAD:
+            known = _read(path)[0]
+        self.files[path] = known
         digest: str = known[1]
         return digest
 

@@ -16,6 +16,9 @@ class Progress:
     def check(self) -> None:
         """Called a few times a second. Raising from here ends the build, or the watch."""
 
+    def began(self) -> None:
+        """A build begins."""
+
     def waiting(self) -> None:
         """Another process holds the output folder."""
 

@@ -12,7 +12,8 @@ from shaderbuild.builder.exports import plan_exports
 from shaderbuild.builder.folder import OutputFolder
 from shaderbuild.builder.observed import Observed, is_recent
 from shaderbuild.builder.recipes import Toolchain
-from shaderbuild.builder.snapshot import surroundings
+from shaderbuild.builder.snapshot import Snapshot, surroundings
+from shaderbuild.builder.store import Store
 from shaderbuild.errors import UsageError
 from shaderbuild.workers import Pool
 
@@ -40,6 +41,9 @@ class Project:
         self.config = config = load_config(file)
         self.folder = OutputFolder(str(config.output))
         self.surroundings = surroundings(file, self.folder)
+        self.store = Store(self.folder)
+        self.snapshot = Snapshot.load(self.folder)
+        seen.remembered = self.snapshot.setup.files if self.snapshot else {}
         self.pool: Pool | Cluster
         if isinstance(workers, str):
             from shaderbuild.builder import cluster
@@ -59,7 +63,7 @@ class Project:
         self.exports = plan_exports(self.config, self.toolchain.host)
 
     def _load_beside_workers(self, count: int | None, eager: bool) -> Pool:
-        prepare = partial(jobs.prepare, self.config, eager)
+        prepare = partial(jobs.prepare, self.config, eager=True)
         moment = time.time_ns()
         pool = Pool(count, prepare)
         try:

@@ -110,7 +110,7 @@ class BuildResult:
             "translated": self.translated,
             "compiled": self.compiled,
             "failed": self.failed,
-            "stale": sum(artifact.stale for artifact in self.artifacts),
+            "stale": self.failed and sum(artifact.stale for artifact in self.artifacts),
             "changed": self.changed,
             "diagnostics": [diagnostic.to_json() for diagnostic in self.diagnostics],
         }

@@ -6,7 +6,8 @@ import os
 from collections.abc import Collection
 from contextlib import nullcontext, suppress
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, compress
+from operator import is_not
 from typing import NoReturn, Self
 
 from shaderbuild.builder import manifest
@@ -26,6 +27,9 @@ from shaderbuild.builder.snapshot import Snapshot
 from shaderbuild.builder.sources import find_sources
 from shaderbuild.builder.store import Store
 from shaderbuild.diagnostics import Diagnostic
+
+# In the time that it takes to look up so many variants, another worker can start.
+_LONG_LOOK_UP = 256
 
 Hints = Collection[str] | None
 """The only paths that may have changed since the last build, or None if any may have."""
@@ -67,12 +71,14 @@ class Session:
 
     def build(self, progress: Progress, hints: Hints = None) -> BuildResult:
         """Raises ShaderbuildError if it cannot build at all. A failed shader is in the result."""
+        progress.began()
         try:
             project = self._survey(hints)
             while True:
                 manifest.check_ownership(project.folder)
-                store = Store(project.folder, self._outputs)
-                with store.locked(progress.waiting):
+                store = project.store
+                store.seen = self._outputs
+                with store.locked(progress.waiting), manifest.held_open(project.folder):
                     # Another process may have built newer files, or cleaned, since the survey.
                     found = manifest.content_of(project.folder)
                     if found is None or found != self._manifest:
@@ -129,7 +135,7 @@ class Session:
             self.setup, self.inputs, self._ledger = Observed(), Observed(), Ledger({})
             self._history = self._manifest = None
             self.project = Project(self.file, self.setup, self._workers, self._eager)
-            if snapshot := Snapshot.load(self.project.folder):  # Saves reading every file again.
+            if snapshot := self.project.snapshot:  # Saves reading every file again.
                 self.inputs.files = snapshot.inputs.files
                 self._outputs.files = snapshot.outputs.files
             hints = None
@@ -152,12 +158,15 @@ class Session:
         if ledger.outcomes:
             ledger.reopen(self._outputs.changed_files(hints))
         scheduler = Scheduler(project, store, self.inputs)
-        fresh = scheduler.plan(ledger.open, ledger.dependencies)
+        sources = ledger.open
+        if sum(len(source.variants) for source in sources) > _LONG_LOOK_UP:
+            project.pool.start(2)
+        fresh = scheduler.plan(sources, ledger.dependencies)
         try:
             scheduler.run(progress)
             self._close(fresh, store)
             content = ledger.manifest()
-            result = self._result(project, fresh, changed=content != self._manifest)
+            result = self._result(project, fresh, content)
             exports = run_exports(host, project.exports, result)
             written = write_exports(folder, self._outputs, exports)
             if result.changed:
@@ -200,7 +209,7 @@ class Session:
             outcome.close(store, previous.get(outcome.source.name, ()))
             self._ledger.put(outcome)
 
-    def _result(self, project: Project, fresh: list[Outcome], changed: bool) -> BuildResult:
+    def _result(self, project: Project, fresh: list[Outcome], content: bytes) -> BuildResult:
         config, notable = project.config, self._ledger.notable
         return BuildResult(
             config=config.folder / config.path.name,
@@ -210,21 +219,23 @@ class Session:
             translated=sum(outcome.translated for outcome in fresh),
             compiled=sum(outcome.compiled for outcome in fresh),
             failed=sum(outcome.failed for outcome in notable),
-            changed=changed,
+            changed=content != self._manifest,
             diagnostics=project.toolchain.warnings + self._warnings + messages_of(config, notable),
             dependencies=self._ledger.dependencies.copy(),
-            changes=self._changes(project, changed),
+            changes=self._changes(project, content),
         )
 
-    def _changes(self, project: Project, changed: bool) -> list[Change]:
+    def _changes(self, project: Project, content: bytes) -> list[Change]:
         before, now = self._announced, self._ledger.artifacts
         if before is None:
-            if os.path.exists(project.folder.unannounced):  # No hook has heard of that manifest.
-                before = {}
-            else:
-                before = {"": manifest.read_manifest(project.folder) or []} if changed else now
-        old = [a for name, each in before.items() if each is not now.get(name) for a in each]
-        new = [a for name, each in now.items() if each is not before.get(name) for a in each]
+            # While the mark is there, no hook has heard of the last manifest in full.
+            last = None if os.path.exists(project.folder.unannounced) else self._manifest
+            old, new = manifest.differences(last or b"", content, chain(*now.values()))
+        else:
+            built = list(compress(now, map(is_not, now.values(), map(before.get, now))))
+            gone = sorted(before.keys() - now.keys())
+            old = [each for name in built + gone for each in before.get(name, ())]
+            new = [each for name in built for each in now[name]]
         return changes_between(project.config.output, old, new)
 
     def _share(self, project: Project, store: Store, made: set[str]) -> list[Diagnostic]:

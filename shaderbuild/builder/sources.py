@@ -68,6 +68,8 @@ def find_sources(config: Config, seen: Observed) -> tuple[dict[str, SourceFile],
 
 def _variants(config: Config, indices: tuple[int, ...]) -> list[Variant]:
     """Those of several tables together, each once."""
+    if len(indices) == 1 and len(config.variants[indices[0]].products) == 1:
+        return list(config.variants[indices[0]].expand())
     found: dict[str, Variant] = {}
     for index in indices:
         for variant in config.variants[index].expand():

@@ -12,16 +12,20 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from shaderbuild.builder.folder import OBJECTS, OutputError, OutputFolder, read_record, remove
 from shaderbuild.builder.observed import Observed, digest_of
 
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+_ENCODER = json.JSONEncoder(sort_keys=True)
 _OBJECT_NAME = re.compile(rf"{OBJECTS}/([0-9a-f]{{64}})(\.[^/\\\x00]*)?")
 
 
 def key_of(*parts: object) -> str:
-    return digest_of(json.dumps(parts, sort_keys=True).encode())
+    return digest_of(_ENCODER.encode(parts).encode())
 
 
 def object_name(digest: str, suffix: str) -> str:
@@ -52,6 +56,7 @@ class Store:
     def __init__(self, folder: OutputFolder, seen: Observed | None = None) -> None:
         self.folder = folder
         self.seen = seen or Observed()
+        self._lock: BaseFileLock | None = None
 
     @contextmanager
     def locked(self, waiting: Callable[[], object] = lambda: None) -> Iterator[None]:
@@ -59,7 +64,7 @@ class Store:
         from filelock import FileLock, Timeout
 
         folder = self.folder
-        lock = FileLock(folder.lock)
+        lock = self._lock = self._lock or FileLock(folder.lock)
         try:
             os.makedirs(folder.private, exist_ok=True)
             try:
@@ -88,7 +93,7 @@ class Store:
             folder.write(ignore, b"*\n")
 
     def path_of(self, name: str) -> str:
-        return os.path.join(self.folder.objects, name[len(OBJECTS) + 1 :])
+        return f"{self.folder.objects}{os.sep}{name[len(OBJECTS) + 1 :]}"
 
     def object_names(self) -> list[str]:
         names = (f"{OBJECTS}/{name}" for name in names_in(self.folder.objects))
@@ -116,7 +121,7 @@ class Store:
             self.folder.write(os.path.join(self.folder.blobs, digest), content)
 
     def entry(self, key: str) -> Any:
-        return read_record(os.path.join(self.folder.entries, key))
+        return read_record(f"{self.folder.entries}{os.sep}{key}")
 
     def put_entry(self, key: str, value: object) -> None:
         self.folder.write_record(os.path.join(self.folder.entries, key), value)

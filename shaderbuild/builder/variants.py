@@ -15,6 +15,7 @@ from shaderbuild.diagnostics import Diagnostic
 from shaderbuild.errors import UsageError, suggest
 
 TABLE_LIMIT = 65536
+_ENCODER = json.JSONEncoder(sort_keys=True)
 
 Value = bool | int | float | str
 
@@ -75,7 +76,7 @@ class VariantTable:
 
 def spelling(value: object) -> str:
     """Tells apart what Python holds equal: 1, 1.0 and true, and 0.0 and -0.0."""
-    return json.dumps(value, sort_keys=True)
+    return _ENCODER.encode(value)
 
 
 def with_cases(diagnostic: Diagnostic, cases: Sequence[object], total: int) -> Diagnostic:

@@ -7,6 +7,7 @@ Only the one in use is imported.
 from __future__ import annotations
 
 import argparse
+import gc
 import os
 import sys
 from functools import partial
@@ -43,6 +44,7 @@ def main(argv: list[str] | None = None) -> int:
     """Exit 0: success. 1: a shader or a test failed. 2: wrong usage, config or environment."""
     if argv is None:
         _leave_ascii()
+        gc.set_threshold(100_000)  # Imports and plans make many objects, and little garbage.
     words = sys.argv[1:] if argv is None else argv
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name)

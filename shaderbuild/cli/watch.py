@@ -5,13 +5,26 @@ from __future__ import annotations
 import argparse
 import signal
 import sys
+import time
+from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from functools import partial
+from typing import Any
 
 from shaderbuild.builder.session import Session
 from shaderbuild.builder.snapshot import config_file
 from shaderbuild.builder.watching import watch
 from shaderbuild.cli.building import Display, add_build_flags
+
+
+class _WatchDisplay(Display):
+    """Also gives the seconds that each build took."""
+
+    def began(self) -> None:
+        self._start = time.perf_counter()
+
+    def report(self, report: dict[str, Any], messages: Iterable[str]) -> None:
+        super().report(report | {"seconds": round(time.perf_counter() - self._start, 4)}, messages)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -42,7 +55,7 @@ def run(arguments: argparse.Namespace) -> int:
     stdout = sys.stdout
     with (
         suppress(KeyboardInterrupt),
-        Display(arguments.json) as display,
+        _WatchDisplay(arguments.json) as display,
         Session(config_file(arguments.config), arguments.jobs, eager=True) as session,
         ExitStack() as stack,
     ):
