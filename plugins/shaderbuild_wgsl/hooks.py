@@ -2,15 +2,10 @@
 
 from __future__ import annotations
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from shaderbuild import hookimpl
-from shaderbuild.plugin import BackEnd, Context, FrontEnd, Option, Printed, ReadRequest, Transform
-
-if TYPE_CHECKING:
-    from shaderbuild import ir
-    from shaderbuild.plugin import Source
+from shaderbuild.plugin import BackEnd, FrontEnd, Option, Transform, lazy
 
 _PIPELINE = (
     "pinned_lengths",
@@ -39,30 +34,14 @@ _PIPELINE = (
 )
 
 
-def _read(request: ReadRequest) -> ir.Module:
-    from shaderbuild_wgsl.reader import read
-
-    return read(request)
-
-
-def _outline(source: Source) -> list[tuple[str, str]] | None:
-    from shaderbuild_wgsl.linking.outline import outline
-
-    return outline(source)
-
-
-def _print(module: ir.Module, context: Context) -> Printed:
-    from shaderbuild_wgsl.writing.printer import print_module
-
-    return print_module(module, context)
-
-
 @hookimpl
 def shaderbuild_front_ends() -> list[FrontEnd]:
     extra = Option("extra_scalars", False, "admit i16, u16, i64, u64 and f64, which WGSL lacks")
     suffixes = [".wgsl", ".wesl"]
+    read = lazy("shaderbuild_wgsl.reader", "read")
+    outline = lazy("shaderbuild_wgsl.linking.outline", "outline")
     return [
-        FrontEnd("wgsl", _read, suffixes=suffixes, default=True, options=[extra], outline=_outline)
+        FrontEnd("wgsl", read, suffixes=suffixes, default=True, options=[extra], outline=outline)
     ]
 
 
@@ -89,13 +68,11 @@ def shaderbuild_transforms() -> list[Transform]:
 
 
 def _transform(name: str, **rules: Any) -> Transform:
-    def run(module: ir.Module, context: Context) -> None:
-        import_module(f"{__package__}.writing.transforms.{name}").run(module, context)
-
-    return Transform(name, run, **rules)
+    return Transform(name, lazy(f"shaderbuild_wgsl.writing.transforms.{name}"), **rules)
 
 
 @hookimpl
 def shaderbuild_back_ends() -> list[BackEnd]:
     defaults = {"keep_overrides": True}
-    return [BackEnd("wgsl", _print, suffix=".wgsl", transforms=_PIPELINE, defaults=defaults)]
+    printer = lazy("shaderbuild_wgsl.writing.printer", "print_module")
+    return [BackEnd("wgsl", printer, suffix=".wgsl", transforms=_PIPELINE, defaults=defaults)]

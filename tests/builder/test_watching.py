@@ -46,9 +46,11 @@ def test_each_kind_of_save_is_built_by_one_warm_worker(spied):
     with Watcher(project, "-j1", script=EVENTS_ONLY) as watcher:
         assert watcher.report()["compiled"] == 3
 
+        start = time.perf_counter()
         project.shader("b", "in_place")
         report = watcher.until("first", "second", "in_place")
         assert (report["translated"], report["compiled"]) == (1, 1)
+        assert 0 < report["seconds"] < time.perf_counter() - start
 
         project.write("shaders/b.toy.tmp", "by_rename").replace(shaders / "b.toy")
         watcher.until("first", "second", "by_rename")

@@ -82,6 +82,8 @@ class _Registers:
         self.vulkan: bool = context.options["vulkan"]
         self.claims: dict[int, list[_Claim]] = {}
         """By space."""
+        self._singles: dict[tuple[int, int], list[_Claim]] = {}
+        self._arrays: dict[int, list[_Claim]] = {}
 
     def free(self, space: int, first: int) -> int:
         """An array with no end cannot be passed, so it counts as its first register."""
@@ -98,11 +100,14 @@ class _Registers:
         count = 1 if self.vulkan else count_of(variable)
         claim = _Claim(variable, "" if self.vulkan else letter, number, count, is_moved)
         claims = self.claims.setdefault(space, [])
-        for other in claims:
+        arrays = self._arrays.setdefault(space, [])
+        alike = self._singles.setdefault((space, number), []) if count == 1 else arrays
+        for other in alike + arrays if count == 1 else claims:
             if other.first < claim.end and number < other.end and other.letter == claim.letter:
                 if is_moved or other.is_moved or not self._may_share(variable, other.variable):
                     raise self._clash(other, claim, space)
         claims.append(claim)
+        alike.append(claim)
 
     def _may_share(self, one: ir.Variable, other: ir.Variable) -> bool:
         """A library's resources may, since no entry point uses them together."""
