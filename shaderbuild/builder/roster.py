@@ -7,6 +7,7 @@ import pickle
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -75,7 +76,9 @@ class Roster:
 
     def _disconnect(self) -> None:
         if self._client:
-            self._client.close()
+            # A client that is trying to connect again may raise what ended that try.
+            with suppress(OSError, RuntimeError):
+                self._client.close()
         self._client = None
         self._threads, self._verdicts = {}, {}
 

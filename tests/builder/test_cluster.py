@@ -8,6 +8,7 @@ import subprocess
 import sys
 from contextlib import ExitStack
 
+import distributed
 import pytest
 
 from needs import missing
@@ -139,6 +140,12 @@ def test_a_malformed_address_is_an_error(project):
 def test_a_watch_shares_a_farm_and_outlasts_its_scheduler(farm, tmp_path, monkeypatch):
     mine, theirs = game(tmp_path / "mine", a="first"), game(tmp_path / "theirs", a="other")
     worker = farm.hire()
+    close = distributed.Client.close
+
+    def close_while_connecting(client):
+        close(client)
+        raise RuntimeError("ConnectionPool is closed")
+
     with Session(str(mine.config), farm.address, eager=True) as session:
         session.build(Progress())
         theirs.build(scheduler=farm.address)
@@ -155,6 +162,7 @@ def test_a_watch_shares_a_farm_and_outlasts_its_scheduler(farm, tmp_path, monkey
         mine.shader("a", "third")
         with monkeypatch.context() as patch:
             patch.setattr(roster, "_PATIENCE", 0.1)
+            patch.setattr(distributed.Client, "close", close_while_connecting)
             with pytest.raises(ToolError, match="has no usable worker"):
                 session.build(Progress())
         farm.hire()
