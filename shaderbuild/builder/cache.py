@@ -95,6 +95,7 @@ class Cache:
         self._binaries: dict[str, Binary] = {}
         self._unsaved: dict[str, Generated | Binary | Listing] = {}
         self._unsaved_blobs: dict[str, bytes] = {}
+        self._unwritten: list[bytes] = []
 
     def follow(self, source: str, key: str, listing: Listing) -> str:
         """The key of the entry that a listing leads to, as its files are now."""
@@ -144,8 +145,7 @@ class Cache:
 
     def put_translated(self, keys: list[str], translated: Translated) -> None:
         self._unsaved_blobs |= translated.blobs
-        for content in translated.reflections.values():
-            self._store.put_object(content, ".json")
+        self._unwritten += translated.reflections.values()
         for index, entry in translated.entries.items():
             if entry["repeatable"]:
                 self._unsaved[keys[index]] = _listing(entry)
@@ -160,8 +160,15 @@ class Cache:
         self._binaries[key] = entry
         return entry
 
+    def write_reflections(self) -> None:
+        """`put_translated` leaves these, so that a compile can start first."""
+        while self._unwritten:
+            self._store.put_object(self._unwritten[-1], ".json")
+            self._unwritten.pop()
+
     def save(self) -> None:
         """Store the entries made so far, after their files."""
+        self.write_reflections()
         while self._unsaved_blobs:
             self._store.put_blob(*self._unsaved_blobs.popitem())
         while self._unsaved:

@@ -44,8 +44,10 @@ class OutputFolder:
         """Replace a file in one step. A reader sees all of the old one, or all of the new."""
         temporary = os.path.join(self.scratch, os.urandom(8).hex())
         try:
-            with open(temporary, "xb") as file:
-                file.write(content)
+            with open(temporary, "xb", buffering=0) as file:
+                left = memoryview(content)
+                while left:
+                    left = left[file.write(left) :]
             _replace(temporary, path)
         except OSError as error:
             remove(temporary)

@@ -90,8 +90,9 @@ class Observed:
 
     def digest(self, path: str) -> str:
         known = self.files.get(path) or self.remembered.pop(path, None)
-        if known is None or known[0] != _stamp(path) or known[1] == _UNREAD:
-            known = _read(path)[0]
+        stamp = _stamp(path)
+        if known is None or known[0] != stamp or known[1] == _UNREAD:
+            known = [_MISSING, UNREADABLE] if stamp == _MISSING else _read(path)[0]
         self.files[path] = known
         digest: str = known[1]
         return digest

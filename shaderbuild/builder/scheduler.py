@@ -84,6 +84,7 @@ class Scheduler:
         saved = time.monotonic()
         while self._start_jobs():
             self._progress.check()
+            self._cache.write_reflections()
             try:
                 # An endless wait would miss a signal that came just before it, and on Windows all.
                 future = self._ended.get(timeout=_SECONDS_BETWEEN_CHECKS)
@@ -94,6 +95,7 @@ class Scheduler:
             if time.monotonic() - saved > _SECONDS_BETWEEN_SAVES:
                 self.save()
                 saved = time.monotonic()
+        self._cache.write_reflections()
 
     @property
     def made(self) -> set[str]:
