@@ -28,7 +28,7 @@ class Pass(ir.Rewriter):
         self.run()
 
     def begin_function(self, function: ir.Function) -> bool:
-        return bool(ir.traits_in(function.body) & self.interest)
+        return ir.holds(function.body, self.interest)
 
     def formula(
         self,

@@ -18,7 +18,6 @@ from typing import Final, final
 
 from shaderbuild import ir
 from shaderbuild.plugin import Context
-from shaderbuild_transforms.walking.search import holds
 
 # A back end may have made its storage buffers handles by now.
 _BUFFERS: Final = ir.traits.STORAGE | ir.traits.UNIFORM | ir.traits.IMMEDIATE | ir.traits.HANDLE
@@ -64,7 +63,7 @@ class _Promotion(ir.Rewriter):
                 variable.initializer = self._initializer(variable.initializer)
             module.variables.append(variable)
         for function in module.functions:
-            if holds(function.body, ir.traits.AGGREGATE):
+            if ir.holds(function.body, ir.traits.AGGREGATE):
                 self.function = function
                 function.body = self.block(function.body)
 

@@ -23,7 +23,7 @@ from typing import Final, final
 from shaderbuild import ir
 from shaderbuild.plugin import Context
 from shaderbuild_transforms.walking.lowering import recast
-from shaderbuild_transforms.walking.search import count_writes, holds
+from shaderbuild_transforms.walking.search import count_writes
 
 
 def run(module: ir.Module, context: Context) -> None:
@@ -83,7 +83,7 @@ class _ByValue(ir.Rewriter):
         super().__init__(module, ir.traits.CALL)
 
     def begin_function(self, function: ir.Function) -> bool:
-        if holds(function.body, ir.traits.CALL):
+        if ir.holds(function.body, ir.traits.CALL):
             function.body = self.block(function.body)
         if _pointer_traits(function) & ir.traits.FUNCTION:
             writes = count_writes(function.body)

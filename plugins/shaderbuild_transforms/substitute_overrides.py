@@ -20,7 +20,6 @@ from typing import final
 from shaderbuild import ir
 from shaderbuild.plugin import Context
 from shaderbuild_transforms.walking.retyping import Retyping
-from shaderbuild_transforms.walking.search import holds
 
 
 def run(module: ir.Module, context: Context) -> None:
@@ -117,7 +116,7 @@ class _Substitution(ir.Rewriter):
                 made = ir.Parameter(parameter.name, type, parameter.io, parameter.pos)
                 function.parameters[index] = self.retyped[parameter] = made
                 self.interest |= ir.traits.WORKGROUP | ir.traits.AGGREGATE
-        return holds(function.body, self.interest)
+        return ir.holds(function.body, self.interest)
 
     def statement(self, statement: ir.Stmt) -> None:
         self.descend(statement)

@@ -136,7 +136,7 @@ from shaderbuild.ir.types import (
     with_scalar,
 )
 from shaderbuild.ir.validation import ValidationError, validate
-from shaderbuild.ir.walk import module_traits, nodes_in, nodes_of, statements_in, traits_in
+from shaderbuild.ir.walk import holds, module_traits, nodes_in, nodes_of, statements_in, traits_in
 
 __all__ = [
     "ABSTRACT_FLOAT",
@@ -244,6 +244,7 @@ __all__ = [
     "find_overload",
     "find_wide_overload",
     "fold",
+    "holds",
     "image_operation",
     "innermost",
     "is_image_operation",

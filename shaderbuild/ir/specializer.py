@@ -13,7 +13,7 @@ from shaderbuild.ir.expressions import Call, Constant, Expr, Field, Index
 from shaderbuild.ir.module import Function, Module
 from shaderbuild.ir.rewriter import Rewriter
 from shaderbuild.ir.symbols import Parameter, Variable
-from shaderbuild.ir.walk import nodes_in, traits_in
+from shaderbuild.ir.walk import holds, nodes_in
 
 _MAX_COPIES: Final = 10_000
 """Beyond one for each function and call in the source. A level of calls can double the number."""
@@ -80,7 +80,7 @@ class Specializer(Rewriter):
     def _drain(self) -> None:
         while self._pending:
             function = self._pending.pop()
-            if traits_in(function.body) & traits.CALL:
+            if holds(function.body, traits.CALL):
                 function.body = self.block(function.body)
 
     def _copy_uncalled(self, function: Function) -> None:

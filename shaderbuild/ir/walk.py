@@ -7,7 +7,18 @@ from typing import final
 from shaderbuild.ir import traits
 from shaderbuild.ir.expressions import Expr, Mapper
 from shaderbuild.ir.module import Module
-from shaderbuild.ir.statements import Bind, Stmt, Store
+from shaderbuild.ir.statements import (
+    Bind,
+    Block,
+    Declare,
+    Evaluate,
+    If,
+    Loop,
+    Return,
+    Stmt,
+    Store,
+    Switch,
+)
 
 
 def statements_in(body: list[Stmt]) -> list[Stmt]:
@@ -20,7 +31,11 @@ def statements_in(body: list[Stmt]) -> list[Stmt]:
 def _gather(body: list[Stmt], found: list[Stmt]) -> None:
     for statement in body:
         found.append(statement)
-        if not isinstance(statement, Bind) and not isinstance(statement, Store):
+        if isinstance(statement, If):
+            for branch in statement.branches:
+                _gather(branch.body, found)
+            _gather(statement.otherwise, found)
+        elif not isinstance(statement, Bind) and not isinstance(statement, Store):
             for block in statement.blocks():
                 _gather(block, found)
 
@@ -61,18 +76,49 @@ def nodes_in(body: list[Stmt], interest: int = traits.ALL) -> list[Expr]:
 
 def traits_in(body: list[Stmt]) -> int:
     """The union of the traits of every expression in a block."""
+    return _traits_until(body, 0)
+
+
+def holds(body: list[Stmt], interest: int) -> bool:
+    """Whether any expression in a block has one of these traits."""
+    return _traits_until(body, interest) & interest != 0
+
+
+def _traits_until(body: list[Stmt], enough: int) -> int:
+    """Most transforms begin with this walk, so it builds no lists."""
     bits = 0
     for statement in body:
         if isinstance(statement, Bind):
             bits |= statement.value.traits
         elif isinstance(statement, Store):
             bits |= statement.place.traits | statement.value.traits
-        else:
-            for node in statement.expressions():
-                bits |= node.traits
-            for block in statement.blocks():
-                bits |= traits_in(block)
+        elif isinstance(statement, If):
+            for branch in statement.branches:
+                bits |= branch.condition.traits | _traits_until(branch.body, enough)
+            bits |= _traits_until(statement.otherwise, enough)
+        elif isinstance(statement, Declare):
+            bits |= _traits_of(statement.value)
+        elif isinstance(statement, Return):
+            bits |= _traits_of(statement.value)
+        elif isinstance(statement, Evaluate):
+            bits |= statement.value.traits
+        elif isinstance(statement, Loop):
+            bits |= _traits_of(statement.condition) | _traits_of(statement.break_if)
+            bits |= _traits_until(statement.setup, enough) | _traits_until(statement.body, enough)
+            bits |= _traits_until(statement.continuing, enough)
+        elif isinstance(statement, Switch):
+            bits |= statement.selector.traits
+            for case in statement.cases:
+                bits |= _traits_until(case.body, enough)
+        elif isinstance(statement, Block):
+            bits |= _traits_until(statement.body, enough)
+        if bits & enough:
+            break
     return bits
+
+
+def _traits_of(node: Expr | None) -> int:
+    return 0 if node is None else node.traits
 
 
 def module_traits(module: Module) -> int:

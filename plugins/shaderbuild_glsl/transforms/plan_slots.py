@@ -186,7 +186,7 @@ def _uses(function: ir.Function, known: dict[ir.Function, set[_Use]]) -> set[_Us
     found: set[_Use] = set()
     interest = ir.traits.TEXTURE | ir.traits.CALL
     lets: dict[ir.Expr, ir.Expr] = {}
-    if ir.traits_in(function.body) & ir.traits.HANDLE_SYMBOL:
+    if ir.holds(function.body, ir.traits.HANDLE_SYMBOL):
         for statement in ir.statements_in(function.body):
             if isinstance(statement, ir.Bind) and statement.let.traits & ir.traits.HANDLE:
                 lets[statement.let] = _root(statement.value, lets)

@@ -15,7 +15,7 @@ class Lowering(ir.Rewriter):
         self._made: dict[object, ir.Function] = {}
 
     def begin_function(self, function: ir.Function) -> bool:
-        return ir.traits_in(function.body) & self.interest != 0
+        return ir.holds(function.body, self.interest)
 
     def run(self) -> None:
         module = self.module
@@ -50,7 +50,7 @@ class Lowering(ir.Rewriter):
             if result is not None:
                 function.result = result.type
                 out.return_(result)
-            function.effects = ir.traits_in(function.body) & ir.traits.EFFECT != 0
+            function.effects = ir.holds(function.body, ir.traits.EFFECT)
             self.module.functions.append(function)
         return ir.Call(function, values, pos)
 

@@ -89,7 +89,7 @@ def run(module: ir.Module, context: Context) -> None:
         for index, element in enumerate(outputs):
             _write(module, out, ir.Field(result, index), element)
         out.return_(ir.Load(result))
-        wrapper.effects |= ir.traits_in(wrapper.body) & ir.traits.EFFECT != 0
+        wrapper.effects |= ir.holds(wrapper.body, ir.traits.EFFECT)
     if inputs:
         parameter = ir.Parameter("inputs", _struct(wrapper.name + "_inputs", inputs))
         values = {

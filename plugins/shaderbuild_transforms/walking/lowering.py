@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import final
 
 from shaderbuild import ir
-from shaderbuild_transforms.walking.search import holds
 
 
 @final
@@ -28,7 +27,7 @@ class Lowering(ir.Rewriter):
         self._formulas: dict[object, ir.Function] = {}
 
     def begin_function(self, function: ir.Function) -> bool:
-        return holds(function.body, self.interest)
+        return ir.holds(function.body, self.interest)
 
     def run(self) -> None:
         for override in self.module.overrides:

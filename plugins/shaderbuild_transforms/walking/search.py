@@ -5,37 +5,6 @@ from __future__ import annotations
 from shaderbuild import ir
 
 
-def holds(body: list[ir.Stmt], interest: int) -> bool:
-    """Whether any expression in a block has one of these traits."""
-    for statement in body:
-        if isinstance(statement, ir.Bind):
-            if statement.value.traits & interest:
-                return True
-        elif isinstance(statement, ir.Store):
-            if (statement.place.traits | statement.value.traits) & interest:
-                return True
-        elif isinstance(statement, ir.If):
-            for branch in statement.branches:
-                if branch.condition.traits & interest or holds(branch.body, interest):
-                    return True
-            if holds(statement.otherwise, interest):
-                return True
-        elif isinstance(statement, ir.Declare):
-            if statement.value is not None and statement.value.traits & interest:
-                return True
-        elif isinstance(statement, ir.Return):
-            if statement.value is not None and statement.value.traits & interest:
-                return True
-        else:
-            for node in statement.expressions():
-                if node.traits & interest:
-                    return True
-            for block in statement.blocks():
-                if holds(block, interest):
-                    return True
-    return False
-
-
 def blocks_in(body: list[ir.Stmt]) -> list[list[ir.Stmt]]:
     """A block and those inside it, inner ones first, so that each can be changed in place."""
     found: list[list[ir.Stmt]] = []
