@@ -227,6 +227,7 @@ class Shader:
                 warnings.append(_retried(error.diagnostics[0], context.retry_with))
                 own, context = start({**route.options, **context.retry_with})
                 printed = self._lower(route, own, context, observer)
+            context.notes.clear()  # One that holds the context would make a cycle around the IR.
         reflection = context.reflection
         reflection["function"] = printed.function
         reflection["entry_point"] = entry_point or printed.function

@@ -84,7 +84,9 @@ def test_threads_do_not_disturb_each_other():
     assert together == [translate(source, "hlsl") for source in sources]
 
 
-def test_a_translation_leaves_no_tree_to_the_cycle_collector():
+@pytest.mark.parametrize("target", ["hlsl", "glsl", "wgsl"])
+@pytest.mark.parametrize("language", ["wgsl", "spirv"])
+def test_a_translation_leaves_no_tree_to_the_cycle_collector(language, target):
     """That collector is slow, so what it finds must not grow with the code."""
 
     def garbage(statements):
@@ -94,9 +96,12 @@ def test_a_translation_leaves_no_tree_to_the_cycle_collector():
             fn twice(n: u32) -> u32 {{ return n * 2; }}
             @compute @workgroup_size(1) fn main() {{ {body} }}
         """
+        if language == "spirv":
+            source = compile_translation(translate(source, "hlsl")[0], "spirv")
+        translate(source, target)  # Imports make garbage too.
         gc.collect()
         with tuned_interpreter():
-            translate(source, "hlsl")
+            translate(source, target)
             return gc.collect()
 
     assert garbage(1) + 100 > garbage(300)

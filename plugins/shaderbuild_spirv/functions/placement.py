@@ -40,16 +40,19 @@ def place_declarations(module: ir.Module, function: ir.Function, temporaries: se
 
 @final
 class _Scope:
-    """`index` is that of the statement in `parent` that holds `body`."""
+    """`index` is that of the statement in `parent` that holds `body`.
+
+    `outermost_loop` is the scope and the index of the outermost loop around it.
+    """
 
     def __init__(self, body: list[ir.Stmt], parent: _Scope | None, index: int, loops: bool) -> None:
         self.body = body
-        self.parent: _Scope = self if parent is None else parent
+        self.parent = parent
         self.depth: int = 0 if parent is None else parent.depth + 1
         self.index = index
-        self.outermost_loop: _Scope | None = None if parent is None else parent.outermost_loop
-        if loops and self.outermost_loop is None:
-            self.outermost_loop = self
+        self.outermost_loop: tuple[_Scope, int] | None = None
+        if parent is not None:
+            self.outermost_loop = parent.outermost_loop or ((parent, index) if loops else None)
         self.additions: dict[int, list[ir.Stmt]] = {}
 
     def add(self, index: int, statement: ir.Stmt) -> None:
@@ -71,8 +74,10 @@ class _Span:
     def include(self, other: _Scope) -> None:
         while self.scope is not other:
             if self.scope.depth >= other.depth:
+                assert self.scope.parent is not None
                 self.scope, self.index = self.scope.parent, self.scope.index
             else:
+                assert other.parent is not None
                 other = other.parent
 
     def has_escaped(self) -> bool:
@@ -171,9 +176,8 @@ def _declare(variable: ir.Variable, scope: _Scope, index: int, is_temporary: boo
         if variable not in ir.nodes_of(first.value, ir.traits.LOCAL):
             scope.body[index] = ir.Declare(variable, first.value, first.pos)
             return
-    loop = scope.outermost_loop
-    if loop is not None and not is_temporary:
-        scope, index = loop.parent, loop.index
+    if scope.outermost_loop is not None and not is_temporary:
+        scope, index = scope.outermost_loop
     if 0 < index < len(scope.body) and isinstance(scope.body[index], ir.Loop):
         index -= 1  # The statement just ahead of a loop may be its counter's.
     scope.add(index, ir.Declare(variable, None, variable.pos))
