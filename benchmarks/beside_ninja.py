@@ -81,10 +81,25 @@ def run_dxc(jobs: list[tuple[str, list[str]]]) -> None:
             raise SystemExit(f"DXC failed: {log}")
 
 
-def _dxc_alone(texts: list[str]) -> float:
-    """Seconds on the clock for warm processes, one a core, to compile each distinct HLSL once."""
+def _distinct_jobs(texts: list[str]) -> list[tuple[str, list[str]]]:
+    """Our HLSL and its flags, the longest first."""
     distinct = {(code, *flags) for text in texts for _, code, flags in dxc_jobs(text)}
-    jobs = [(code, flags) for code, *flags in sorted(distinct, key=lambda job: -len(job[0]))]
+    return [(code, flags) for code, *flags in sorted(distinct, key=lambda job: -len(job[0]))]
+
+
+def _dxc_commands(jobs: list[tuple[str, list[str]]], folder: Path, rules: str) -> float:
+    """Seconds on the clock for Ninja to run one `dxc` process a job."""
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    for number, (code, flags) in enumerate(jobs):
+        (folder / f"{number}.hlsl").write_text(code, "utf-8")
+        rules += _dxc_edge(f"{number:04}.dxil", str(number), flags)
+    (folder / "build.ninja").write_text(rules)
+    return seconds_of(NINJA, folder)
+
+
+def _dxc_library(jobs: list[tuple[str, list[str]]]) -> float:
+    """Seconds on the clock for warm processes, one a core."""
     with Pool(CORES) as pool:
         for warming in [pool.submit(run_dxc, jobs[-20:]) for _ in range(CORES)]:
             warming.result()
@@ -115,8 +130,12 @@ def _edges(stem: str, text: str, hlsl: str = "") -> dict[str, str]:
     for number, (entry_point, _, flags) in enumerate(dxc_jobs(text)):
         flags[flags.index("-E") + 1] = nagas_name(entry_point, hlsl)
         name = f"{stem}.{number}.dxil"
-        edges[name] = f"build {name}: dxc {stem}.hlsl\n  flags = {' '.join(flags)}\n"
+        edges[name] = _dxc_edge(name, stem, flags)
     return edges
+
+
+def _dxc_edge(output: str, stem: str, flags: list[str]) -> str:
+    return f"build {output}: dxc {stem}.hlsl\n  flags = {' '.join(flags)}\n"
 
 
 def _write_ninja(folder: Path, rules: str, edges: dict[str, dict[str, str]]) -> None:
@@ -145,15 +164,18 @@ def cold_build(bench: Bench) -> Iterator[Row]:
         (folder / f"{stem}.wgsl").unlink()
     _write_ninja(folder, rules, edges)
     (folder / "shaderbuild.toml").write_text(CONFIG)
-    ours, theirs, alone = [], [], []
+    jobs = _distinct_jobs([texts[stem] for stem in edges])
+    ours, theirs, warm, commands = [], [], [], []
     for _ in range(bench.rounds):
         shutil.rmtree(folder / "build", ignore_errors=True)
         seconds_of(["ninja", "-t", "clean"], folder)
         ours.append(seconds_of(BUILD, folder))
-        alone.append(_dxc_alone([texts[stem] for stem in edges]))
+        warm.append(_dxc_library(jobs))
+        commands.append(_dxc_commands(jobs, bench.scratch / "alone", rules))
         theirs.append(seconds_of(NINJA, folder))
     yield Row(f"Cold build to DXIL, {len(edges)} files", min(ours), "Ninja", min(theirs), 1)
-    yield Row("The same build", min(ours), "DXC alone", min(alone), 1.25)
+    yield Row("The same build", min(ours), "DXC alone, as a command", min(commands), 1.25)
+    yield Row("The same build", min(ours), "DXC alone, as a warm library", min(warm), 1.25)
 
 
 def shared_edit(bench: Bench) -> Iterator[Row]:
