@@ -107,10 +107,11 @@ class HandedSource:
         if not stages or stages.get(entry_point) != self.entry_points[entry_point]:
             raise PluginError(f"front end '{self._front_end.name}' handed over no '{entry_point}'")
         assert isinstance(module, ir.Module)
+        said = [*handed.warnings, *request.warnings]
         if handed.verify:
             with tuned_interpreter(), self._blamed(self._front_end):
-                handed.verify(reflect(ir.extract(module, entry_point), {}))
-        return Handed(handed.binary, [*handed.warnings, *request.warnings]), module
+                said += handed.verify(reflect(ir.extract(module, entry_point), {})) or ()
+        return Handed(handed.binary, said), module
 
     def _blamed(self, front_end: FrontEnd) -> Any:
         return self._host.owner(front_end).blamed(f"front end '{front_end.name}'")

@@ -13,12 +13,12 @@ from shaderbuild.diagnostics import Diagnostic
 class Handed:
     """One entry point, under its own name, as a binary for the front end that reads it next.
 
-    `verify` is given the reflection that comes of it, and may raise ShaderError.
+    `verify` is given the reflection that comes of it. It may raise ShaderError, or return warnings.
     """
 
     binary: bytes = field(repr=False)
     warnings: Sequence[Diagnostic] = ()
-    verify: Callable[[Mapping[str, Any]], None] | None = None
+    verify: Callable[[Mapping[str, Any]], Sequence[Diagnostic] | None] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

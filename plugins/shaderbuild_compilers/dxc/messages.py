@@ -15,6 +15,8 @@ _MESSAGE = re.compile(
 _CARET = re.compile(r"[ ~]*\^[ ~]*")
 # The hash is filled in afterwards, which is all that these ask for.
 _UNSIGNED = re.compile(r"DXIL(\.dll| signing library).* not found")
+# A source needs this attribute for its other targets.
+_FORMAT_IGNORED = "warning: 'image_format' attribute ignored"
 _NOISE = re.compile(r"\d+ (warning|error)s? .*generated\.|Validation failed\.")
 
 
@@ -32,7 +34,7 @@ def placed_messages(log: str, failed: bool) -> list[tuple[str, CompilerMessage]]
         is_excerpt = index + 1 < len(rows) and _CARET.fullmatch(rows[index + 1])
         if is_excerpt or not row.strip() or _CARET.fullmatch(row):
             continue
-        if _UNSIGNED.search(row) or _NOISE.fullmatch(row):
+        if _UNSIGNED.search(row) or _NOISE.fullmatch(row) or _FORMAT_IGNORED in row:
             continue
         if match := _MESSAGE.fullmatch(row):
             place = int(match["line"] or 0), int(match["column"] or 0)

@@ -22,6 +22,7 @@ from shaderbuild_compilers.dxc.search import library_of, search
 from shaderbuild_compilers.dxil.reflection import reflect
 from shaderbuild_compilers.dxil.resources import UnknownResourceError
 from shaderbuild_compilers.sources.hlsl_entry_points import declared_entry_points
+from shaderbuild_compilers.sources.image_formats import guessed_formats
 from shaderbuild_compilers.sources.labels import relabel
 from shaderbuild_compilers.sources.registers import refuse_moves, refuse_shared_bindings
 from shaderbuild_compilers.sources.texts import PRAGMA_ONCE, Texts, macros, with_notes
@@ -108,10 +109,8 @@ class _Unit:
         return _Expanded(_LINE.sub(self._plain_line, code), said)
 
     def compile(self, name: str) -> Handed:
-        handed = self._spirv(name, "spirv")
-        if "vk::binding" in self._code(self.expanded[name, "spirv"]):
-            return handed  # Vulkan lets resources share a binding on purpose.
-        return replace(handed, verify=partial(refuse_shared_bindings, self._texts.source.path))
+        verify = partial(_verify, self._code(self.expanded[name, "spirv"]), self._texts.source.path)
+        return replace(self._spirv(name, "spirv"), verify=verify)
 
     def keep(self, name: str, language: str, options: Mapping[str, Any]) -> Untranslated | None:
         if language != "hlsl" or options["vulkan"] or options["binding_preset"]:
@@ -263,6 +262,12 @@ class _Unit:
             self._texts.diagnostic(each.severity, each.message, file, each.line, each.column)
             for file, each in placed_messages(log, failed)
         )
+
+
+def _verify(code: str, path: str, reflection: Mapping[str, Any]) -> list[Diagnostic]:
+    if "vk::binding" not in code:  # Vulkan lets resources share a binding on purpose.
+        refuse_shared_bindings(path, reflection)
+    return guessed_formats(code, path, reflection)
 
 
 def _guarded(path: str, text: str) -> str:

@@ -137,8 +137,14 @@ class _Printer(StatementPrinter):
         self.pos, space = variable.pos, variable.space
         if space != "handle" and space not in ADDRESS_SPACES:
             raise self.refuse(f"address space like '{space}'")
-        if space in ("uniform", "storage", "immediate") and not _is_empty(variable.store):
-            self._check_layout(variable.store, set())
+        store = variable.store
+        if space in ("uniform", "storage", "immediate") and not _is_empty(store):
+            self._check_layout(store, set())
+        if isinstance(store, ir.Texture) and store.kind == "storage" and not store.format:
+            raise self.refuse(
+                f"storage texture without a format, such as '{variable.name}'; state one, as in "
+                """GLSL's layout(rgba8) or HLSL's [[vk::image_format("rgba8")]]"""
+            )
         if space == "pixel_local":
             self.enabled.add("chromium_experimental_pixel_local")
         access = ", read_write" if space == "storage" and variable.access != "read" else ""

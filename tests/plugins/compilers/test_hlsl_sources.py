@@ -127,9 +127,27 @@ def test_what_only_dxil_can_hold_builds_and_passes_check(project):
     assert project.command("check").code == 1
 
 
+IMAGES = """#define FORMAT(name) [[vk::image_format(name)]]
+typedef RWTexture2D<unorm float4> Picture;
+FORMAT("rgba32f")
+Picture stated : register(u0);
+Picture guessed; // image_format
+RWTexture2D<float4> unused;
+[numthreads(1, 1, 1)] void main() { stated[uint2(0, 0)] = guessed[uint2(0, 0)]; }
+"""
+
+
+def test_a_guessed_image_format_is_a_warning_outside_d3d(project):
+    assert said(build(project, DXIL, a=IMAGES)) == ""
+    (warning,) = build(project, DXIL + WGSL, a=IMAGES).diagnostics
+    assert warning.severity == "warning"
+    assert warning.message.startswith("'guessed' states no format")
+    assert "rgba32float" in warning.message
+
+
 RAYS = """struct Ray { float4 color; };
 RaytracingAccelerationStructure scene : register(t0);
-RWTexture2D<float4> picture;
+[[vk::image_format("rgba8")]] RWTexture2D<float4> picture;
 [shader("raygeneration")] void cast() {
     Ray ray = (Ray)0;
     RayDesc way = (RayDesc)0;

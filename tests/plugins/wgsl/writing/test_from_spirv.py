@@ -195,6 +195,13 @@ def test_resources_get_no_more_access_than_webgpu_allows():
     assert "var<storage> Data" in written(compiled(source, "vert")).code
 
 
+def test_a_storage_texture_with_no_format_is_refused_by_name():
+    source = """
+        layout(binding = 0) writeonly uniform image2D canvas;
+        void main() { imageStore(canvas, ivec2(0), vec4(1.0)); }"""
+    assert "without a format, such as 'canvas'; state one" in error_of(compiled(source), "wgsl")
+
+
 def test_values_that_share_a_location_become_one_vector():
     source = """
         layout(location = 1) in float a; layout(location = 1, component = 2) in vec2 b;
