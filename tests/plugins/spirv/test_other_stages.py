@@ -33,13 +33,14 @@ GEOMETRY = """layout(triangles, invocations = 2) in;
             EndPrimitive();
         }
     }"""
+# llvmpipe also reads the inputs of its idle lanes, so an index must be in range for any invocation.
 CONTROL = """layout(vertices = 3) out;
     layout(location = 0) in vec3 corner[];
     layout(location = 0) out vec3 point[];
     layout(location = 1) patch out float bulge;
     void main() {
         gl_out[gl_InvocationID].gl_Position = gl_in[gl_InvocationID].gl_Position;
-        point[gl_InvocationID] = corner[2 - gl_InvocationID];
+        point[gl_InvocationID] = corner[(2 + 2 * gl_InvocationID) % 3];
         gl_TessLevelOuter[gl_InvocationID] = 2.5 + gl_InvocationID;
         barrier();
         if (gl_InvocationID == 0) { gl_TessLevelInner[0] = 3.5; bulge = point[1].y * 0.6; }
