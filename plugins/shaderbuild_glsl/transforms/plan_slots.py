@@ -33,6 +33,7 @@ from shaderbuild_glsl.target import Target, target_of
 
 _Use = tuple[ir.Expr, ir.Expr | None, bool]
 """A texture, its sampler, and whether they compare."""
+_Ranked = tuple[tuple[bool, bool, bool, int], Key, Claim]
 
 _TAKES_PAIRS: Final = ("sampled", "depth", "external")
 _MOST_PAIRS: Final = 64
@@ -43,14 +44,7 @@ def run(module: ir.Module, context: Context) -> None:
     if target.vulkan:
         return
     whole = module if target.stage == "compute" else context.whole or module
-    claims: list[tuple[tuple[bool, bool, bool, int], Key, Claim]] = []
-
-    def want(variable: ir.Variable, claim: Claim, turn: int) -> None:
-        """Those that have a right to their slot go first."""
-        is_moved = moved_to(target, variable) is not None
-        rank = (not is_moved, not claim.own, variable.binding < 0, turn + int(claim.count > 1))
-        claims.append((rank, key_of(variable), claim))
-
+    claims: list[_Ranked] = []
     has_textures = False
     for variable in whole.variables:
         kind = kind_of(variable)
@@ -58,10 +52,10 @@ def run(module: ir.Module, context: Context) -> None:
             has_textures = True
         elif kind and kind != "sampler":
             target.name(key_of(variable), variable.name)
-            want(variable, _claim(target, variable), 0)
+            claims.append(_ranked(target, variable, _claim(target, variable), 0))
         if _is_external(variable):
             params = _part(variable, "_params", "uniform")
-            want(params, _claim(target, params), 0)
+            claims.append(_ranked(target, params, _claim(target, params), 0))
     turns: dict[tuple[int, int], int] = {}
     for texture, sampler, compares in _pairs(whole) if has_textures else []:
         turn = turns[texture.group, texture.binding] = (
@@ -70,10 +64,17 @@ def run(module: ir.Module, context: Context) -> None:
         planes = [_part(texture, "_plane1", "handle")] if _is_external(texture) else []
         for plane in [texture, *planes]:
             claim = _pair_claim(target, plane, sampler, compares)
-            want(plane, claim, turn)
+            claims.append(_ranked(target, plane, claim, turn))
             target.name((key_of(plane), sampler, compares), claim.name)
     for _, _, claim in sorted(claims, key=lambda each: each[:2]):
         target.slots.settle(claim)
+
+
+def _ranked(target: Target, variable: ir.Variable, claim: Claim, turn: int) -> _Ranked:
+    """Those that have a right to their slot go first."""
+    is_moved = moved_to(target, variable) is not None
+    rank = (not is_moved, not claim.own, variable.binding < 0, turn + int(claim.count > 1))
+    return rank, key_of(variable), claim
 
 
 def slot_of(target: Target, variable: ir.Variable) -> int:
