@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from shaderbuild import ir
+from shaderbuild.pipeline.sizes import Sizes
 
 Json = dict[str, Any]
 
@@ -105,6 +106,7 @@ class _Describer:
         self.module = module
         self.overrides = ir.evaluate_overrides(module.overrides, overrides)
         self.defaults = ir.evaluate_overrides(module.overrides, {}) if overrides else self.overrides
+        self.sizes = Sizes(module, self.overrides)
         self.structs: Json = {}
 
     def value(self, node: ir.Expr, overrides: Mapping[ir.Override, ir.Value]) -> ir.Value:
@@ -135,6 +137,7 @@ class _Describer:
         """An entry point has at most one variable in `space`."""
         for variable in self.module.variables:
             if variable.space == space:
+                self.sizes.refuse_overlaps(variable.store, variable)
                 return {"name": variable.name, "type": self.type(variable.store)}
         return None
 
@@ -142,8 +145,9 @@ class _Describer:
         store, kind, access = variable.store, f"{variable.space}_buffer", variable.access
         more: Json = {k: v for k, v in variable.marks.items() if k != "descriptors"}
         while "descriptors" in variable.marks and isinstance(store, ir.Array):
-            count, outer = self.count(store), more.get("count", 1)
+            count, outer = self.sizes.count(store), more.get("count", 1)
             more["count"], store = count and outer and count * outer, store.element
+        self.sizes.refuse_overlaps(store, variable)
         if isinstance(store, ir.Opaque):
             kind = store.name
         elif isinstance(store, ir.Sampler):
@@ -161,10 +165,6 @@ class _Describer:
             "type": self.type(store),
             **more,
         }
-
-    def count(self, array: ir.Array) -> int | None:
-        length = array.length
-        return array.count or (None if length is None else self.value(length, self.overrides))
 
     def payload(self, variable: ir.Variable) -> Json:
         described = {
@@ -198,7 +198,7 @@ class _Describer:
                 "scalar": type.texel.name,
             }
             return described | {"format": type.format} if type.format else described
-        described |= {"size": _fixed_size(type), "align": type.align}
+        described |= {"size": self.sizes.fixed(type), "align": type.align}
         if type.scalar is not None:
             described["scalar"] = type.scalar.name
         if isinstance(type, ir.Vector):
@@ -207,27 +207,23 @@ class _Describer:
             described |= {"columns": type.columns, "rows": type.rows, "stride": type.stride}
         elif isinstance(type, ir.Array):
             element = self.type(type.element)
-            described |= {"element": element, "count": self.count(type), "stride": type.stride}
+            described |= {
+                "element": element,
+                "count": self.sizes.count(type),
+                "stride": type.stride,
+            }
         elif isinstance(type, ir.Struct) and type.name not in self.structs:
             members = [self.member(each) for each in type.members if "filler" not in each.marks]
-            layout = {"size": _fixed_size(type), "align": type.align, "members": members}
+            layout = {"size": self.sizes.fixed(type), "align": type.align, "members": members}
             self.structs[type.name] = layout
         return described
 
     def member(self, member: ir.Member) -> Json:
-        described: Json = {"name": member.name, "offset": member.offset, "size": member.size}
+        size = self.sizes.of_member(member)
+        described: Json = {"name": member.name, "offset": member.offset, "size": size}
         described["type"] = self.type(member.type)
         if member.matrix_stride:
             described |= {"matrix_stride": member.matrix_stride, "row_major": member.row_major}
         if self.module.wide and member.io is not None:
             described |= member.io.given()
         return described | member.marks
-
-
-def _fixed_size(type: ir.Type) -> int:
-    """The bytes ahead of a runtime-sized last member, which need not fill the alignment."""
-    if isinstance(type, ir.Struct):
-        last = type.members[-1]
-        if isinstance(last.type, ir.Array) and last.type.runtime_sized:
-            return last.offset
-    return type.size
