@@ -37,4 +37,9 @@ def texture_uses(job: RunJob) -> defaultdict[str, set[str]]:
 
 def written_locations(step: RenderPass) -> set[int]:
     outputs = step.fragment.reflection["outputs"] if step.fragment else ()
-    return {each["location"] for each in outputs if "location" in each}
+    return {
+        each["location"] + index
+        for each in outputs
+        if "location" in each
+        for index in range(each["type"]["count"] if each["type"]["kind"] == "array" else 1)
+    }

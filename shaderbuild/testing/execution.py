@@ -45,7 +45,7 @@ class Executor:
             for runner in self._runners.references
             if languages == {runner.format}
         ]
-        formats = {host.front_end_for(stage.source.path).hands_to for stage in stages}
+        formats = {self._workshop.own_format(stage) for stage in stages}
         own = [
             self._run_own(runner, scenario)
             for runner in host.runners.values()
@@ -89,7 +89,10 @@ class Executor:
         return self._run(run, scenario, passes)
 
     def _run_own(self, runner: Runner, scenario: Scenario) -> Run:
-        """The reference of a source that an outside compiler reads is that compiler's binary."""
+        """The reference of a source that an outside compiler reads is that compiler's binary.
+
+        A source that is such a binary is its own.
+        """
         label = runner.label.format(language="the compiler's own output")
         run = Run(runner=runner.name, label=label, reference=True, status="done")
         if problem := self._runners.problem_with(runner):

@@ -19,6 +19,7 @@ from shaderbuild.pipeline.route import Route, known_formats, plan_route
 from shaderbuild.pipeline.shader import Shader, front_end_options
 from shaderbuild.pipeline.translation import Translation, compile_job, trace_messages
 from shaderbuild.plugin import Compiler, CompilerMessage, Files, Program, Runner
+from shaderbuild.testing.interfaces import flattened
 from shaderbuild.testing.processes import CompilerProcess
 from shaderbuild.testing.scenario import Handwritten, SourceFile, Stage
 
@@ -156,7 +157,7 @@ class Workshop:
     def reference_program(self, stage: Stage, route: Route) -> Program:
         """The source as it was written, with its imports in it. Raises ShaderError."""
         shader = self.shader(stage.source, route)
-        reflection = shader.reflect(stage.entry_point, stage.overrides)
+        reflection = flattened(shader.reflect(stage.entry_point, stage.overrides))
         return Program(
             code=shader.as_written(stage.entry_point),
             function=stage.entry_point,
@@ -164,13 +165,18 @@ class Workshop:
             overrides=stage.overrides,
         )
 
+    def own_format(self, stage: Stage) -> str | None:
+        """That of the binary which a source is, or which an outside compiler makes of it."""
+        front_end = self.host.front_end_for(stage.source.path)
+        return front_end.name if front_end.binary else front_end.hands_to
+
     def own_program(self, stage: Stage, runner: Runner, route: Route, kept: bool) -> Program:
-        """An outside compiler's own binary, for a runner of its format. Raises ShaderError.
+        """That binary, for a runner of its format. Raises ShaderError.
 
         With `kept`, it is made from the code that `route` leaves untranslated. A stage in another
         language, such as the full-screen triangle, is translated to go with it.
         """
-        if self.host.front_end_for(stage.source.path).hands_to != runner.format:
+        if self.own_format(stage) != runner.format:
             plain = plan_route(self.host, runner.format, {}, self._tools)
             way = Way("", plain, runner, plain.compiler)
             return self.program(self.translate(stage, way), way, None)

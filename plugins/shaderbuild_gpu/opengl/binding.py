@@ -48,7 +48,7 @@ class Binder:
             if entry["kind"].endswith("buffer"):
                 self._buffer(entry, step.bindings[entry["name"]])
             elif entry["kind"] == "storage_texture" and "slot" in entry["target"]:
-                self._storage_image(entry, step.bindings[entry["name"]], entry["type"]["format"])
+                self._storage_image(entry, step.bindings[entry["name"]])
         for entry in reflection["hidden"]:
             self._bind_hidden(entry)
         for combined in reflection["combined_samplers"]:
@@ -123,11 +123,12 @@ class Binder:
         )
         self._point_at(combined["name"], slot)
 
-    def _storage_image(self, entry: Entry, name: str, format: str) -> None:
-        slot, stored = entry["target"]["slot"], internal_format(TEXTURE_FORMATS[format])
+    def _storage_image(self, entry: Entry, name: str, format: str = "") -> None:
+        """With no `format`, the texture is seen in its own."""
+        slot, image = entry["target"]["slot"], self._resources.image(name)
+        stored = internal_format(TEXTURE_FORMATS[format or image.texture.format])
         self._claim("image unit", slot, name, GL.GL_MAX_IMAGE_UNITS)
-        handle = self._resources.image(name).handle
-        GL.glBindImageTexture(slot, handle, 0, True, 0, GL.GL_READ_WRITE, stored)
+        GL.glBindImageTexture(slot, image.handle, 0, True, 0, GL.GL_READ_WRITE, stored)
         self._point_at(entry["target"]["name"], slot)
 
     def _point_at(self, name: str, slot: int) -> None:

@@ -21,6 +21,8 @@ def link(resources: Resources, step: Pass) -> int:
     context, handle = resources.context, int(GL.glCreateProgram())
     resources.callback(GL.glDeleteProgram, handle)
     stages = {program.reflection["stage"]: program for program in step.programs}
+    if "fragment" in stages:
+        _check_shapes(stages["vertex"], stages["fragment"])
     for stage, program in stages.items():
         if context.es == program.reflection["requirements"]["es"]:
             _check_extensions(context, program)
@@ -51,6 +53,23 @@ def _attach(program: int, stage: str, code: str) -> None:
         raise Unsupported(f"the driver lacks {lacking[1]}")
     if not compiled:
         raise Refused(f"the driver did not compile the {stage} shader:\n{_log(log)}")
+
+
+def _check_shapes(vertex: Program, fragment: Program) -> None:
+    """A stage in WGSL, such as one that a test supplies, has the parts of a block or a matrix."""
+    outputs, inputs = (
+        [each for each in side if "builtin" not in each]
+        for side in (vertex.reflection["outputs"], fragment.reflection["inputs"])
+    )
+    written, read = (
+        [each for each in side if each["type"]["kind"] not in ("scalar", "vector")]
+        for side in (outputs, inputs)
+    )
+    plain = {each["location"] for each in outputs if each not in written}
+    splits = written and any(each["location"] not in plain for each in inputs if each not in read)
+    if splits or (read and not written):
+        name = (written or read)[0]["name"]
+        raise Unsupported(f"OpenGL links '{name}' only as a whole, and one stage has its parts")
 
 
 def _check_extensions(context: Context, program: Program) -> None:

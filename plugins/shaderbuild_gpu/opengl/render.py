@@ -10,7 +10,7 @@ from itertools import groupby
 from OpenGL import GL
 from OpenGL.raw.GL.VERSION import GL_2_0, GL_3_0, GL_3_1, GL_4_2
 
-from shaderbuild.plugin import VERTEX_FORMATS, ColorTarget, RenderPass
+from shaderbuild.plugin import VERTEX_FORMATS, ColorTarget, Program, RenderPass
 from shaderbuild_gpu.failures import Unsupported
 from shaderbuild_gpu.opengl.resources import Resources, clear
 from shaderbuild_gpu.opengl.words import component_type, constant
@@ -114,8 +114,7 @@ def _draw_vertices(resources: Resources, step: RenderPass) -> None:
         else:
             GL_3_0.glVertexAttribIPointer(each.location, *layout, *place)
     topology, indices = step.topology, _indices(resources, step)
-    inputs = step.fragment.reflection["inputs"] if step.fragment else ()
-    if es and any(each.get("interpolation") == "flat" for each in inputs):
+    if es and step.fragment and _has_flat_input(step.fragment):
         topology, indices = _first_vertex_last(topology, indices)
     _switch(resources, GL.GL_PRIMITIVE_RESTART_FIXED_INDEX, topology.endswith("strip"))
     data = array("I", indices).tobytes()
@@ -133,6 +132,12 @@ def _indices(resources: Resources, step: RenderPass) -> Sequence[int]:
         return range(step.first, step.first + step.count)
     given = array("I", resources.content(step.indices))[: step.count]
     return [index if index == _RESTART else index + step.first for index in given]
+
+
+def _has_flat_input(fragment: Program) -> bool:
+    blocks = fragment.reflection["structs"].values()
+    entries = [*fragment.reflection["inputs"], *(m for each in blocks for m in each["members"])]
+    return any(each.get("interpolation") == "flat" for each in entries)
 
 
 def _first_vertex_last(topology: str, indices: Sequence[int]) -> tuple[str, Sequence[int]]:

@@ -15,6 +15,9 @@ from shaderbuild.testing.auto.partners import (
 )
 from shaderbuild.testing.auto.plausible import Chooser
 from shaderbuild.testing.auto.subjects import Subject
+from shaderbuild.testing.interfaces import flattened, located
+from shaderbuild.testing.reading.resources import refuse_unsupplied
+from shaderbuild.testing.reading.textures import format_for
 from shaderbuild.testing.values import Layout
 
 Reflection = Mapping[str, Any]
@@ -67,7 +70,8 @@ def draft_test(subject: Subject, chooser: Chooser) -> Draft:
             again = subject.shader.reflect(subject.entry_point, overrides)["overrides"]
             if all(other["value"] is not None for other in again):
                 break
-    reflection = subject.shader.reflect(subject.entry_point, overrides)
+    reflection = flattened(subject.shader.reflect(subject.entry_point, overrides))
+    refuse_unsupplied(reflection)
     tolerance = _HALF_TOLERANCE if "f16" in reflection["features"] else _TOLERANCE
     draft = Draft(subject.keys | ({"overrides": overrides} if overrides else {}))
     draft.keys |= {"tolerance": tolerance, "inputs": {}}
@@ -97,8 +101,7 @@ def _draw_vertices(draft: Draft, reflection: Reflection, chooser: Chooser) -> tu
     draw: dict[str, Any] = {"count": count, "instances": 1 + ("instance_index" in builtins)}
     vertices = {
         each["name"]: chooser.values(each["name"], each["type"], count).tolist()
-        for each in reflection["inputs"]
-        if "location" in each
+        for each in located(reflection["inputs"])
     }
     draft.partner, targets = recording_fragment_shaders(reflection["outputs"])
     draft.keys |= {
@@ -166,6 +169,8 @@ def _add_resources(
             draft.layouts[name], inputs[name] = layout, chooser.buffer(name, layout)
         elif type["multisampled"]:
             inputs[name] = {"size": [_SIDE, _SIDE]}
+            if each["kind"] == "texture":  # WebGPU has no samples of four 32-bit channels.
+                inputs[name]["format"] = format_for(type["scalar"], 4, 16)
             draft.remarks.append(f"the multisampled texture '{name}' held only zeros")
         else:
             inputs[name] = _texture(each, grid) | {"seed": chooser.seed_for(name)}

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from shaderbuild.testing.auto.plausible import Chooser
+from shaderbuild.testing.interfaces import located
 from shaderbuild.testing.reading.varyings import (
     Varying,
     declare_varying,
@@ -42,7 +44,7 @@ fn record{number}({parameters}
 
 def covering_vertex_shader(inputs: Sequence[Varying], chooser: Chooser) -> str:
     """Its entry point gives a value to each of a fragment shader's `inputs`."""
-    varyings = [each for each in inputs if "location" in each]
+    varyings = located(inputs)
     members = values = ""
     for each in varyings:
         type, name = each["type"], varying_name(each)
@@ -58,11 +60,12 @@ def recording_fragment_shaders(outputs: Sequence[Varying]) -> tuple[str, dict[st
 
     The targets of each entry point are given too. Output `uv` goes to `uv_out`.
     """
-    varyings = [e for e in outputs if "location" in e or e.get("builtin") == "position"]
+    varyings = [each for each in outputs if each.get("builtin") == "position"] + located(outputs)
+    taken: set[str] = set()
     parts, targets = [], {}
     for number, start in enumerate(range(0, len(varyings), _TARGETS)):
         group = varyings[start : start + _TARGETS]
-        names = [f"{each['name'] or 'position'}_out" for each in group]
+        names = [_target_name(each, taken) for each in group]
         members, values = "", []
         for location, (each, name) in enumerate(zip(group, names, strict=True)):
             scalar, count = f"{each['type']['scalar'][0]}32", each["type"].get("count", 1)
@@ -77,3 +80,13 @@ def recording_fragment_shaders(outputs: Sequence[Varying]) -> tuple[str, dict[st
         )
         targets[f"record{number}"] = names
     return directives_for(varyings) + "\n".join(parts), targets
+
+
+def _target_name(output: Varying, taken: set[str]) -> str:
+    """A WGSL identifier that is not `taken`. It joins those."""
+    words = re.findall(r"[^\W_]+", output["name"]) or ["position"]
+    name = "_".join([*["at"] * words[0][0].isdigit(), *words, "out"])
+    while name in taken:
+        name += "_"
+    taken.add(name)
+    return name

@@ -96,13 +96,15 @@ def _check_supply(supplies: Sequence[Supply], per_instance: bool, last: int) -> 
 
 def _check_linkage(vertex: Program, fragment: Program) -> None:
     written = {
-        each["location"]: each for each in vertex.reflection["outputs"] if "location" in each
+        (each["location"], each.get("component", 0)): each
+        for each in vertex.reflection["outputs"]
+        if "location" in each
     }
     for each in fragment.reflection["inputs"]:
-        if "location" not in each:
+        if "location" not in each or "per_vertex" in each:
             continue
-        output = written.get(each["location"])
-        if output is None or output["type"] != each["type"]:
+        output = written.get((each["location"], each.get("component", 0)))
+        if output is None or output["type"]["name"] != each["type"]["name"]:
             raise UsageError(
                 f"'{fragment.function}' reads {each['type']['name']} at location "
                 f"{each['location']}, where '{vertex.function}' writes "

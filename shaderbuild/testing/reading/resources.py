@@ -16,6 +16,14 @@ from shaderbuild.testing.reading.texel_values import Size
 from shaderbuild.testing.reading.textures import Need, read_sampler, read_texture
 from shaderbuild.testing.values import Layout
 
+_UNSUPPLIED = {
+    "subpass_texture": "a subpass input",
+    "acceleration_structure": "an acceleration structure",
+    "buffer": "a texel buffer",
+    "rect": "a rectangle texture",
+}
+"""By a binding's kind, or by a texture's dimension."""
+
 
 class Resources:
     """`layouts` has each buffer's, and `written` names what a pass may change."""
@@ -42,6 +50,7 @@ class Resources:
         self._used.update(each["name"] for each in variables)
         bindings, immediates = {}, b""
         for reflection in reflections:
+            refuse_unsupplied(reflection)
             for binding in reflection["bindings"]:
                 name = bindings[binding["name"]] = renamed.text(binding["name"], binding["name"])
                 self._provide(name, binding, reflection["structs"], grid)
@@ -132,6 +141,15 @@ class Resources:
                 length = max(length, invocations)
             layout = layout.with_length(self._lengths.integer(name, length or invocations, 1))
         return layout, given.data(layout) if given else layout.zeros(name)
+
+
+def refuse_unsupplied(reflection: Mapping[str, Any]) -> None:
+    """Raises UsageError for a binding of a kind that WGSL lacks, and so a job does too."""
+    for each in reflection["bindings"]:
+        what = _UNSUPPLIED.get(each["kind"]) or _UNSUPPLIED.get(each["type"].get("dimension"))
+        if what or "count" in each:
+            what = what or "an array of resources"
+            raise UsageError(f"a test cannot supply {what}, which '{each['name']}' is")
 
 
 def _with_samplers(reflection: Mapping[str, Any]) -> Mapping[str, Any]:

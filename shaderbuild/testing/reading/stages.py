@@ -13,6 +13,7 @@ from typing import Any
 from shaderbuild.errors import ShaderError, UsageError, suggest
 from shaderbuild.pipeline.route import Route
 from shaderbuild.plugin import Program
+from shaderbuild.testing.interfaces import located
 from shaderbuild.testing.programs import Workshop
 from shaderbuild.testing.reading.includes import Expansion, without_comments
 from shaderbuild.testing.reading.tables import Folder, Table
@@ -197,7 +198,7 @@ def with_corners(table: Table, vertex: Stage) -> Table:
 
 def _full_screen(inputs: list[Mapping[str, Any]], given: Table) -> Stage:
     """One triangle over the whole target, with a value for each input of the fragment shader."""
-    varyings = [each for each in inputs if "location" in each]
+    varyings = located(inputs)
     given.allow([each["name"] for each in varyings], "the fragment shader has no input")
     members = values = ""
     for each in varyings:

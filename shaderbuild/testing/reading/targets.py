@@ -10,6 +10,7 @@ import numpy as np
 
 from shaderbuild.errors import UsageError
 from shaderbuild.plugin import TEXTURE_FORMATS, Blend, ColorTarget, DepthTarget, Program, Texture
+from shaderbuild.testing.interfaces import located
 from shaderbuild.testing.reading import texel_values
 from shaderbuild.testing.reading.resources import Resources
 from shaderbuild.testing.reading.tables import Table
@@ -47,7 +48,7 @@ class Targets:
 
     def colors(self, fragment: Program | None) -> list[ColorTarget]:
         outputs = fragment.reflection["outputs"] if fragment else ()
-        written = [each for each in outputs if "location" in each and not each.get("blend_src")]
+        written = [each for each in located(outputs) if not each.get("blend_src")]
         given = self._table.table("targets")
         given.allow([each["name"] or "color" for each in written], "the shader has no output")
         dual = any(each.get("blend_src") for each in outputs)

@@ -16,6 +16,8 @@ def declare_varying(varying: Varying) -> str:
     if "location" not in varying:
         return "@builtin(position) position: vec4f"
     words = ", ".join(varying[key] for key in ("interpolation", "sampling") if key in varying)
+    if not varying["type"]["scalar"].startswith("f"):
+        words = words or "flat"  # A vertex shader in SPIR-V need not say so.
     attributes = f"@location({varying['location']})" + f" @interpolate({words})" * bool(words)
     return f"{attributes} {varying_name(varying)}: {varying['type']['name']}"
 

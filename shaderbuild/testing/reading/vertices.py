@@ -9,6 +9,7 @@ import numpy as np
 
 from shaderbuild.errors import UsageError, suggest
 from shaderbuild.plugin import VERTEX_FORMATS, Attribute, Buffer, Program
+from shaderbuild.testing.interfaces import located
 from shaderbuild.testing.reading import texel_values
 from shaderbuild.testing.reading.resources import Resources
 from shaderbuild.testing.reading.tables import Table
@@ -21,7 +22,7 @@ _STRIDE_LIMIT = 2048
 
 
 def read_attributes(table: Table, vertex: Program, resources: Resources) -> list[Supply]:
-    wanted = {each["name"]: each for each in vertex.reflection["inputs"] if "location" in each}
+    wanted = {each["name"]: each for each in located(vertex.reflection["inputs"])}
     vertices, instances = table.table("vertices"), table.table("instances")
     for given in (vertices, instances):
         given.allow(wanted, "the vertex shader has no input")
