@@ -93,6 +93,14 @@ def leading(code: Code, vector: ir.Expr, count: int) -> ir.Expr:
     return code.part(vector, 0) if count == 1 else _swizzled(vector, "xyzw"[:count])
 
 
+def padded(value: ir.Expr) -> ir.Expr:
+    """Four components, of which the first stands for any that the value lacks."""
+    width = value.type.width
+    if width == 1:
+        return ir.splat(value, 4)
+    return value if width == 4 else _swizzled(value, "xyzw"[:width].ljust(4, "x"))
+
+
 def _shuffle(code: Code, instruction: Instruction) -> None:
     operands, type = instruction.operands, code.unit.type(instruction.type)
     first = code.take(operands[0])

@@ -10,7 +10,7 @@ from shaderbuild_spirv import grammar
 from shaderbuild_spirv.binary import Fault, Instruction, Names
 from shaderbuild_spirv.functions.casts import recast
 from shaderbuild_spirv.functions.code import Code
-from shaderbuild_spirv.instructions.composites import leading
+from shaderbuild_spirv.instructions.composites import leading, padded
 from shaderbuild_spirv.instructions.memory import note_access
 
 _OPERANDS: Final = Names("image operand", grammar.IMAGE_OPERANDS)
@@ -168,11 +168,8 @@ def _write(code: Code, instruction: Instruction) -> None:
     if type.kind != "storage" or type.access == "read":
         raise Fault(f"{type.name} cannot be written")
     arguments["coords"] = texel_coordinates(code, operands[1], type)
-    value = ir.convert(code.number(operands[2], type.texel.kind), type.texel)
-    if value.type.width < 4:
-        padding: list[ir.Expr] = [ir.constant(type.texel, 0)] * (4 - value.type.width)
-        value = ir.Construct(ir.vector(type.texel, 4), [value, *padding], code.pos)
-    arguments["value"] = value
+    # Vulkan leaves open a channel that the texel lacks. DXIL repeats the first there, and so do we.
+    arguments["value"] = padded(ir.convert(code.number(operands[2], type.texel.kind), type.texel))
     _optional(code, operands[3:], arguments, False)
     code.perform(ir.image_operation("imageWrite", ir.VOID, arguments, code.pos))
 
