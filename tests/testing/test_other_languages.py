@@ -101,6 +101,42 @@ def test_a_storage_texture_with_no_format_takes_the_tests(tmp_path):
     assert "desktop" in agreeing(result)
 
 
+@pytest.mark.parametrize(
+    ("type", "value", "texel"),
+    [
+        ("float", "next()", [1, 1, 1, 1]),
+        ("float2", "float2(next(), 5)", [1, 5, 1, 1]),
+        ("float3", "float3(2, 3, 4)", [2, 3, 4, 2]),
+        ("float3", "float3(next(), 3, 4).zxy", [4, 1, 3, 4]),
+    ],
+)
+def test_a_store_gives_its_first_component_to_the_channels_it_lacks(tmp_path, type, value, texel):
+    """That is what DXIL stores. Vulkan leaves it open, so only the translations are held to it."""
+    source = f"""[[vk::image_format("rgba16f")]] RWTexture2D<{type}> picture;
+        static float count = 0;
+        float next() {{ return ++count; }}
+        [numthreads(1, 1, 1)] void main() {{ picture[uint2(0, 0)] = {value}; }}"""
+    test = f"""[[test]]
+        shader = "a.hlsl"
+        inputs.picture.size = [1, 1]
+        expect.picture = {texel}"""
+    files = {"a.hlsl": source, "divide.test.toml": test}
+    (result,) = results(tmp_path, files, config=CONFIG + WEB)
+    assert {"desktop", "vulkan", "web"} <= set(agreeing(result))
+
+
+@pytest.mark.parametrize("type", ["float3", "uint3"])
+def test_auto_binds_no_channel_that_a_store_lacks(tmp_path, type):
+    source = f"""RWTexture2D<{type}> picture;
+        Texture2D<float4> noise;
+        [numthreads(8, 8, 1)] void main(uint2 at : SV_DispatchThreadID) {{
+            picture[at] = {type}(noise[at].rgb * 9);
+        }}"""
+    (test,) = results(tmp_path, {"a.hlsl": source}, "--auto")
+    assert agreeing(test) == ["d3d12", "desktop", "reference", "vulkan"]
+    assert any("'picture' states no format" in note for note in test["notes"])
+
+
 def test_auto_gives_a_multisampled_texture_a_format_that_webgpu_has(tmp_path):
     source = """#version 450
         layout(binding = 0) uniform sampler2DMS picture;

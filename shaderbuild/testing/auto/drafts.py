@@ -174,6 +174,12 @@ def _add_resources(
             draft.remarks.append(f"the multisampled texture '{name}' held only zeros")
         else:
             inputs[name] = _texture(each, grid) | {"seed": chooser.seed_for(name)}
+            if each["kind"] == "storage_texture" and not type.get("format"):
+                # HLSL may store three channels, and on Vulkan a fourth is then undefined.
+                floats = type["scalar"] == "f32"
+                format = "rg11b10ufloat" if floats else format_for(type["scalar"], 2)
+                inputs[name]["format"] = format
+                draft.remarks.append(f"'{name}' states no format, and was run as {format}")
 
 
 def _texture(binding: Mapping[str, Any], grid: tuple[int, ...]) -> dict[str, Any]:
