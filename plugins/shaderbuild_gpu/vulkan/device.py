@@ -9,6 +9,7 @@ import vulkan as vk
 
 from shaderbuild_gpu.drivers import no_device
 from shaderbuild_gpu.failures import Unsupported
+from shaderbuild_gpu.pipelines import Pipelines
 from shaderbuild_gpu.vulkan.instance import Adapter
 from shaderbuild_gpu.vulkan.memory_types import ranked_memory_types
 from shaderbuild_gpu.vulkan.scope import Scope
@@ -96,7 +97,7 @@ class Gpu:
     """An open device and its queue. `features` names what is enabled."""
 
     def __init__(self, adapter: Adapter) -> None:
-        self.adapter = adapter
+        self.adapter, self.pipelines = adapter, Pipelines()
         self._properties = vk.vkGetPhysicalDeviceProperties(adapter.handle)
         self.limits = self._properties.limits
         memory = vk.vkGetPhysicalDeviceMemoryProperties(adapter.handle)

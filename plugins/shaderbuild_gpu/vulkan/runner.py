@@ -27,6 +27,9 @@ def open_runner(request: RunnerRequest) -> OpenRunner:
 
 def _run(instance: Instance, gpu: Gpu, job: RunJob) -> RunResult:
     result = _execute(gpu, job)
+    # The validation layer objects to a pipeline only as it is made, so then none is kept.
+    for owner, _, _ in gpu.pipelines.trim(0) if instance.objections else gpu.pipelines.trim():
+        owner.close()
     objections = list(dict.fromkeys(instance.objections))
     instance.objections.clear()
     if objections and result.status != "crashed":

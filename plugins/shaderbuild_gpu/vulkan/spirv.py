@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from array import array
 from collections import defaultdict
+from copy import copy
 from dataclasses import dataclass
 
 from shaderbuild_gpu.failures import Refused
@@ -106,6 +107,13 @@ class Module:
             self._read_declarations()
         except (IndexError, KeyError, ValueError):
             raise Refused("the SPIR-V is malformed") from None
+
+    def copy(self) -> Module:
+        """One to edit, of a module that was never edited."""
+        made = copy(self)
+        made._words, made.capabilities = array("I", self._words), self.capabilities.copy()
+        made._insertions = defaultdict(list)
+        return made
 
     def binary(self) -> bytes:
         words = array("I", self._words)

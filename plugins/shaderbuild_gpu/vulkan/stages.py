@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from functools import lru_cache
 from math import prod
 from typing import Any
 
@@ -15,6 +17,7 @@ from shaderbuild_gpu.vulkan.binding import DescriptorSet
 from shaderbuild_gpu.vulkan.buffers import REGISTER
 from shaderbuild_gpu.vulkan.device import SUBGROUP_FEATURES
 from shaderbuild_gpu.vulkan.recording import Recording
+from shaderbuild_gpu.vulkan.scope import Scope
 from shaderbuild_gpu.vulkan.spirv import Module
 
 _CAPABILITY_FEATURES = {
@@ -56,6 +59,7 @@ _STORE_FEATURES = {
     vk.VK_SHADER_STAGE_VERTEX_BIT: "vertexPipelineStoresAndAtomics",
     vk.VK_SHADER_STAGE_FRAGMENT_BIT: "fragmentStoresAndAtomics",
 }
+_parsed = lru_cache(32)(Module)
 
 
 class Stages:
@@ -91,14 +95,20 @@ class Stages:
             limit = recording.gpu.limits.maxPushConstantsSize
             check_limit("the size of the immediate data", len(pushed), limit)
             ranges = [scope.new("PushConstantRange", stageFlags=pushing, size=len(pushed))]
-        layout = scope.create(
-            "PipelineLayout", pSetLayouts=[set_layout], pPushConstantRanges=ranges
-        )
+
+        def make() -> tuple[ExitStack, Any, Any]:
+            with Scope(scope.device) as owner:
+                layout = owner.create(
+                    "PipelineLayout", pSetLayouts=[set_layout], pPushConstantRanges=ranges
+                )
+                made = owner.own("Pipeline", create(layout, [self._stage(*e) for e in stages]))
+                return owner.pop_all(), layout, made
+
         try:
-            pipeline = create(layout, [self._stage(*each) for each in stages])
+            _, layout, pipeline = recording.gpu.pipelines.get(recording.job, step, make)
         except vk.VkError as error:
             raise Refused(f"the driver made no pipeline of it ({type(error).__name__})") from None
-        vk.vkCmdBindPipeline(commands, self._point, scope.own("Pipeline", pipeline))
+        vk.vkCmdBindPipeline(commands, self._point, pipeline)
         vk.vkCmdBindDescriptorSets(commands, self._point, layout, 0, 1, [descriptor_set], 0, None)
         if pushed:
             data = vk.ffi.from_buffer(pushed)
@@ -107,7 +117,7 @@ class Stages:
     def _read(self, program: Program) -> Module:
         if "framebuffer_fetch" in program.reflection.get("features", ()):
             raise Unsupported("the Vulkan runner has no framebuffer fetch")
-        module = Module(program.code if isinstance(program.code, bytes) else b"")
+        module = _parsed(program.code if isinstance(program.code, bytes) else b"").copy()
         if program.function not in module.entry_points:
             raise Refused(f"the SPIR-V has no entry point '{program.function}'")
         if module.version > (1, 5) and self._recording.gpu.adapter.version < (1, 3):

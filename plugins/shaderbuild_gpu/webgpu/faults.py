@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 _COMMENT = re.compile(r"//.*|/\*[\s\S]*?\*/")
 _TOKEN = re.compile(r"[{}]|\b(?:loop|for|while)\b|\bvar\b(?:\s*<\s*function\s*>)?\s+\w+\s*:[^=;]*;")
 
 
+@lru_cache(32)
 def caveats(name: str, source: str) -> list[str]:
     source = _COMMENT.sub(" ", source)
     found = []

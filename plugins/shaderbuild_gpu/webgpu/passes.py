@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 from shaderbuild.plugin import ColorTarget, ComputePass, Program, RenderPass, RunJob
 from shaderbuild_gpu.failures import Unsupported, check_limit
+from shaderbuild_gpu.pipelines import Pipelines
 from shaderbuild_gpu.usage import written_locations
 from shaderbuild_gpu.webgpu.binding import Bindings
 from shaderbuild_gpu.webgpu.directives import without_refused_directives
@@ -46,18 +48,19 @@ def check_features(name: str, gpu: Any, job: RunJob) -> None:
 class Recorder:
     """`name` is "wgpu" or "Dawn"."""
 
-    def __init__(self, name: str, gpu: Any, resources: Resources) -> None:
+    def __init__(self, name: str, gpu: Any, resources: Resources, pipelines: Pipelines) -> None:
         self._name, self._gpu, self._resources = name, gpu, resources
+        self._kept = partial(pipelines.get, resources.job)
         self._objects = resources.objects
         self._modules: dict[str, Any] = {}
         self.encoder = gpu.create_command_encoder()
 
     def compute(self, step: ComputePass) -> None:
-        stage = self._stage(step.program)
         limit = self._gpu.limits["max-compute-workgroups-per-dimension"]
         check_limit("the dispatch", max(step.workgroups), limit)
         bindings = Bindings(self._gpu, self._resources, step)
-        pipeline = self._gpu.create_compute_pipeline(layout=bindings.layout, compute=stage)
+        create = partial(self._gpu.create_compute_pipeline, layout=bindings.layout)
+        pipeline = self._kept(step, lambda: create(compute=self._stage(step.program)))
         commands = self.encoder.begin_compute_pass()
         commands.set_pipeline(pipeline)
         bindings.set(commands)
@@ -69,10 +72,8 @@ class Recorder:
         colors = [by_location.get(n) for n in range(max(by_location, default=-1) + 1)]
         if None in colors or (colors and not step.fragment):
             raise Unsupported("the runner needs a fragment shader, and targets with no gaps")
-        vertex = self._stage(step.vertex)
-        fragment = step.fragment and self._stage(step.fragment)
         bindings = Bindings(self._gpu, self._resources, step)
-        pipeline = self._pipeline(step, bindings.layout, vertex, fragment)
+        pipeline = self._kept(step, lambda: self._pipeline(step, bindings.layout))
         depth = step.depth and depth_attachment(self._view(step.depth.texture), step.depth.clear)
         commands = self.encoder.begin_render_pass(
             color_attachments=[self._attachment(color) for color in colors if color],
@@ -90,9 +91,9 @@ class Recorder:
             commands.draw(step.count, step.instances, step.first, step.first_instance)
         commands.end()
 
-    def _pipeline(
-        self, step: RenderPass, layout: Any, vertex: dict[str, Any], fragment: Any
-    ) -> Any:
+    def _pipeline(self, step: RenderPass, layout: Any) -> Any:
+        vertex = self._stage(step.vertex)
+        fragment: Any = step.fragment and self._stage(step.fragment)
         buffers = [
             {
                 "array_stride": stride,

@@ -12,6 +12,7 @@ from shaderbuild import ToolError
 from shaderbuild.plugin import ComputePass, Device, OpenRunner, RunJob, RunnerRequest, RunResult
 from shaderbuild_gpu.drivers import no_device, same_device
 from shaderbuild_gpu.failures import Refused, Unsupported
+from shaderbuild_gpu.pipelines import Pipelines
 from shaderbuild_gpu.webgpu.faults import caveats
 from shaderbuild_gpu.webgpu.passes import WANTED_FEATURES, Recorder, check_features
 from shaderbuild_gpu.webgpu.resources import Resources
@@ -50,7 +51,7 @@ def open_runner(package: str, request: RunnerRequest) -> OpenRunner:
     for device, adapter in sorted(adapters, key=lambda each: ranks.index(each[0].kind)):
         if request.device is None or same_device(device, request.device):
             gpu = adapter.request_device_sync(required_features=WANTED_FEATURES & adapter.features)
-            return OpenRunner(device, partial(_run, name, gpu, extras, api.GPUError))
+            return OpenRunner(device, partial(_run, name, gpu, extras, api.GPUError, Pipelines()))
     if request.device:
         raise ToolError(f"{name} cannot use the device {request.device}")
     raise no_device(f"{name} finds none")
@@ -67,12 +68,15 @@ def _describe(adapter: Any) -> Device:
     )
 
 
-def _run(name: str, gpu: Any, extras: Any, gpu_error: type[Exception], job: RunJob) -> RunResult:
+def _run(
+    name: str, gpu: Any, extras: Any, gpu_error: type[Exception], pipelines: Pipelines, job: RunJob
+) -> RunResult:
+    pipelines.trim()
     resources = Resources(gpu, extras, job)
     try:
         resources.create()
         check_features(name, gpu, job)
-        recorder = Recorder(name, gpu, resources)
+        recorder = Recorder(name, gpu, resources, pipelines)
         for step in job.passes:
             if isinstance(step, ComputePass):
                 recorder.compute(step)
