@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,8 @@ Supply = tuple[Attribute, str, int]
 """An attribute, its key in the test, and how many values it has."""
 
 _STRIDE_LIMIT = 2048
+_BUFFER_LIMIT = 8
+"""WebGPU promises no more vertex buffers."""
 
 
 def read_attributes(table: Table, vertex: Program, resources: Resources) -> list[Supply]:
@@ -44,6 +47,23 @@ def read_attributes(table: Table, vertex: Program, resources: Resources) -> list
         if VERTEX_FORMATS[attribute.format].scalar[0] != input["type"]["scalar"][0]:
             raise own.error("", f"expected {input['type']['name']}, but got {attribute.format}")
         supplies.append((attribute, given.key(name), count))
+    return _interleaved(supplies, resources) if len(supplies) > _BUFFER_LIMIT else supplies
+
+
+def _interleaved(supplies: list[Supply], resources: Resources) -> list[Supply]:
+    """Put the given values that advance together in one buffer."""
+    groups: dict[tuple[bool, int], list[int]] = {}
+    for index, (attribute, _, count) in enumerate(supplies):
+        if attribute.buffer not in resources.layouts:
+            groups.setdefault((attribute.per_instance, count), []).append(index)
+    for (_, count), indices in groups.items():
+        buffers: list[Any] = [resources.made[supplies[index][0].buffer] for index in indices]
+        rows = np.hstack([np.frombuffer(e.data, np.uint8).reshape(count, -1) for e in buffers])
+        name, offset = resources.add("vertices", Buffer(rows.tobytes())), 0
+        for index in indices:
+            own, key, _ = supplies[index]
+            moved = replace(own, buffer=name, stride=rows.shape[1], offset=offset)
+            supplies[index], offset = (moved, key, count), offset + own.stride
     return supplies
 
 

@@ -243,3 +243,16 @@ def test_pixel_local_storage_sees_overlapping_triangles_in_order(format):
         "expect": {"tile.digits": [123, 13], "tile.debt": [-6, -4], "tile.half": [1, 2]},
     }
     check_everywhere(source, keys, format=format, unable=["wgpu", "dawn"])
+
+
+def test_a_vertex_shader_may_have_more_inputs_than_there_are_vertex_buffers():
+    inputs = "".join(f"@location({n}) a{n}: f32, " for n in range(1, 12))
+    source = f"""struct Out {{ @builtin(position) at: vec4f, @location(0) sum: f32 }}
+        @vertex fn vs(@location(0) at: vec2f, {inputs}) -> Out {{
+            return Out(vec4f(at, 0, 1), {" + ".join(f"a{n} * {n}" for n in range(1, 12))});
+        }}
+        @fragment fn fs(@location(0) sum: f32) -> @location(0) f32 {{ return sum; }}"""
+    vertices = {"at": [[-1, -1], [3, -1], [-1, 3]], **{f"a{n}": [n] * 3 for n in range(1, 11)}}
+    check_everywhere(
+        source, {"vertices": vertices, "instances": {"a11": [11]}, "expect": {"color": 506}}
+    )
