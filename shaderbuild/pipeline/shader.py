@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Callable, Mapping
+from copy import copy
 from dataclasses import replace
 from typing import Any
 
@@ -241,6 +242,16 @@ class Shader:
             unwatched(module.sources),
             printed.origins,
         )
+
+    def _copy(self, entry_point: str) -> tuple[Shader, ir.Module]:
+        """A shader of one entry point, and its own IR, for the test stage to instrument."""
+        whole, made = self._module_of(entry_point), copy(self)
+        with tuned_interpreter():
+            module = ir.clone(ir.extract(whole, entry_point))
+        module.overrides = whole.overrides.copy()
+        made._handed, made._module = None, module
+        made.entry_points = {entry_point: self.entry_points[entry_point]}
+        return made, module
 
     def _module_of(self, entry_point: str) -> ir.Module:
         return self._handed.read(entry_point)[1] if self._handed else self._module

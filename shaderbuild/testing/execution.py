@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
@@ -36,14 +36,14 @@ class Executor:
         self._every_target, self._timeout = every_target, timeout
         self._skip_refusals = skip_refusals
 
-    def execute(self, scenario: Scenario) -> list[Run]:
+    def execute(self, scenario: Scenario, *, without: Collection[str] = ()) -> list[Run]:
         """Run a scenario on each reference and each target, and compare nothing."""
         host, stages = self._workshop.host, scenario.stages
         languages = {host.front_end_for(stage.source.path).name for stage in stages}
         waiting = [
             self._threads.submit(self._run_reference, runner, scenario)
             for runner in self._runners.references
-            if languages == {runner.format}
+            if languages == {runner.format} and runner.name not in without
         ]
         formats = {self._workshop.own_format(stage) for stage in stages}
         own = [

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 from shaderbuild.builder.config import Config, Target
 from shaderbuild.builder.globs import relative
@@ -24,6 +25,7 @@ from shaderbuild.testing.processes import CompilerProcess
 from shaderbuild.testing.scenario import Handwritten, SourceFile, Stage
 
 _CACHED_SHADERS = 64
+_Made = TypeVar("_Made")
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ class Workshop:
         self._observed = Observed()
         self._tools = config.tools if config else {}
         self._shaders: dict[tuple[SourceFile, str], tuple[Shader, dict[Path, str]]] = {}
+        self._made: WeakKeyDictionary[Shader, dict[str, Any]] = WeakKeyDictionary()
         self._targets: list[tuple[Target, Route]] = []
         for target in targets:
             try:
@@ -157,9 +160,12 @@ class Workshop:
     def reference_program(self, stage: Stage, route: Route) -> Program:
         """The source as it was written, with its imports in it. Raises ShaderError."""
         shader = self.shader(stage.source, route)
-        reflection = flattened(shader.reflect(stage.entry_point, stage.overrides))
+        name, overrides = stage.entry_point, stage.overrides
+        reflection = self._once(
+            shader, ("reflect", name, overrides), lambda: flattened(shader.reflect(name, overrides))
+        )
         return Program(
-            code=shader.as_written(stage.entry_point),
+            code=self._once(shader, ("as written", name), lambda: shader.as_written(name)),
             function=stage.entry_point,
             reflection=reflection,
             overrides=stage.overrides,
@@ -198,7 +204,17 @@ class Workshop:
     def translate(self, stage: Stage, way: Way) -> Translation:
         """Raises ShaderError."""
         shader = self.shader(stage.source, way.route)
-        return shader.translate(way.route, stage.entry_point, stage.overrides)
+        route, given = way.route, (stage.entry_point, stage.overrides)
+        key = (route.format, route.options, [each.name for each in route.transforms], given)
+        return self._once(shader, key, lambda: shader.translate(route, *given))
+
+    def _once(self, shader: Shader, key: object, make: Callable[[], _Made]) -> _Made:
+        """Tests of one shader, and the trials of `--auto`, share what is made of it."""
+        made, text = self._made.setdefault(shader, {}), repr(key)
+        if text not in made:
+            made[text] = make()
+        found: _Made = made[text]
+        return found
 
     def program(self, translation: Translation, way: Way, written: Handwritten | None) -> Program:
         """Compile generated code, or `written` in its place. Raises ShaderError."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -13,7 +13,7 @@ from shaderbuild import __version__
 from shaderbuild.builder.config import Config, Target
 from shaderbuild.errors import ShaderError, UsageError
 from shaderbuild.pipeline.host import Host
-from shaderbuild.plugin import Buffer, Device, Texture
+from shaderbuild.plugin import Buffer, Device, RunJob, Runner, RunResult, Texture
 from shaderbuild.testing.execution import Executor
 from shaderbuild.testing.goldens import update_goldens
 from shaderbuild.testing.processes import CompilerProcess
@@ -121,9 +121,18 @@ class Session:
             files=preparation.files | self.workshop.imported,
         )
 
-    def execute(self, scenario: Scenario) -> list[Run]:
-        """Run a scenario on each reference and each target, and compare nothing."""
-        return self._executor.execute(scenario)
+    def execute(self, scenario: Scenario, *, without: Collection[str] = ()) -> list[Run]:
+        """Run a scenario on each reference and each target, and compare nothing.
+
+        `without` names reference runners to leave out.
+        """
+        return self._executor.execute(scenario, without=without)
+
+    def run_job(self, runner: Runner, job: RunJob) -> RunResult:
+        """Run programs that are no target's, such as an instrumented shader."""
+        if problem := self._runners.problem_with(runner):
+            return RunResult("unsupported", problem)
+        return self._runners.run(runner.name, job, self._settings.timeout)
 
     @property
     def other_devices(self) -> dict[str, Device]:
