@@ -13,6 +13,7 @@ from shaderbuild_compilers.dxc.container import resource_table, with_hash
 from shaderbuild_compilers.dxc.executable import Executable
 from shaderbuild_compilers.dxc.library import Library
 from shaderbuild_compilers.dxc.messages import parse_messages
+from shaderbuild_compilers.dxc.retries import with_retries
 from shaderbuild_compilers.dxc.search import search
 from shaderbuild_compilers.libraries import is_library
 
@@ -24,7 +25,8 @@ def open_compiler(format: str, configured: str | None) -> Callable[[CompileJob],
     path, status = search(configured)
     if path is None:
         raise ToolError(f"{status.detail}; {status.fix}")
-    return partial(_compile, Library(path) if is_library(path) else Executable(path), format)
+    dxc = Library(path) if is_library(path) else Executable(path)
+    return partial(with_retries, partial(_compile, dxc, format))
 
 
 def _compile(dxc: Library | Executable, format: str, job: CompileJob) -> Compiled:

@@ -118,5 +118,6 @@ PREFIXES: Final = (
     "RAY_FLAG",
     "RAYTRACING_PIPELINE_FLAG",
     "STATE_OBJECT_FLAG",
+    "shaderbuild_rounds",
 )
-"""The starts of macros, and of DXC's flags."""
+"""The starts of macros, of DXC's flags, and of the counter that an endless loop may get."""

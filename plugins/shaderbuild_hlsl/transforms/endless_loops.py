@@ -1,4 +1,4 @@
-"""Give a way out to each loop whose tests never change, and refuse one that has none at all.
+"""Give a way out to each loop whose tests never change, or that has none at all.
 
 Such a loop ends in its first round or never, which WGSL accepts: it may well not be reached. Once
 DXC has folded the tests, its validator refuses a loop with no exit.
@@ -6,7 +6,8 @@ DXC has folded the tests, its validator refuses a loop with no exit.
     while flag { ... }   ->   var rounds = 0u
                               while flag { rounds++;  if rounds == 0u { break }  ... }
 
-Nor does a comparison change that holds for every unsigned value, such as `i >= 0u`.
+Nor does a comparison change that holds for every unsigned value, such as `i >= 0u`. A loop that
+only DXC's optimiser finds to be endless is left to the compiler's plugin, which tries again.
 """
 
 from __future__ import annotations
@@ -17,18 +18,15 @@ from shaderbuild.plugin import Context
 
 def run(module: ir.Module, context: Context) -> None:
     for function in module.functions:
-        _visit(module, function.body)
+        _visit(function.body)
 
 
-def _visit(module: ir.Module, body: list[ir.Stmt]) -> None:
+def _visit(body: list[ir.Stmt]) -> None:
     for index in range(len(body) - 1, -1, -1):
         statement = body[index]
         if isinstance(statement, ir.Bind) or isinstance(statement, ir.Store):
             continue
         if isinstance(statement, ir.Loop) and _may_be_endless(statement):
-            if not statement.expressions() and not _leaves(statement.body, True, []):
-                message = "this loop has no way out, and DXC refuses a loop that never ends"
-                raise module.error(message, statement.pos)
             before, inside = ir.Writer([], statement.pos), ir.Writer([], statement.pos)
             rounds = before.var("rounds", ir.U32, 0)
             inside.store(rounds, ir.binary("+", ir.Load(rounds), 1))
@@ -36,7 +34,7 @@ def _visit(module: ir.Module, body: list[ir.Stmt]) -> None:
             statement.body[:0] = inside.body
             body[index:index] = before.body
         for block in statement.blocks():
-            _visit(module, block)
+            _visit(block)
 
 
 def _may_be_endless(loop: ir.Loop) -> bool:

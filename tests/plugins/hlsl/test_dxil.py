@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 import shaderbuild.testing
+from dxc import compile_hlsl, try_hlsl
 from dxil_machine import run_dxil
 from random_expressions import FLOATS, INPUTS
 from random_programs import random_program
@@ -57,13 +58,15 @@ def test_random_programs(seed):
     sizes = {each["name"]: each["type"]["size"] for each in made.reflection["bindings"]}
     buffers = {name: bytes(size) for name, size in sizes.items()}
     buffers |= {"inputs": packed(INPUTS), "floats": packed(FLOATS, "f")}
-    try:
-        results = run_dxil(made, buffers)
-    except AssertionError as error:
-        if "Loop must have break" in str(error):
-            pytest.xfail("it has an endless loop that is not reached, such as `while i >= i`")
-        raise
+    results = run_dxil(made, buffers)
     assert unpacked(results["result"]) == [program.trace], program.source
+
+
+def test_a_phi_of_handles_is_avoided_by_a_lower_optimization():
+    (made,) = translate(random_program(1236).source, "hlsl")
+    compiled = try_hlsl(made.code)
+    assert compiled.messages[-1].message.endswith("invalid at optimization = 3, so this has 2")
+    assert compiled.binary == compile_hlsl(made.code, optimization=2)
 
 
 def test_an_unguarded_division_is_noticed():
