@@ -45,7 +45,7 @@ _CALLS = {
     **dict.fromkeys(
         ["Dot2", "Dot3", "Dot4"], lambda *v: float(np.dot(v[: len(v) // 2], v[len(v) // 2 :]))
     ),
-    "Log": np.log2,
+    **{"Log": np.log2, "Sin": np.sin, "Cos": np.cos},
     "Rsqrt": lambda x: 1 / np.sqrt(x),
     "Frc": lambda x: x - np.floor(x),
     "Saturate": lambda x: min(max(x, 0), 1),
@@ -218,10 +218,10 @@ class _Thread:
         return self.values[text] if text[0] in "%@" else _constant(type, text)
 
     def typed(self, text):
-        if inner := re.search(r"getelementptr ?\((.*)\)$", text):
-            return self.element(inner[1])
-        if inner := re.search(r"bitcast \((.*) to \S+\)$", text):
-            return self.typed(inner[1])
+        if inner := re.search(r"(getelementptr|bitcast) ?\((.*)\)$", text):
+            if inner[1] == "bitcast":
+                return self.typed(inner[2].rpartition(" to ")[0])
+            return self.element(inner[2])
         return self.value(*text.rsplit(" ", 1))
 
     def element(self, text):

@@ -21,6 +21,7 @@ from shaderbuild_compilers.dxc.messages import placed_messages
 from shaderbuild_compilers.dxc.search import library_of, search
 from shaderbuild_compilers.dxil.reflection import reflect
 from shaderbuild_compilers.dxil.resources import UnknownResourceError
+from shaderbuild_compilers.sources import dxil_meaning
 from shaderbuild_compilers.sources.hlsl_entry_points import declared_entry_points
 from shaderbuild_compilers.sources.image_formats import guessed_formats
 from shaderbuild_compilers.sources.labels import relabel
@@ -33,7 +34,8 @@ _DXC_PREFIX = re.compile(r"^((in|out)\.var\.|type\.((Constant|Texture)Buffer\.)?
 _BLAMES_THE_MODEL = re.compile(
     r"shader ?model|\b[a-z]+[ _]6[._][0-9]|\bSM ?6|DescriptorHeap", re.IGNORECASE
 )
-_OVERLAP = re.compile(r"generated SPIR-V is invalid: .* overlaps previous member")
+_INVALID = "generated SPIR-V is invalid"
+_OVERLAP = re.compile(f"{_INVALID}: .* overlaps previous member")
 _NO_ENTRY_POINT = (
     'it has no entry point, so nothing is built; mark one with [shader("pixel")] or the like, '
     'or set the source option entry_points = { main = "fragment" }'
@@ -206,16 +208,32 @@ class _Unit:
         arguments = self.arguments(name, "spirv", self._code(expanded))
         again = arguments if expanded.code == self.expanded[name, "spirv"].code else None
         arguments = [*arguments, "-fspv-debug=line"]
+        code = self._code(expanded)
         try:
             binary, said = self._run(expanded, arguments, again)
+            binary = self._with_dxil_meaning(code, arguments) or binary
         except ShaderError as error:
-            # D3D packs a member into the last register of a `row_major` matrix. The offsets are
-            # right, but the validator takes that register for full.
-            if not _OVERLAP.search(error.diagnostics[0].message):
+            cause = error.diagnostics[0].message
+            if _OVERLAP.search(cause):
+                # D3D packs a member into the last register of a `row_major` matrix. The offsets
+                # are right, but the validator takes that register for full.
+                arguments.append("-Vd")
+                binary, said = self._run(expanded, arguments, None)
+                binary = self._with_dxil_meaning(code, arguments) or binary
+            elif _INVALID in cause and (valid := self._with_dxil_meaning(code, arguments)):
+                binary, said = valid, expanded.said  # DXC's own `sincos` cannot write a swizzle.
+            else:
                 raise
-            binary, said = self._run(expanded, [*arguments, "-Vd"], None)
+        binary = dxil_meaning.with_unordered_inequality(binary, code)
         rename = partial(_DXC_PREFIX.sub, "")
         return Handed(relabel(binary, self._texts, {}, rename), said)
+
+    def _with_dxil_meaning(self, code: str, arguments: list[str]) -> bytes | None:
+        """A compilation of its own, so that the messages stay those of the code as it is."""
+        prelude, flags = dxil_meaning.prelude_for(code), dxil_meaning.flags_for(code)
+        if not prelude and not flags:
+            return None
+        return _opened(self._tool).run((prelude + code).encode(), [*arguments, *flags])[0]
 
     def _run(
         self, expanded: _Expanded, arguments: list[str], again: list[str] | None
