@@ -8,7 +8,7 @@ from typing import Final, final
 from shaderbuild import ir
 from shaderbuild_hlsl.printer.lines import Lines
 from shaderbuild_hlsl.printer.literals import literal
-from shaderbuild_hlsl.printer.types import Types
+from shaderbuild_hlsl.printer.types import Types, is_spelt_as_element
 from shaderbuild_hlsl.spellings import NUMERIC, SPELLINGS
 
 _PRODUCT: Final = 1
@@ -69,6 +69,8 @@ class Expressions:
             return self._builtin(node)
         if isinstance(node, ir.Index):
             index = node.index
+            if is_spelt_as_element(ir.store_of(node.base.type)):
+                return self._base(node.base)
             if isinstance(index, ir.Constant) and not index.name:
                 return f"{self._base(node.base)}[{index.value}]"
             return f"{self._base(node.base)}[{self.text(index)}]"

@@ -11,7 +11,7 @@ from shaderbuild_hlsl.printer.expressions import Expressions
 from shaderbuild_hlsl.printer.lines import Lines, with_line_directives
 from shaderbuild_hlsl.printer.semantics import Semantics
 from shaderbuild_hlsl.printer.statements import Statements
-from shaderbuild_hlsl.printer.types import Types, outer_wish
+from shaderbuild_hlsl.printer.types import Types, matrix_order, outer_wish
 
 _IMAGE_FORMATS: Final = {
     "rgb10a2unorm": "rgb10a2",
@@ -71,9 +71,6 @@ class _Printer:
             self.function(function)
 
         lines = Lines()
-        if any(variable.notes.get("typed") for variable in module.variables):
-            # An HLSL row is a WGSL column, and WGSL keeps a column together in memory.
-            lines.add("#pragma pack_matrix(row_major)")
         for declaration in self.declarations:
             lines.add(declaration)
         for section in (self.types.lines, self.expressions.constants, self.out):
@@ -150,7 +147,8 @@ class _Printer:
             self.out.blank()
             return
         self.out.add(self.placed(variable, f"cbuffer {name}") + " {", variable.pos)
-        self.out.add(f"    {self.types.declaration(variable.store, name)};", variable.pos)
+        order = matrix_order(variable.store) if variable.notes.get("typed") else ""
+        self.out.add(f"    {order}{self.types.declaration(variable.store, name)};", variable.pos)
         self.out.add("};")
         self.out.blank()
 

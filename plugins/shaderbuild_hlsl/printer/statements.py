@@ -65,7 +65,11 @@ class Statements:
         expressions = self._expressions
         if isinstance(statement, ir.Bind):
             value = expressions.text(statement.value)
-            return f"const {self._declaration(statement.let, statement.let.type)} = {value}"
+            # In the initializer list of a `const`, DXC's DXIL path replaces a variable by its own
+            # initializer, whatever was stored in it since.
+            is_list = value.startswith("{") and not isinstance(statement.value, ir.Constant)
+            declaration = self._declaration(statement.let, statement.let.type)
+            return f"{'' if is_list else 'const '}{declaration} = {value}"
         if isinstance(statement, ir.Store):
             return self._store(statement)
         if isinstance(statement, ir.Declare):

@@ -20,6 +20,33 @@ def outer_wish(name: str) -> str:
     return name + "_1" if name in reserved.INTRINSICS else name
 
 
+def matrix_order(type: ir.Type) -> str:
+    """The qualifier of a typed cbuffer's member. An HLSL row is a WGSL column, which lies together.
+
+    `#pragma pack_matrix` would also reach `groupshared` matrices, and DXC's DXIL path subscripts
+    those as if they were column-major.
+    """
+    return "row_major " if isinstance(ir.innermost(type), ir.Matrix) else ""
+
+
+def is_spelt_as_element(type: ir.Type) -> bool:
+    """Whether it is an array of one struct with a matrix in it, which is declared as that struct.
+
+    DXC's DXIL path tells a copy of an element from one of the array by its size. Where the two are
+    equal it takes one for the other, and crashes on the matrix.
+    """
+    if not isinstance(type, ir.Array) or type.count != 1 or type.length is not None:
+        return False
+    return isinstance(ir.innermost(type), ir.Struct) and _holds_matrix(type)
+
+
+def _holds_matrix(type: ir.Type) -> bool:
+    type = ir.innermost(type)
+    if isinstance(type, ir.Struct):
+        return any(_holds_matrix(member.type) for member in type.members)
+    return isinstance(type, ir.Matrix)
+
+
 @final
 class Types:
     def __init__(self, namer: ir.Namer, semantics: Semantics, context: Context) -> None:
@@ -42,13 +69,13 @@ class Types:
 
     def declaration(self, type: ir.Type, name: str) -> str:
         while isinstance(type, ir.Array):
-            name += self._length(type)
+            name += "" if is_spelt_as_element(type) else self._length(type)
             type = type.element
         return f"{self.name(type)} {name}"
 
     def result(self, type: ir.Type) -> str:
         """A function can return an array only by a typedef."""
-        if not isinstance(type, ir.Array):
+        if not isinstance(type, ir.Array) or not self.name(type).endswith("]"):
             return self.name(type)
         if type not in self._typedefs:
             wish = self.name(type).replace("][", "x").replace("[", "_array").rstrip("]")
@@ -106,7 +133,8 @@ class Types:
         names = self._members[struct] = [namer.fresh(member.name) for member in struct.members]
         self.lines.add(f"struct {name} {{", struct.pos)
         for index, member in enumerate(struct.members):
-            text = self.declaration(member.type, names[index])
+            order = matrix_order(member.type) if "typed" in member.marks else ""
+            text = order + self.declaration(member.type, names[index])
             self.lines.add(f"    {self._semantics.decorate(struct, member, text)};", member.pos)
         self.lines.add("};")
         self.lines.blank()

@@ -8,6 +8,8 @@ padded to whole registers, and each gap is filled:
     array<vec3f, 4>                          ->   array<struct { value: vec3f, pad_at_12: u32 }, 4>
     mat3x3f                                  ->   mat3x4f
 
+Only these matrices are `row_major`, so a struct that holds one is never the author's own.
+
 Loading a whole value of such a type strips the padding again. A buffer stays raw if padding cannot
 give it WGSL's layout: if it has a scalar that is not 32 bits wide, a matrix with two rows, or a
 struct, an array or a stride that is not on a multiple of 16 bytes. So does an array of buffers.
@@ -44,6 +46,10 @@ def _size(type: ir.Type) -> int:
     return type.size if type.width else ir.round_up(type.size, REGISTER)
 
 
+def _marks(type: ir.Type) -> dict[str, int]:
+    return {"typed": 1} if isinstance(ir.innermost(type), ir.Matrix) else {}
+
+
 @final
 class _Padding(Lowering):
     def __init__(self, module: ir.Module) -> None:
@@ -74,7 +80,7 @@ class _Padding(Lowering):
         if _size(element) < type.stride or is_nested:
             key = (element, type.stride)
             if key not in self.wrappers:
-                members = [ir.Member("value", element, offset=0)]
+                members = [ir.Member("value", element, offset=0, marks=_marks(element))]
                 _fill(members, _size(element), type.stride)
                 self.wrappers[key] = ir.Struct(short_name(type.element) + "_element", members)
             element = self.wrappers[key]
@@ -97,8 +103,9 @@ class _Padding(Lowering):
                 return None
             _fill(members, end, offset)
             indices.append(len(members))
-            members.append(ir.Member(member.name, type, offset=offset, pos=member.pos))
-            end, is_same = offset + _size(type), is_same and type is member.type
+            marks = _marks(type)
+            members.append(ir.Member(member.name, type, offset=offset, pos=member.pos, marks=marks))
+            end, is_same = offset + _size(type), is_same and type is member.type and not marks
         _fill(members, end, ir.round_up(struct.size, REGISTER))
         self.indices[struct] = indices
         if is_same and len(members) == len(indices):
@@ -108,7 +115,8 @@ class _Padding(Lowering):
     def enter(self, node: ir.Expr) -> ir.Expr | None:
         if isinstance(node, ir.Load) and is_in("uniform", node.place):
             if ir.root_of(node.place) in self.buffers:
-                return self._stripped(ir.Load(self._place(node.place), node.pos), node.type)
+                padded = ir.Load(self._place(node.place), node.pos)
+                return self._stripped(self.out, padded, node.type)
         return None
 
     def _place(self, place: ir.Expr) -> ir.Expr:
@@ -126,26 +134,29 @@ class _Padding(Lowering):
         is_wrapped = isinstance(type, ir.Struct) and type in self.wrappers.values()
         return ir.Field(element, 0) if is_wrapped else element
 
-    def _stripped(self, value: ir.Expr, type: ir.Type) -> ir.Expr:
+    def _stripped(self, out: ir.Writer, value: ir.Expr, type: ir.Type) -> ir.Expr:
+        if isinstance(value.type, ir.Array) and isinstance(value.type.element, ir.Matrix):
+            # One at a time, since DXC does not reorder them in every copy of a whole array.
+            return self._copy(out, value, type)
         if value.type is type:
             return value
         if type.width:
             return ir.Swizzle(value, "xyz")
         name = "unpadded_" + short_name(type)
         return self.call(
-            name, {"padded": value}, lambda out, given: self._copy(out, given[0], type), -1, type
+            name, {"padded": value}, lambda body, given: self._copy(body, given[0], type), -1, type
         )
 
     def _copy(self, out: ir.Writer, padded: ir.Expr, type: ir.Type) -> ir.Expr:
         value = out.var("value", type)
         if isinstance(type, ir.Array):
             index, body = out.for_range(0, type.count)
-            element = self._stripped(self._element(padded, index), type.element)
+            element = self._stripped(body, self._element(padded, index), type.element)
             body.store(ir.Index(value, index), element)
         else:
             indices = self.indices.get(type) or list(range(ir.count_of(type)))
             for number, source in enumerate(indices):
-                part = self._stripped(ir.part(padded, source), ir.part_of(type, number))
+                part = self._stripped(out, ir.part(padded, source), ir.part_of(type, number))
                 out.store(ir.part(value, number), part)
         return ir.Load(value)
 
