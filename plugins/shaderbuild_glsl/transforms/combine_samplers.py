@@ -63,7 +63,14 @@ class _Combiner(Pass):
             self.run()
 
     def enter(self, node: ir.Expr) -> ir.Expr | None:
-        if not isinstance(node, ir.Intrinsic) or node.name != "textureSize" or self.target.vulkan:
+        if not isinstance(node, ir.Intrinsic) or node.name != "textureSize":
+            return None
+        if self.target.vulkan:
+            # A `textureBuffer` can be fetched from without the extension, but not measured.
+            parts = node.arguments[0].operands() if _is_pair(node.arguments[0]) else []
+            own = ir.innermost(parts[0].type) if len(parts) == 1 else None
+            if isinstance(own, ir.Texture) and not own.combined:
+                self.require("samplerless", node)
             return None
         pair, rest = node.arguments[0], self.expressions(node.arguments[1:])
         # A sampler that takes no mipmaps may hide the sizes of other levels.
