@@ -3,13 +3,24 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Mapping
+from itertools import count, takewhile
+from typing import Any
 
 from shaderbuild.plugin import ComputePass, ExternalTexture, RenderPass, RunJob
 from shaderbuild_gpu.failures import Unsupported
 
 
+def bound_to(name: str, bindings: Mapping[str, str]) -> list[str]:
+    """The resource of a binding, or for an array that of each element."""
+    if name in bindings:
+        return [bindings[name]]
+    keys = takewhile(bindings.__contains__, (f"{name}[{index}]" for index in count()))
+    return [bindings[key] for key in keys]
+
+
 def texture_uses(job: RunJob) -> defaultdict[str, set[str]]:
-    """By resource: any of "sampled", "storage" and "target"."""
+    """By resource: any of "sampled", "storage", "input-attachment" and "target"."""
     uses = defaultdict[str, set[str]](set)
     for step in job.passes:
         if not isinstance(step, ComputePass | RenderPass):
@@ -17,10 +28,8 @@ def texture_uses(job: RunJob) -> defaultdict[str, set[str]]:
         for program in step.programs:
             for binding in program.reflection["bindings"]:
                 if binding["kind"].endswith("texture"):
-                    # HLSL reads a read-only storage texture as any other, through a `t` register.
-                    plain = binding.get("target", {}).get("class") == "t"
-                    storage = binding["kind"] == "storage_texture" and not plain
-                    uses[step.bindings[binding["name"]]].add("storage" if storage else "sampled")
+                    for name in bound_to(binding["name"], step.bindings):
+                        uses[name].add(_use(binding))
         if isinstance(step, RenderPass):
             for name in step.pixel_local.values():
                 uses[name].add("storage")
@@ -33,6 +42,14 @@ def texture_uses(job: RunJob) -> defaultdict[str, set[str]]:
         for plane in resource.planes if isinstance(resource, ExternalTexture) else ():
             uses[plane].add("sampled")
     return uses
+
+
+def _use(binding: Mapping[str, Any]) -> str:
+    if binding["kind"] == "subpass_texture":
+        return "input-attachment"
+    # HLSL reads a read-only storage texture as any other, through a `t` register.
+    plain = binding.get("target", {}).get("class") == "t"
+    return "storage" if binding["kind"] == "storage_texture" and not plain else "sampled"
 
 
 def written_locations(step: RenderPass) -> set[int]:

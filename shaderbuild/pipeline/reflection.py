@@ -28,7 +28,6 @@ _BUILTIN_FEATURES = {
     "subgroup_id": "subgroups",
     "num_subgroups": "subgroups",
 }
-_IO_FEATURES = {"blend_src": "dual_source_blending", "color": "framebuffer_fetch"}
 _PAYLOAD_SPACES = frozenset(
     """task_payload ray_payload incoming_ray_payload callable_data incoming_callable_data
     hit_attribute shader_record""".split()
@@ -92,7 +91,10 @@ def _features(module: ir.Module, interface: list[Json]) -> Iterator[str]:
     traits = ir.module_traits(module)
     yield from (name for name, bit in _TRAIT_FEATURES.items() if traits & bit)
     for value in interface:
-        yield from (feature for key, feature in _IO_FEATURES.items() if key in value)
+        if value.get("blend_src"):  # Outside WGSL, an ordinary output may state the index 0.
+            yield "dual_source_blending"
+        if "color" in value:
+            yield "framebuffer_fetch"
         if value.get("builtin") in _BUILTIN_FEATURES:
             yield _BUILTIN_FEATURES[value["builtin"]]
     if any(variable.space == "pixel_local" for variable in module.variables):

@@ -41,11 +41,12 @@ class Buffer:
 
 @dataclass(frozen=True, kw_only=True)
 class Texture:
-    """A texture of one of `TEXTURE_FORMATS`. `dimension` is "1d", "2d" or "3d".
+    """A texture of one of `TEXTURE_FORMATS`. `dimension` is "1d", "2d", "3d" or "buffer".
 
     `size` is the width, the height, and the depth or the number of layers. A cube is six layers.
     `levels` holds each mip level's first content, with no padding. A texture with several
-    `samples` has one level, starts as zeros whatever that holds, and cannot be read back.
+    `samples` has one level, starts as zeros whatever that holds, and cannot be read back. A texel
+    buffer has one level of one row.
     """
 
     format: str
@@ -108,7 +109,8 @@ Resource = Buffer | Texture | ExternalTexture | Sampler
 class ComputePass:
     """One dispatch. `bindings` maps each binding's name in the reflection to a job's resource.
 
-    A binding's type says how a texture is viewed. A storage texture sees the first level.
+    A binding's type says how a texture is viewed. A storage texture sees the first level. An array
+    of resources has an entry for each element instead: `NAME[0]`, `NAME[1]` and so on.
     """
 
     program: Program

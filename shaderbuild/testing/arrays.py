@@ -10,9 +10,24 @@ from numpy.typing import NDArray
 
 from shaderbuild.plugin import TEXTURE_FORMATS, Texture
 from shaderbuild.testing.comparison import BufferOutput
+from shaderbuild.testing.reading.elements import array_of, element_name, reach
 from shaderbuild.testing.scenario import Scenario
-from shaderbuild.testing.texels import decode
+from shaderbuild.testing.texels import decode, without_idle_axes
 from shaderbuild.testing.values import SCALARS, Layout, Type, is_scalar
+
+_EXTENTS = ("size", "picture_size")
+
+
+def output_arrays(scenario: Scenario, outputs: Mapping[str, bytes]) -> dict[str, Any]:
+    """By name. An array of resources is also a list, with None for what was not read back."""
+    arrays: dict[str, Any] = {
+        name: output_array(scenario, name, data) for name, data in outputs.items()
+    }
+    bound = {name for step in scenario.steps for name in step.reference.bindings.values()}
+    for array in sorted({array_of(name) for name in bound.intersection(outputs)} - arrays.keys()):
+        names = (element_name(array, index) for index in range(reach(array, bound)))
+        arrays[array] = [arrays.get(name) for name in names]
+    return arrays
 
 
 def output_array(scenario: Scenario, name: str, data: bytes) -> NDArray[Any]:
@@ -24,25 +39,31 @@ def output_array(scenario: Scenario, name: str, data: bytes) -> NDArray[Any]:
     if isinstance(resource, Texture):
         format = TEXTURE_FORMATS[resource.format]
         texels = decode(format, data, resource.size).astype(SCALARS[format.scalar].format)
-        return texels[0] if len(texels) == 1 else texels
+        return without_idle_axes(texels, resource)
     assert isinstance(output, BufferOutput)
     return _read(output.layout, output.layout.type, data, 0, (), ())
 
 
 def plain_keys(keys: Mapping[str, Any]) -> dict[str, Any]:
-    """A test's keys, in which only a whole resource's array of numbers stays a NumPy array."""
-    plain = {}
-    for key, value in keys.items():
-        if key in ("inputs", "expect") and isinstance(value, dict):
-            plain[key] = {
-                name: each
-                if isinstance(each, np.ndarray) and not each.dtype.names
-                else plain_value(each)
-                for name, each in value.items()
-            }
-        else:
-            plain[key] = plain_value(value)
-    return plain
+    """A test's keys, in which only the numbers of resources stay NumPy arrays."""
+    return {
+        key: _with_arrays(value) if key in ("inputs", "expect") else plain_value(value)
+        for key, value in keys.items()
+    }
+
+
+def _with_arrays(value: object, is_resource: bool = False) -> Any:
+    """An array may hold a texture's `values`, which as lists would be many times as large."""
+    if isinstance(value, np.ndarray) and value.ndim and not value.dtype.names:
+        return value
+    if isinstance(value, dict):
+        return {
+            key: plain_value(each) if is_resource and key in _EXTENTS else _with_arrays(each, True)
+            for key, each in value.items()
+        }
+    if isinstance(value, list | tuple):
+        return [_with_arrays(each, True) for each in value]
+    return plain_value(value)
 
 
 def plain_value(value: object) -> Any:

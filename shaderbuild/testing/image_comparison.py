@@ -82,7 +82,8 @@ class ImageOutput(Output):
         first = []
         for place in map(tuple, np.argwhere(wrong)[:KEPT_DIFFERENCES]):
             layer, y, x, channel = place
-            field = f"{self.name}[{x}, {y}{f', {layer}' * (texture.size[2] > 1)}]"
+            axes = 1 if texture.dimension == "buffer" else 2 + (texture.size[2] > 1)
+            field = f"{self.name}[{', '.join(map(str, (x, y, layer)[:axes]))}]"
             field += f".{'rgba'[channel]}" * (one.shape[-1] > 1)
             first.append(
                 Difference(field, self._format.scalar, one[place].item(), other[place].item())

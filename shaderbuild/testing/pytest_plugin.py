@@ -76,7 +76,7 @@ def run_shader(request: pytest.FixtureRequest) -> Callable[..., dict[str, Any]]:
     """
     from dataclasses import replace
 
-    from shaderbuild.testing.arrays import output_array, plain_keys
+    from shaderbuild.testing.arrays import output_arrays, plain_keys
     from shaderbuild.testing.reading.files import spec_from
 
     def run(shader: str | os.PathLike[str], **keys: Any) -> dict[str, Any]:
@@ -92,9 +92,7 @@ def run_shader(request: pytest.FixtureRequest) -> Callable[..., dict[str, Any]]:
         outcome = _session(request.config, request.path).run(replace(spec, prepare=prepare))
         _settle(request.node, outcome)
         first = next(run for run in outcome.runs if not run.reference and run.status == "done")
-        return {
-            name: output_array(scenarios[0], name, data) for name, data in first.outputs.items()
-        }
+        return output_arrays(scenarios[0], first.outputs)
 
     return run
 

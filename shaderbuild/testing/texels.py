@@ -80,6 +80,13 @@ def texels_of(texture: Texture) -> Texels:
     return decode(TEXTURE_FORMATS[texture.format], texture.levels[0], texture.size)
 
 
+def without_idle_axes(texels: Texels, texture: Texture) -> Texels:
+    """As users get them: no axis for a lone layer, and for a texel buffer a plain list."""
+    if texture.dimension == "buffer":
+        return texels[0, 0, :, 0] if texels.shape[-1] == 1 else texels[0, 0]
+    return texels[0] if len(texels) == 1 else texels
+
+
 def _order(format: Format) -> list[int]:
     """Swaps memory's order of channels with r, g, b, a, in either direction."""
     return [2, 1, 0, 3] if format.channels == "bgra" else list(range(len(format.channels)))

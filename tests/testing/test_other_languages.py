@@ -149,13 +149,7 @@ def test_auto_gives_a_multisampled_texture_a_format_that_webgpu_has(tmp_path):
 @pytest.mark.parametrize(
     ("declaration", "value", "reason"),
     [
-        ("(binding = 0) uniform sampler2D x[2]", "texture(x[1], vec2(0))", "an array of resources"),
-        ("(binding = 0) uniform samplerBuffer x", "texelFetch(x, 0)", "a texel buffer"),
-        (
-            "(binding = 0, input_attachment_index = 0) uniform subpassInput x",
-            "subpassLoad(x)",
-            "a subpass",
-        ),
+        ("(binding = 0) uniform sampler2DRect x", "texture(x, vec2(0))", "a rectangle texture"),
         ("(location = 0, component = 1) in float x", "vec4(x)", "shares its location"),
         ("(location = 0) flat in double x", "vec4(x)", "of type f64"),
     ],

@@ -21,6 +21,7 @@ from shaderbuild_gpu.external import expand_external
 from shaderbuild_gpu.failures import Unsupported, check_limit
 from shaderbuild_gpu.opengl.resources import REGISTER, Resources
 from shaderbuild_gpu.opengl.words import internal_format
+from shaderbuild_gpu.usage import bound_to
 
 Entry = Mapping[str, Any]
 
@@ -45,22 +46,41 @@ class Binder:
     def bind(self, program: Program) -> None:
         reflection, step = program.reflection, self._step
         for entry in reflection["bindings"]:
-            if entry["kind"].endswith("buffer"):
-                self._buffer(entry, step.bindings[entry["name"]])
-            elif entry["kind"] == "storage_texture" and "slot" in entry["target"]:
-                self._storage_image(entry, step.bindings[entry["name"]])
+            if entry["kind"] == "subpass_texture" and "target" not in entry:
+                raise Unsupported(
+                    f"the option 'subpass_colors' reads '{entry['name']}' from a colour target, "
+                    "which the OpenGL runner cannot fill with it"
+                )
+            for index, name in enumerate(bound_to(entry["name"], step.bindings)):
+                if entry["kind"].endswith("buffer"):
+                    self._buffer(self._element(entry, index), name)
+                elif entry["kind"] == "storage_texture" and "slot" in entry["target"]:
+                    self._storage_image(self._element(entry, index), name)
         for entry in reflection["hidden"]:
             self._bind_hidden(entry)
         for combined in reflection["combined_samplers"]:
             self._combined_sampler(combined)
+
+    def _element(self, entry: Entry, index: int) -> Entry:
+        """The elements of an array of resources have consecutive slots."""
+        if "count" not in entry:
+            return entry
+        if "slot" not in (target := entry["target"]):
+            raise Unsupported(f"the OpenGL runner has no array of plain uniforms: {entry['name']}")
+        own = {"name": f"{target['name']}[{index}]", "slot": target["slot"] + index}
+        return {**entry, "target": own}
 
     def _bind_hidden(self, entry: Entry) -> None:
         step, role = self._step, entry.get("role")
         if entry["kind"] == "uniform_buffer" and entry["name"] in self._hidden:
             self._buffer(entry, "", self._hidden[entry["name"]])
         elif role in ("levels", "samples"):
-            texture = self._resources.image(self._textures[entry["of"]]).texture
-            self._integer(entry, len(texture.levels) if role == "levels" else texture.samples)
+            names = bound_to(entry["of"], self._textures)
+            textures = [self._resources.image(name).texture for name in names]
+            counts = {len(each.levels) if role == "levels" else each.samples for each in textures}
+            if len(counts) > 1:
+                raise Unsupported(f"this GLSL has one count of {role} for all of '{entry['of']}'")
+            self._integer(entry, counts.pop())
         elif role == "first_instance" and isinstance(step, RenderPass):
             self._integer(entry, step.first_instance)
         elif role == "pixel_local" and isinstance(step, RenderPass):
@@ -106,12 +126,17 @@ class Binder:
         return bool(requirements["version"] >= (310 if requirements["es"] else 420))
 
     def _combined_sampler(self, combined: Entry) -> None:
-        resources, slot = self._resources, combined["slot"]
-        texture = self._textures[combined["texture"]]
-        name = combined["sampler"]
-        if combined["texture"] in self._carrying:
-            name = combined["texture"] + "_sampler"
-        sampler = name and resources.job.resources[self._step.bindings[name]]
+        own, sampler = combined["texture"], combined["sampler"]
+        is_array = own not in self._textures
+        for index, texture in enumerate(bound_to(own, self._textures)):
+            element, slot = f"[{index}]" * is_array, combined["slot"] + index
+            name = f"{own}_sampler{element}" if own in self._carrying else sampler
+            self._texture_unit(slot, texture, name and self._step.bindings[name])
+            self._point_at(combined["name"] + element, slot)
+
+    def _texture_unit(self, slot: int, texture: str, sampler_name: str | None) -> None:
+        resources = self._resources
+        sampler = sampler_name and resources.job.resources[sampler_name]
         self._claim(
             "texture unit", slot, (texture, sampler), GL.GL_MAX_COMBINED_TEXTURE_IMAGE_UNITS
         )
@@ -121,7 +146,6 @@ class Binder:
         GL.glBindSampler(
             slot, resources.sampler(sampler if isinstance(sampler, Sampler) else Sampler())
         )
-        self._point_at(combined["name"], slot)
 
     def _storage_image(self, entry: Entry, name: str, format: str = "") -> None:
         """With no `format`, the texture is seen in its own."""

@@ -14,6 +14,7 @@ from shaderbuild.plugin import TEXTURE_FORMATS, Buffer, ExternalTexture, RunJob,
 from shaderbuild_gpu.failures import Unsupported, check_limit
 from shaderbuild_gpu.opengl.context import Context
 from shaderbuild_gpu.opengl.words import component_type, constant, internal_format, pixel_format
+from shaderbuild_gpu.usage import bound_to
 
 REGISTER = 16
 """A uniform block's size is a multiple of this, so each buffer has room up to the next one."""
@@ -71,9 +72,12 @@ class Resources(ExitStack):
         """What a buffer holds now."""
         resource = self.job.resources[name]
         assert isinstance(resource, Buffer)
-        if name not in self._buffers:
-            return resource.data
-        point, size = GL.GL_COPY_READ_BUFFER, len(resource.data)
+        return (
+            self._read_buffer(name, len(resource.data)) if name in self._buffers else resource.data
+        )
+
+    def _read_buffer(self, name: str, size: int) -> bytes:
+        point = GL.GL_COPY_READ_BUFFER
         GL.glBindBuffer(point, self._buffers[name])
         data = ctypes.string_at(GL.glMapBufferRange(point, 0, size, GL.GL_MAP_READ_BIT), size)
         GL.glUnmapBuffer(point)
@@ -94,6 +98,8 @@ class Resources(ExitStack):
         if name not in self._images:
             texture = self.job.resources[name]
             assert isinstance(texture, Texture)
+            if texture.dimension == "buffer":
+                return self._images.setdefault(name, self._texel_buffer(name, texture))
             shape = "2d-multisampled" if texture.samples > 1 else self._shapes.get(name, "2d")
             if shape == "1d" and self.job.passes[0].programs[0].reflection["requirements"]["es"]:
                 shape = "2d"
@@ -125,6 +131,8 @@ class Resources(ExitStack):
         image = self.image(name)
         texture = image.texture
         format, (width, height, layers) = TEXTURE_FORMATS[texture.format], texture.size
+        if texture.dimension == "buffer":
+            return _in_order(texture, self._read_buffer(name, width * format.size))
         self.framebuffer()
         if format.channels == "d":
             if self.context.es:
@@ -157,7 +165,18 @@ class Resources(ExitStack):
         )
         return data.raw
 
-    def _new_image(self, texture: Texture, target: int) -> Image:
+    def _texel_buffer(self, name: str, texture: Texture) -> Image:
+        format, data = TEXTURE_FORMATS[texture.format], _in_order(texture, texture.levels[0])
+        if len(set(format.bits)) > 1 or format.encoding in ("snorm", "srgb"):
+            raise Unsupported(f"OpenGL has no texel buffer of {texture.format}")
+        limit = GL.glGetIntegerv(GL.GL_MAX_TEXTURE_BUFFER_SIZE)
+        check_limit("the length of a texel buffer", texture.size[0], int(limit))
+        image = self._bound_image(texture, GL.GL_TEXTURE_BUFFER)
+        buffer = self._buffers[name] = self.new_buffer(data)
+        GL.glTexBufferRange(image.target, internal_format(format), buffer, 0, len(data))
+        return image
+
+    def _bound_image(self, texture: Texture, target: int) -> Image:
         format = TEXTURE_FORMATS[texture.format]
         if (
             self.context.es
@@ -166,6 +185,16 @@ class Resources(ExitStack):
             and format.channels != "d"
         ):
             self.context.require("GL_EXT_texture_norm16")
+        image = Image(self.generate("Textures"), target, texture)
+        # Binding must not disturb a unit that a pass has already filled.
+        GL.glActiveTexture(
+            GL.GL_TEXTURE0 + int(GL.glGetIntegerv(GL.GL_MAX_COMBINED_TEXTURE_IMAGE_UNITS)) - 1
+        )
+        GL.glBindTexture(target, image.handle)
+        return image
+
+    def _new_image(self, texture: Texture, target: int) -> Image:
+        format = TEXTURE_FORMATS[texture.format]
         limit = GL.GL_MAX_3D_TEXTURE_SIZE if texture.dimension == "3d" else GL.GL_MAX_TEXTURE_SIZE
         check_limit("a texture's side", max(texture.size), int(GL.glGetIntegerv(limit)))
         if texture.dimension != "3d":
@@ -174,12 +203,7 @@ class Resources(ExitStack):
         if texture.samples > 1 and format.scalar != "f32":
             limit = GL.GL_MAX_INTEGER_SAMPLES
             check_limit("an integer's samples", texture.samples, int(GL.glGetIntegerv(limit)))
-        image = Image(self.generate("Textures"), target, texture)
-        # Binding must not disturb a unit that a pass has already filled.
-        GL.glActiveTexture(
-            GL.GL_TEXTURE0 + int(GL.glGetIntegerv(GL.GL_MAX_COMBINED_TEXTURE_IMAGE_UNITS)) - 1
-        )
-        GL.glBindTexture(target, image.handle)
+        image = self._bound_image(texture, target)
         stored, levels = internal_format(format), len(texture.levels)
         if texture.samples > 1:
             GL.glTexStorage2DMultisample(target, texture.samples, stored, *texture.size[:2], True)
@@ -251,8 +275,10 @@ def _shapes(job: RunJob) -> dict[str, str]:
     shapes: dict[str, str] = {}
     for step in job.passes:
         for binding in (each for p in step.programs for each in p.reflection["bindings"]):
-            name, type = step.bindings[binding["name"]], binding["type"]
-            if "dimension" in type and not isinstance(job.resources[name], ExternalTexture):
+            type = binding["type"]
+            for name in bound_to(binding["name"], step.bindings) if "dimension" in type else ():
+                if isinstance(job.resources[name], ExternalTexture):
+                    continue
                 shape = type["dimension"] + "-array" * type["arrayed"]
                 if shapes.setdefault(name, shape) != shape:
                     raise Unsupported(

@@ -2,39 +2,48 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import vulkan as vk
 
-from shaderbuild.plugin import TEXTURE_FORMATS, Pass, Program, RenderPass
+from shaderbuild.plugin import TEXTURE_FORMATS, Pass, Program, RenderPass, Texture
 from shaderbuild_gpu.external import expand_external
 from shaderbuild_gpu.failures import Refused, Unsupported, check_limit
+from shaderbuild_gpu.usage import bound_to
 from shaderbuild_gpu.vulkan import d3d12
-from shaderbuild_gpu.vulkan.images import GENERAL, Image
+from shaderbuild_gpu.vulkan.buffers import MappedBuffer, TexelBuffer
+from shaderbuild_gpu.vulkan.images import GENERAL
 from shaderbuild_gpu.vulkan.recording import Recording
 from shaderbuild_gpu.vulkan.spirv import Descriptor, ImageType, Module
-from shaderbuild_gpu.vulkan.words import format_of
+from shaderbuild_gpu.vulkan.words import constant, format_of
 
 Entry = Mapping[str, Any]
 
-_TYPES = {
-    "uniform_buffer": (vk.VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, "UniformBuffers"),
-    "storage_buffer": (vk.VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, "StorageBuffers"),
-    "texture": (vk.VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, "SampledImages"),
-    "storage_texture": (vk.VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, "StorageImages"),
-    "sampler": (vk.VK_DESCRIPTOR_TYPE_SAMPLER, "Samplers"),
-    "combined": (vk.VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, "Samplers"),
+_LIMITS = {
+    "uniform-buffer": ("uniform buffers",),
+    "storage-buffer": ("storage buffers",),
+    "sampled-image": ("sampled images",),
+    "storage-image": ("storage images",),
+    "uniform-texel-buffer": ("sampled images",),
+    "storage-texel-buffer": ("storage images",),
+    "input-attachment": ("input attachments",),
+    "sampler": ("samplers",),
+    "combined-image-sampler": ("sampled images", "samplers"),
 }
-"""By a descriptor's kind: its type, and the end of its limit's name."""
+"""By a descriptor's type, the limits of a stage that it counts against."""
 
 
 @dataclass(frozen=True)
 class _Slot:
-    kind: str
+    """`infos` has an item for each element, for the `member` of a VkWriteDescriptorSet."""
+
+    type: str
     stage: int
-    info: dict[str, Any]
+    member: str
+    infos: list[Any]
 
 
 class DescriptorSet:
@@ -48,25 +57,29 @@ class DescriptorSet:
         self._formats: dict[ImageType, set[str]] = {}
 
     def add(self, module: Module, program: Program, stage: int) -> None:
-        """Give each descriptor of a module its resource, and move it to its place in the set."""
-        kinds = [descriptor.kind for descriptor in module.descriptors]
-        kinds += ["sampler" for descriptor in module.descriptors if descriptor.combined]
-        for kind, (_, ending) in _TYPES.items():
-            limit = getattr(self._recording.gpu.limits, f"maxPerStageDescriptor{ending}")
-            check_limit(f"the number of {_words(kind)}s", kinds.count(kind), limit)
+        """Give each descriptor of a module its resources, and move it to its place in the set."""
         self._formats.clear()
+        counts = Counter[str]()
         for descriptor in module.descriptors:
-            entry = _find_entry(descriptor, program.reflection)
+            entry, type = _find_entry(descriptor, program.reflection), _type_of(descriptor)
             if descriptor.image:
-                info = self._image_info(program, descriptor, entry)
-            elif descriptor.kind == "sampler":
-                sampler = self._recording.samplers[self._step.bindings[entry["name"]]]
-                info = {"pImageInfo": [self._new("DescriptorImageInfo", sampler=sampler)]}
+                member = "pTexelBufferView" if type.endswith("buffer") else "pImageInfo"
+                infos = self._images(program, descriptor, entry)
+            elif type == "sampler":
+                member, infos = "pImageInfo", self._samplers(entry["name"])
             else:
-                info = self._buffer_info(program, descriptor, entry)
+                member, infos = "pBufferInfo", self._buffers(program, descriptor, entry)
+            if len(infos) < descriptor.count:
+                raise Refused(
+                    f"the code needs {descriptor.count} elements in '{descriptor.name}', "
+                    f"but the test has {len(infos)}"
+                )
             module.rebind(descriptor, len(self._slots))
-            kind = "combined" if descriptor.combined else descriptor.kind
-            self._slots.append(_Slot(kind, stage, info))
+            self._slots.append(_Slot(type, stage, member, infos))
+            counts.update(dict.fromkeys(_LIMITS[type], len(infos)))
+        for what, count in counts.items():
+            name = "maxPerStageDescriptor" + what.title().replace(" ", "")
+            check_limit(f"the number of {what}", count, getattr(self._recording.gpu.limits, name))
         if d3d12.follows_d3d12(program):
             d3d12.state_formats(module, self._formats)
 
@@ -77,16 +90,20 @@ class DescriptorSet:
             new(
                 "DescriptorSetLayoutBinding",
                 binding=index,
-                descriptorType=_TYPES[slot.kind][0],
-                descriptorCount=1,
+                descriptorType=constant("DESCRIPTOR_TYPE", slot.type),
+                descriptorCount=len(slot.infos),
                 stageFlags=slot.stage,
             )
             for index, slot in enumerate(self._slots)
         ]
         layout = scope.create("DescriptorSetLayout", pBindings=bindings or None)
         sizes = [
-            new("DescriptorPoolSize", type=type, descriptorCount=len(self._slots) + 1)
-            for type, _ in _TYPES.values()
+            new(
+                "DescriptorPoolSize",
+                type=constant("DESCRIPTOR_TYPE", type),
+                descriptorCount=1 + sum(len(s.infos) for s in self._slots if s.type == type),
+            )
+            for type in _LIMITS
         ]
         pool = scope.create("DescriptorPool", maxSets=1, pPoolSizes=sizes)
         info = new("DescriptorSetAllocateInfo", descriptorPool=pool, pSetLayouts=[layout])
@@ -96,9 +113,9 @@ class DescriptorSet:
                 "WriteDescriptorSet",
                 dstSet=descriptor_set,
                 dstBinding=index,
-                descriptorCount=1,
-                descriptorType=_TYPES[slot.kind][0],
-                **slot.info,
+                descriptorCount=len(slot.infos),
+                descriptorType=constant("DESCRIPTOR_TYPE", slot.type),
+                **{slot.member: slot.infos},
             )
             vk.vkUpdateDescriptorSets(gpu.handle, 1, [write], 0, None)
         return layout, descriptor_set
@@ -106,58 +123,96 @@ class DescriptorSet:
     def _new(self, struct: str, **members: Any) -> Any:
         return self._recording.scope.new(struct, **members)
 
-    def _buffer_info(
-        self, program: Program, descriptor: Descriptor, entry: Entry
-    ) -> dict[str, Any]:
-        gpu, name = self._recording.gpu, entry["name"]
+    def _samplers(self, name: str) -> list[Any]:
+        return [
+            self._new("DescriptorImageInfo", sampler=self._recording.samplers[each])
+            for each in bound_to(name, self._step.bindings)
+        ]
+
+    def _buffers(self, program: Program, descriptor: Descriptor, entry: Entry) -> list[Any]:
+        recording, name = self._recording, entry["name"]
         if entry in program.reflection["bindings"]:
-            buffer = self._recording.buffers[self._step.bindings[name]]
+            buffers = [recording.buffers[each] for each in bound_to(name, self._step.bindings)]
         elif name in self._hidden:
-            buffer = self._recording.constant_buffer(self._hidden[name])
+            buffers = [recording.constant_buffer(self._hidden[name])]
         else:
             raise Unsupported(f"the Vulkan runner cannot fill the hidden resource '{name}'")
+        return [self._buffer(descriptor, name, each) for each in buffers]
+
+    def _buffer(self, descriptor: Descriptor, name: str, buffer: MappedBuffer) -> Any:
+        limits = self._recording.gpu.limits
         if descriptor.kind == "uniform_buffer":
-            size, limit = buffer.padded_size, gpu.limits.maxUniformBufferRange
+            size, limit = buffer.padded_size, limits.maxUniformBufferRange
         else:
-            size, limit = buffer.size, gpu.limits.maxStorageBufferRange
+            size, limit = buffer.size, limits.maxStorageBufferRange
         check_limit(f"the size of '{name}'", size, limit)
-        return {
-            "pBufferInfo": [self._new("DescriptorBufferInfo", buffer=buffer.handle, range=size)]
-        }
+        return self._new("DescriptorBufferInfo", buffer=buffer.handle, range=size)
 
-    def _image_info(self, program: Program, descriptor: Descriptor, entry: Entry) -> dict[str, Any]:
-        step, declared = self._step, descriptor.image
-        assert declared
-        is_plane = entry["name"] in self._textures.keys() - step.bindings.keys()
+    def _images(self, program: Program, descriptor: Descriptor, entry: Entry) -> list[Any]:
+        step, name = self._step, entry["name"]
+        is_plane = name in self._textures.keys() - step.bindings.keys()
         if is_plane or entry in program.reflection["bindings"]:
-            image = self._recording.images[self._textures[entry["name"]]]
-            format = image.texture.format
+            infos = [self._image(descriptor, each) for each in bound_to(name, self._textures)]
         elif isinstance(step, RenderPass) and entry.get("member") in step.pixel_local:
-            image = self._recording.images[step.pixel_local[entry["member"]]]
-            format = entry["format"]
+            infos = [self._image(descriptor, step.pixel_local[entry["member"]], entry["format"])]
         else:
-            raise Unsupported(
-                f"the Vulkan runner cannot fill the hidden resource '{entry['name']}'"
-            )
-        _check_fit(descriptor, image, format)
-        storage = descriptor.kind == "storage_texture"
-        if storage:
-            self._formats.setdefault(declared, set()).add(format)
-        view = image.view(declared.shape, int(storage), format_of(TEXTURE_FORMATS[format]))
-        info = self._new("DescriptorImageInfo", imageView=view, imageLayout=GENERAL)
-        if descriptor.combined:
-            if f"{entry['name']}_sampler" not in step.bindings:
+            raise Unsupported(f"the Vulkan runner cannot fill the hidden resource '{name}'")
+        if _type_of(descriptor) == "combined-image-sampler":
+            samplers = self._samplers(f"{name}_sampler")
+            if len(samplers) < len(infos):
                 raise Refused(f"the code has a sampler in '{descriptor.name}', but the source none")
-            info.sampler = self._recording.samplers[step.bindings[f"{entry['name']}_sampler"]]
-        return {"pImageInfo": [info]}
+            for info, other in zip(infos, samplers, strict=False):
+                info.sampler = other.sampler
+        return infos
+
+    def _image(self, descriptor: Descriptor, name: str, format: str = "") -> Any:
+        """With no `format`, the texture is seen in its own."""
+        declared, texture = descriptor.image, self._recording.job.resources[name]
+        assert declared
+        assert isinstance(texture, Texture)
+        format = format or texture.format
+        _check_fit(descriptor, texture, format)
+        if descriptor.kind == "storage_texture":
+            self._formats.setdefault(declared, set()).add(format)
+        if isinstance(buffer := self._recording.buffers.get(name), TexelBuffer):
+            return buffer.view
+        shape, levels = declared.shape.replace("subpass", "2d"), int(descriptor.kind != "texture")
+        view = self._recording.images[name].view(shape, levels, format_of(TEXTURE_FORMATS[format]))
+        return self._new("DescriptorImageInfo", imageView=view, imageLayout=GENERAL)
 
 
-def _check_fit(descriptor: Descriptor, image: Image, format: str) -> None:
-    declared, texture = descriptor.image, image.texture
+def input_attachments(module: Module, program: Program, step: Pass) -> dict[int, str]:
+    """The texture that a fragment shader reads at each input attachment index."""
+    attached: dict[int, str] = {}
+    for descriptor in module.descriptors:
+        if descriptor.kind == "subpass_texture":
+            names = bound_to(_find_entry(descriptor, program.reflection)["name"], step.bindings)
+            for index, name in enumerate(names, descriptor.attachment):
+                if attached.setdefault(index, name) != name:
+                    both = f"'{attached[index]}' and '{name}'"
+                    raise Refused(f"{both} are both the input attachment {index}")
+    return attached
+
+
+def _type_of(descriptor: Descriptor) -> str:
+    """Its VkDescriptorType, as words."""
+    kind = descriptor.kind
+    if descriptor.image is None:
+        return kind.replace("_", "-")
+    if descriptor.image.shape == "buffer":
+        return "uniform-texel-buffer" if kind == "texture" else "storage-texel-buffer"
+    if kind == "texture":
+        return "combined-image-sampler" if descriptor.combined else "sampled-image"
+    return "storage-image" if kind == "storage_texture" else "input-attachment"
+
+
+def _check_fit(descriptor: Descriptor, texture: Texture, format: str) -> None:
+    declared = descriptor.image
     assert declared
-    dimension = declared.shape.removesuffix("-array")
+    dimension = declared.shape.removesuffix("-array").replace("subpass", "2d")
     if dimension == "cube":
-        fits = texture.size[0] == texture.size[1] and image.layers % 6 == 0
+        width, height, layers = texture.size
+        fits = texture.dimension == "2d" and width == height and layers % 6 == 0
     else:
         fits = dimension == texture.dimension
     if not fits or declared.multisampled != (texture.samples > 1):
@@ -182,7 +237,9 @@ def _find_entry(descriptor: Descriptor, reflection: Mapping[str, Any]) -> Entry:
     if len(fitting) == 1:
         found: Entry = fitting[0]
         return found
-    kind = {"other": "typed buffer or array"}.get(descriptor.kind, descriptor.kind)
+    kind = {"other": "resource"}.get(descriptor.kind, descriptor.kind)
+    if descriptor.image and descriptor.image.shape == "buffer":
+        kind = "typed buffer"
     offered = ", ".join(
         f"{_words(each['kind'])} '{each['name']}' at {_show(each['target'])}" for each in entries
     )
@@ -196,7 +253,7 @@ def _descriptor_kind(entry: Entry) -> str:
     kind: str = entry["kind"]
     if kind == "storage_texture":
         return "texture" if entry["target"].get("class") == "t" else kind
-    return kind if kind.endswith("buffer") else kind.rpartition("_")[2]
+    return kind if kind.endswith(("buffer", "subpass_texture")) else kind.rpartition("_")[2]
 
 
 def _place(entry: Entry) -> tuple[int, int] | None:

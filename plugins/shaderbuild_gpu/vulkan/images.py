@@ -32,6 +32,7 @@ class Image:
         self._is_depth = self._texel.channels == "d"
         self._aspect = constant("IMAGE_ASPECT", "depth-bit" if self._is_depth else "color-bit")
         self.layers = 1 if texture.dimension == "3d" else texture.size[2]
+        self._views: dict[tuple[str, int, int], Any] = {}
         self.handle = self._create(uses)
         needs = vk.vkGetImageMemoryRequirements(gpu.handle, self.handle)
         vk.vkBindImageMemory(gpu.handle, self.handle, gpu.allocate(scope, needs), 0)
@@ -40,13 +41,15 @@ class Image:
     def view(self, shape: str, levels: int = 0, format: int = 0) -> Any:
         """`shape` is a view dimension, such as "2d-array". With no `levels`, it sees them all."""
         layers = self.layers if shape.endswith("array") else 6 if shape == "cube" else 1
-        return self._scope.create(
-            "ImageView",
-            image=self.handle,
-            viewType=constant("IMAGE_VIEW_TYPE", shape),
-            format=format or self.format,
-            subresourceRange=self._range(levels or len(self.texture.levels), layers),
-        )
+        if (shape, levels, format) not in self._views:
+            self._views[shape, levels, format] = self._scope.create(
+                "ImageView",
+                image=self.handle,
+                viewType=constant("IMAGE_VIEW_TYPE", shape),
+                format=format or self.format,
+                subresourceRange=self._range(levels or len(self.texture.levels), layers),
+            )
+        return self._views[shape, levels, format]
 
     def copy_out(self) -> MappedBuffer:
         """A buffer that holds the first level once the commands have run."""

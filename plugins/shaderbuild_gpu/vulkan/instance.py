@@ -38,7 +38,6 @@ class Adapter:
     device: Device
     version: tuple[int, int]
     queue_family: int
-    subgroup_operations: int
     subgroup_sizes: range
     most_subgroups: int
 
@@ -130,8 +129,7 @@ def _describe(handle: Any) -> Adapter | None:
         return None
     new = Scope().new
     sizes = new("PhysicalDeviceSubgroupSizeControlProperties")
-    subgroups = new("PhysicalDeviceSubgroupProperties", pNext=sizes if version >= (1, 3) else None)
-    driver = new("PhysicalDeviceDriverProperties", pNext=subgroups)
+    driver = new("PhysicalDeviceDriverProperties", pNext=sizes if version >= (1, 3) else None)
     vk.vkGetPhysicalDeviceProperties2(handle, new("PhysicalDeviceProperties2", pNext=driver))
     device = Device(
         name=basic.deviceName,
@@ -146,7 +144,6 @@ def _describe(handle: Any) -> Adapter | None:
         device,
         min(version, (1, 3)),
         families[0],
-        subgroups.supportedOperations,
         range(sizes.minSubgroupSize, sizes.maxSubgroupSize + 1) if selectable else range(0),
         sizes.maxComputeWorkgroupSubgroups,
     )

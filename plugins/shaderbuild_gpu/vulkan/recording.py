@@ -9,7 +9,7 @@ import vulkan as vk
 from shaderbuild.plugin import Buffer, ExternalTexture, RunJob, Sampler, Texture
 from shaderbuild_gpu.failures import Unsupported
 from shaderbuild_gpu.usage import texture_uses
-from shaderbuild_gpu.vulkan.buffers import MappedBuffer
+from shaderbuild_gpu.vulkan.buffers import MappedBuffer, TexelBuffer
 from shaderbuild_gpu.vulkan.device import Gpu
 from shaderbuild_gpu.vulkan.images import Image, create_sampler
 from shaderbuild_gpu.vulkan.scope import Scope
@@ -30,6 +30,8 @@ class Recording:
         for name, resource in job.resources.items():
             if isinstance(resource, Buffer):
                 self.buffers[name] = MappedBuffer(gpu, scope, resource.data)
+            elif isinstance(resource, Texture) and resource.dimension == "buffer":
+                self.buffers[name] = TexelBuffer(gpu, scope, resource, uses[name])
             elif isinstance(resource, Texture):
                 self.images[name] = Image(gpu, scope, self.commands, resource, uses[name])
             elif isinstance(resource, Sampler):

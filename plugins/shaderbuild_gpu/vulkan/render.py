@@ -10,6 +10,7 @@ import vulkan as vk
 from shaderbuild.plugin import VERTEX_FORMATS, RenderPass
 from shaderbuild_gpu.failures import Refused, Unsupported, check_limit
 from shaderbuild_gpu.vulkan import d3d12
+from shaderbuild_gpu.vulkan.binding import input_attachments
 from shaderbuild_gpu.vulkan.recording import Recording
 from shaderbuild_gpu.vulkan.scope import Scope
 from shaderbuild_gpu.vulkan.stages import Stages
@@ -35,7 +36,8 @@ def record_render(recording: Recording, step: RenderPass) -> None:
         raise Unsupported("the option 'remap_depth' gives a range of depth that Vulkan lacks")
     if step.topology == "point-list":
         recording.gpu.require("maintenance5")
-    targets = Targets(recording, step)
+    inputs = input_attachments(stages.modules[1], step.fragment, step) if step.fragment else {}
+    targets = Targets(recording, step, inputs)
 
     def create(layout: Any, infos: list[Any]) -> Any:
         info = recording.scope.new(

@@ -21,8 +21,11 @@ class Scope(ExitStack):
         self._structs: list[Any] = []
 
     def new(self, struct: str, /, **members: Any) -> Any:
-        self._structs.append(getattr(vk, f"Vk{struct}")(**members))
-        return self._structs[-1]
+        return self.hold(getattr(vk, f"Vk{struct}")(**members))
+
+    def hold(self, struct: Any) -> Any:
+        self._structs.append(struct)
+        return struct
 
     def create(self, kind: str, /, **members: Any) -> Any:
         """Call `vkCreateKIND` with a `VkKINDCreateInfo` of these members."""

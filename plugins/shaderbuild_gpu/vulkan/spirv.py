@@ -8,13 +8,14 @@ from __future__ import annotations
 
 from array import array
 from collections import defaultdict
+from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass
 
 from shaderbuild_gpu.failures import Refused
 
 _MAGIC = 0x07230203
-_OP_NAME, _OP_ENTRY_POINT, _OP_EXECUTION_MODE, _OP_CAPABILITY = 5, 15, 16, 17
+_OP_NAME, _OP_EXTENSION, _OP_ENTRY_POINT, _OP_EXECUTION_MODE, _OP_CAPABILITY = 5, 10, 15, 16, 17
 _OP_TYPE_INT, _OP_TYPE_FLOAT, _OP_TYPE_IMAGE, _OP_TYPE_SAMPLER = 21, 22, 25, 26
 _OP_TYPE_STRUCT, _OP_TYPE_POINTER, _OP_VARIABLE = 30, 32, 59
 _OP_DECORATE, _OP_MEMBER_DECORATE = 71, 72
@@ -22,7 +23,9 @@ _BUFFER_BLOCK, _NON_WRITABLE, _LOCATION, _INDEX, _BINDING, _DESCRIPTOR_SET = 3, 
 _INPUT, _UNIFORM, _OUTPUT, _WORKGROUP, _PUSH_CONSTANT = 1, 2, 3, 4, 9
 _OP_TYPE_SAMPLED_IMAGE, _OP_EXECUTION_MODE_ID = 27, 331
 _OP_TYPE_BOOL, _OP_TYPE_VECTOR, _OP_TYPE_MATRIX, _OP_TYPE_ARRAY = 20, 23, 24, 28
-_OP_CONSTANTS = (43, 50)
+_OP_CONSTANT, _OP_SPEC_CONSTANT, _OP_TYPE_RUNTIME_ARRAY = 43, 50, 29
+_OP_ACCESS_CHAINS = (65, 66)
+_INPUT_ATTACHMENT_INDEX = 43
 _POINTER_OPERANDS = {
     57: slice(3, None),  # OpFunctionCall
     62: slice(0, 2),  # OpStore
@@ -38,13 +41,13 @@ _LOCAL_SIZE, _LOCAL_SIZE_ID = 17, 38
 _EXTENDED_FORMATS = 49
 _WITHOUT_FORMAT = (55, 56)
 """The capabilities to read and to write a storage image of unknown format."""
-_DIMENSIONS = ("1d", "2d", "3d", "cube")
+_DIMENSIONS = {0: "1d", 1: "2d", 2: "3d", 3: "cube", 5: "buffer", 6: "subpass"}
 _HEADER = 5
 
 
 @dataclass(frozen=True)
 class ImageType:
-    """`shape` is a view dimension. `at` is where it is declared."""
+    """`shape` is a view dimension, "buffer" or "subpass". `at` is where it is declared."""
 
     shape: str
     scalar: str
@@ -56,7 +59,9 @@ class ImageType:
 class Descriptor:
     """A resource variable.
 
-    `kind` is "uniform_buffer", "storage_buffer", "texture", "storage_texture", "sampler", "other".
+    `kind` is "uniform_buffer", "storage_buffer", "texture", "storage_texture", "subpass_texture",
+    "sampler" or "other". An array needs at least `count` elements: its length, or where that is
+    open, enough for its constant indices. `attachment` is a subpass input's index.
     """
 
     id: int
@@ -67,6 +72,8 @@ class Descriptor:
     writable: bool
     image: ImageType | None
     combined: bool = False
+    count: int = 1
+    attachment: int = 0
 
 
 @dataclass(frozen=True)
@@ -84,11 +91,15 @@ class Module:
             raise Refused("the program is not SPIR-V")
         self.version = (words[1] >> 16, words[1] >> 8 & 0xFF)
         self.capabilities: list[int] = []
+        self.extensions: list[str] = []
         self.entry_points: list[str] = []
         self.workgroup_size = (1, 1, 1)
         self.workgroup_bytes = 0
         """Without padding, and so the least that a device can need."""
         self._constants: dict[int, int] = {}
+        self._specialized: set[int] = set()
+        self._reach: defaultdict[int, int] = defaultdict(int)
+        """By variable, how many elements its constant indices reach."""
         self._sizes: defaultdict[int, int] = defaultdict(int)
         self.descriptors: list[Descriptor] = []
         self.inputs: list[Varying] = []
@@ -120,6 +131,16 @@ class Module:
         for at in sorted(self._insertions, reverse=True):
             words[at:at] = array("I", self._insertions[at])
         return words.tobytes()
+
+    def instructions(self) -> Iterator[tuple[int, int, array[int]]]:
+        """Each one's place, opcode and operands."""
+        words, at = self._words, _HEADER
+        while at < len(words):
+            count = words[at] >> 16
+            if count == 0 or at + count > len(words):
+                raise Refused(f"the SPIR-V is malformed at word {at}")
+            yield at, words[at] & 0xFFFF, words[at + 1 : at + count]
+            at += count
 
     def rebind(self, descriptor: Descriptor, binding: int) -> None:
         """Move it to set 0. HLSL may have `t0` beside `u0`, and more spaces than there are sets."""
@@ -154,26 +175,29 @@ class Module:
                 self._insertions[_HEADER] += [2 << 16 | _OP_CAPABILITY, capability]
 
     def _read_declarations(self) -> None:
-        words, at = self._words, _HEADER
+        words = self._words
         variables: list[tuple[int, int, int]] = []
         size_ids: list[int] = []
-        while at < len(words):
-            count, opcode = words[at] >> 16, words[at] & 0xFFFF
-            if count == 0 or at + count > len(words):
-                raise Refused(f"the SPIR-V is malformed at word {at}")
-            operands = words[at + 1 : at + count]
+        for at, opcode, operands in self.instructions():
             if opcode in _POINTER_OPERANDS:
                 self.used.update(operands[_POINTER_OPERANDS[opcode]])
+                if opcode in _OP_ACCESS_CHAINS and len(operands) > 3:
+                    base = operands[2]
+                    self._reach[base] = max(self._reach[base], self._fixed(operands[3]) + 1)
             elif opcode == _OP_CAPABILITY:
                 self.capabilities.append(operands[0])
+            elif opcode == _OP_EXTENSION:
+                self.extensions.append(_string(operands))
             elif opcode == _OP_ENTRY_POINT:
                 self.entry_points.append(_string(operands[2:]))
             elif opcode == _OP_EXECUTION_MODE and operands[1] == _LOCAL_SIZE:
                 self.workgroup_size = (operands[2], operands[3], operands[4])
             elif opcode == _OP_EXECUTION_MODE_ID and operands[1] == _LOCAL_SIZE_ID:
                 size_ids = list(operands[2:])
-            elif opcode in _OP_CONSTANTS:
+            elif opcode in (_OP_CONSTANT, _OP_SPEC_CONSTANT):
                 self._constants[operands[1]] = operands[2]
+                if opcode == _OP_SPEC_CONSTANT:
+                    self._specialized.add(operands[1])
             elif opcode == _OP_NAME:
                 self._names[operands[0]] = _string(operands[1:])
             elif opcode == _OP_DECORATE:
@@ -185,13 +209,16 @@ class Module:
                 self._sizes[operands[0]] = self._size(opcode, operands[1:])
             elif opcode == _OP_VARIABLE:
                 variables.append((operands[1], words[self._types[operands[0]] + 3], operands[2]))
-            at += count
         if size_ids:
             x, y, z = (self._constants.get(each, 1) for each in size_ids)
             self.workgroup_size = x, y, z
         for id, type, storage in variables:
             if id in self.used or storage in (_INPUT, _OUTPUT):
                 self._read_variable(id, type, storage)
+
+    def _fixed(self, id: int) -> int:
+        """A constant's value, or 0 for what the pipeline or the run decides."""
+        return 0 if id in self._specialized else self._constants.get(id, 0)
 
     def _size(self, opcode: int, operands: array[int]) -> int:
         if opcode in (_OP_TYPE_INT, _OP_TYPE_FLOAT):
@@ -213,7 +240,12 @@ class Module:
             (self.inputs if storage == _INPUT else self.outputs).append(Varying(id, name))
         if _BINDING not in decorations or _DESCRIPTOR_SET not in decorations:
             return
-        at = self._types.get(type, 0)
+        at, count = self._types.get(type, 0), 1
+        while (opcode := words[at] & 0xFFFF) in (_OP_TYPE_ARRAY, _OP_TYPE_RUNTIME_ARRAY):
+            length = self._fixed(words[at + 3]) if opcode == _OP_TYPE_ARRAY else 0
+            count *= length or max(1, self._reach.pop(id, 1))
+            type = words[at + 2]
+            at = self._types.get(type, 0)
         if combined := words[at] & 0xFFFF == _OP_TYPE_SAMPLED_IMAGE:
             at = self._types[words[at + 2]]
         opcode, kind, image = words[at] & 0xFFFF, "other", None
@@ -222,15 +254,20 @@ class Module:
             kind = "uniform_buffer" if uniform else "storage_buffer"
         elif opcode == _OP_TYPE_SAMPLER:
             kind = "sampler"
-        elif opcode == _OP_TYPE_IMAGE and words[at + 3] < len(_DIMENSIONS):
+        elif opcode == _OP_TYPE_IMAGE and words[at + 3] in _DIMENSIONS:
             texel, dimension, _, arrayed, multisampled, sampled = words[at + 2 : at + 8]
             kind = "storage_texture" if sampled == 2 else "texture"
             shape = _DIMENSIONS[dimension] + "-array" * arrayed
+            kind = "subpass_texture" if shape == "subpass" else kind
             image = ImageType(shape, self._scalar(texel), bool(multisampled), at)
         read_only = type in self._read_only or _NON_WRITABLE in decorations
         place = words[decorations[_DESCRIPTOR_SET]], words[decorations[_BINDING]]
         writable = kind.startswith("storage") and not read_only
-        self.descriptors.append(Descriptor(id, name, *place, kind, writable, image, combined))
+        index = decorations.get(_INPUT_ATTACHMENT_INDEX)
+        attachment = 0 if index is None else words[index]
+        self.descriptors.append(
+            Descriptor(id, name, *place, kind, writable, image, combined, count, attachment)
+        )
 
     def _scalar(self, type: int) -> str:
         at = self._types[type]

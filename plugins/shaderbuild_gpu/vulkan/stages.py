@@ -15,46 +15,19 @@ from shaderbuild.plugin import ComputePass, Pass, Program
 from shaderbuild_gpu.failures import Refused, Unsupported, check_limit
 from shaderbuild_gpu.vulkan.binding import DescriptorSet
 from shaderbuild_gpu.vulkan.buffers import REGISTER
-from shaderbuild_gpu.vulkan.device import SUBGROUP_FEATURES
+from shaderbuild_gpu.vulkan.needs import needs_of
 from shaderbuild_gpu.vulkan.recording import Recording
 from shaderbuild_gpu.vulkan.scope import Scope
 from shaderbuild_gpu.vulkan.spirv import Module
 
-_CAPABILITY_FEATURES = {
-    2: "geometryShader",
-    9: "shaderFloat16",
-    10: "shaderFloat64",
-    11: "shaderInt64",
-    12: "shaderBufferInt64Atomics",
-    22: "shaderInt16",
-    25: "shaderImageGatherExtended",
-    32: "shaderClipDistance",
-    33: "shaderCullDistance",
-    34: "imageCubeArray",
-    35: "sampleRateShading",
-    39: "shaderInt8",
-    42: "shaderResourceMinLod",
-    45: "imageCubeArray",
-    55: "shaderStorageImageReadWithoutFormat",
-    56: "shaderStorageImageWriteWithoutFormat",
-    **dict(enumerate(SUBGROUP_FEATURES, 61)),
-    4427: "shaderDrawParameters",
-    4433: "storageBuffer16BitAccess",
-    4434: "uniformAndStorageBuffer16BitAccess",
-    4435: "storagePushConstant16",
-    4436: "storageInputOutput16",
-    4448: "storageBuffer8BitAccess",
-    4449: "uniformAndStorageBuffer8BitAccess",
-    4450: "storagePushConstant8",
-    5345: "vulkanMemoryModel",
-    5363: "fragmentShaderSampleInterlock",
-    5378: "fragmentShaderPixelInterlock",
-    5379: "shaderDemoteToHelperInvocation",
-    6019: "shaderIntegerDotProduct",
-}
 _PACKING = dict(
     zip("bool i8 u8 i16 u16 i32 u32 i64 u64 f16 f32 f64".split(), "IbBhHiIqQefd", strict=True)
 )
+_STAGE_NAMES = {
+    vk.VK_SHADER_STAGE_VERTEX_BIT: "vertex",
+    vk.VK_SHADER_STAGE_FRAGMENT_BIT: "fragment",
+    vk.VK_SHADER_STAGE_COMPUTE_BIT: "compute",
+}
 _STORE_FEATURES = {
     vk.VK_SHADER_STAGE_VERTEX_BIT: "vertexPipelineStoresAndAtomics",
     vk.VK_SHADER_STAGE_FRAGMENT_BIT: "fragmentStoresAndAtomics",
@@ -126,9 +99,13 @@ class Stages:
 
     def _stage(self, module: Module, program: Program, bit: int) -> Any:
         gpu, scope = self._recording.gpu, self._recording.scope
-        for capability in module.capabilities:
-            if capability in _CAPABILITY_FEATURES:
-                gpu.require(_CAPABILITY_FEATURES[capability])
+        needs = needs_of(module)
+        if any(each.startswith("subgroup ") for each in needs):
+            needs.append(f"subgroups in {_STAGE_NAMES[bit]} shaders")
+        if "subgroup quad" in needs and bit == vk.VK_SHADER_STAGE_VERTEX_BIT:
+            needs.append("subgroupQuadOperationsInAllStages")
+        for each in needs:
+            gpu.require(each)
         if bit in _STORE_FEATURES and any(each.writable for each in module.descriptors):
             gpu.require(_STORE_FEATURES[bit])
         control = None

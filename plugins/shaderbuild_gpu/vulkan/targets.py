@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 import vulkan as vk
@@ -18,12 +19,17 @@ _CLEAR_MEMBERS = {"f32": ("float32", float), "i32": ("int32", int), "u32": ("uin
 
 
 class Targets:
-    def __init__(self, recording: Recording, step: RenderPass) -> None:
+    """`inputs` has the texture of each input attachment, by its index."""
+
+    def __init__(self, recording: Recording, step: RenderPass, inputs: Mapping[int, str]) -> None:
         self._recording, self._step, self._new = recording, step, recording.scope.new
         by_location = {color.location: color for color in step.colors}
         self._colors = [by_location.get(n) for n in range(max(by_location, default=-1) + 1)]
         limit = recording.gpu.limits.maxColorAttachments
         check_limit("the number of colour targets", len(self._colors), limit)
+        self._inputs = [inputs.get(n, "") for n in range(max(inputs, default=-1) + 1)]
+        limit = recording.gpu.limits.maxPerStageDescriptorInputAttachments
+        check_limit("the number of input attachments", len(self._inputs), limit)
         self._attachments: list[tuple[Image, Any]] = []
         self.render_pass = self._create_render_pass()
         first = self._attachments[0][0].texture
@@ -81,8 +87,10 @@ class Targets:
             clear = new("ClearValue", depthStencil=new("ClearDepthStencilValue", depth=depth.clear))
             depth_reference = self._attach(depth.texture, None if depth.clear is None else clear)
         resolves = [self._attach(color.resolve if color else "") for color in self._colors]
+        inputs = {name: self._attach(name) for name in dict.fromkeys(self._inputs)}
         subpass = new(
             "SubpassDescription",
+            pInputAttachments=[inputs[name] for name in self._inputs] or None,
             colorAttachmentCount=len(colors),
             pColorAttachments=colors or None,
             pResolveAttachments=resolves or None,

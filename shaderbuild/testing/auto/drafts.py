@@ -8,6 +8,7 @@ from math import prod
 from typing import Any
 
 from shaderbuild.errors import UsageError
+from shaderbuild.testing.auto.elements import with_elements
 from shaderbuild.testing.auto.partners import (
     CORNERS,
     covering_vertex_shader,
@@ -132,7 +133,7 @@ def _draw_fragments(draft: Draft, reflection: Reflection, chooser: Chooser) -> t
             targets[name] = {"texture": f"{name} target"}
             floats = each["type"]["scalar"].startswith("f")
             keys["inputs"][f"{name} target"] = {"fill": _UNTOUCHED if floats else 77}
-            if "blend_src" in each:
+            if any(other.get("blend_src") for other in reflection["outputs"]):
                 targets[name]["blend"] = {"src": "one", "dst": "src1"}
                 keys["tolerance"] = _HALF_TOLERANCE
     keys["targets"] = targets
@@ -149,7 +150,7 @@ def _builtins(reflection: Reflection) -> set[str]:
 def _add_resources(
     draft: Draft, reflection: Reflection, chooser: Chooser, grid: tuple[int, ...]
 ) -> None:
-    inputs, bindings = draft.keys["inputs"], reflection["bindings"]
+    inputs, bindings = draft.keys["inputs"], with_elements(reflection["bindings"])
     # Nothing says which sampler reads which texture, and only float colours may be filtered.
     filterable = not any(
         each["kind"] == "depth_texture"
@@ -169,7 +170,8 @@ def _add_resources(
             draft.layouts[name], inputs[name] = layout, chooser.buffer(name, layout)
         elif type["multisampled"]:
             inputs[name] = {"size": [_SIDE, _SIDE]}
-            if each["kind"] == "texture":  # WebGPU has no samples of four 32-bit channels.
+            if each["access"] == "read" and each["kind"] != "depth_texture":
+                # WebGPU has no samples of four 32-bit channels.
                 inputs[name]["format"] = format_for(type["scalar"], 4, 16)
             draft.remarks.append(f"the multisampled texture '{name}' held only zeros")
         else:
@@ -187,6 +189,7 @@ def _texture(binding: Mapping[str, Any], grid: tuple[int, ...]) -> dict[str, Any
     type, kind = binding["type"], binding["kind"]
     width, height, depth = (max(*pair) for pair in zip(grid, (_SIDE, _SIDE, 16), strict=True))
     size = {
+        "buffer": [max(_LENGTH, prod(grid))],
         "1d": [width],
         "2d": [width, height, *[depth] * type["arrayed"]],
         "3d": [width, height, depth],

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from shaderbuild.diagnostics import decode_text
+from shaderbuild.testing.arrays import plain_value
 from shaderbuild.testing.image_files import npy_bytes, read_npy
 from shaderbuild.testing.reading.tables import Folder, Table
 from shaderbuild.testing.values import SCALARS, Layout, Packed
@@ -23,7 +24,8 @@ class BufferValue:
         self, table: Table, name: str, folder: Folder, layout: Layout, advice: str = ""
     ) -> None:
         self._table, self._name, self._layout = table, name, layout
-        self._value = table.data[name]
+        value = table.data[name]
+        self._value = value if isinstance(value, np.ndarray) else plain_value(value)
         if not isinstance(self._value, str):
             return
         suffix = buffer_file(table, name, folder, layout).suffix.lower()

@@ -22,7 +22,7 @@ from shaderbuild.testing.reading.resources import Resources
 from shaderbuild.testing.reading.tables import Folder, Table, write_whole
 from shaderbuild.testing.reading.texel_values import numbers, show_size
 from shaderbuild.testing.scenario import Golden, Output
-from shaderbuild.testing.texels import Texels, decode, encode, is_integer
+from shaderbuild.testing.texels import Texels, decode, encode, is_integer, without_idle_axes
 from shaderbuild.testing.tolerance import Tolerance
 from shaderbuild.testing.values import Layout
 
@@ -34,7 +34,7 @@ _PIXEL = re.compile(r"\s*([0-9]{1,9})\s*(?:,\s*([0-9]{1,9})\s*)?(?:,\s*([0-9]{1,
 def read_outputs(
     test: Table, resources: Resources, folder: Folder, update: bool
 ) -> tuple[dict[str, Output], dict[str, Golden]]:
-    expect, rules = resources.expect, test.table("compare")
+    expect, rules = resources.expect, resources.compare
     for table in (expect, rules):
         table.allow(resources.written, "the shader does not write")
     usual = _tolerance(test.table("tolerance", _TOLERANCE_KEYS))
@@ -167,6 +167,8 @@ class _ImageReader:
             texels, given = self._pixels(expect.table(name))
         elif isinstance(value, str):
             texels = self._file()
+        elif texture.dimension == "buffer" and self._is_list_of_texels(numbers(expect, name)):
+            texels, given = self._first_texels(numbers(expect, name))
         else:
             texels = texel_values.shaped(
                 expect, name, numbers(expect, name), texture.size, texture.format
@@ -186,7 +188,7 @@ class _ImageReader:
         if suffix == ".png":
             return golden_png(self._format, texels)
         type = {"f32": "<f4", "i32": "<i4", "u32": "<u4"}[self._format.scalar]
-        return npy_bytes((texels[0] if len(texels) == 1 else texels).astype(type))
+        return npy_bytes(without_idle_axes(texels, self._texture).astype(type))
 
     def _file(self) -> Texels:
         expect, name, texture = self._expect, self._name, self._texture
@@ -199,6 +201,20 @@ class _ImageReader:
             raise expect.error(name, f"the image is {sizes}{_ADVICE}")
         texels = texel_values.from_pixels(array, self._format).reshape(layers, height, width, -1)
         return texel_values.fit(expect, name, texels, texture.format)
+
+    def _is_list_of_texels(self, array: Texels) -> bool:
+        """Otherwise it is one texel for all."""
+        return array.ndim == 2 or (array.ndim == 1 and len(self._format.channels) == 1)
+
+    def _first_texels(self, array: Texels) -> tuple[Texels, Texels]:
+        """As an array's in a buffer, a texel buffer's list may stop short."""
+        length, count = self._texture.size[0], len(array)
+        if count > length:
+            raise self._expect.error(self._name, f"it has {count} texels, and the buffer {length}")
+        listed = array.reshape(count, -1)
+        listed = texel_values.fit(self._expect, self._name, listed, self._texture.format)
+        texels = np.pad(listed, ((0, length - count), (0, 0)))
+        return texels[None, None], (np.arange(length) < count)[None, None]
 
     def _pixels(self, table: Table) -> tuple[Texels, Texels]:
         """Some pixels, each with a key such as "3,4"."""

@@ -47,7 +47,7 @@ class Need:
     @property
     def axes(self) -> int:
         flat = self.dimension == "2d" and not self.arrayed
-        return 1 if self.dimension == "1d" else 2 if flat else 3
+        return 1 if self.dimension in ("1d", "buffer") else 2 if flat else 3
 
     def problem_with(self, texture: Texture) -> str:
         """Why a texture cannot serve, or nothing."""
@@ -57,7 +57,7 @@ class Need:
         if format.scalar != self.scalar or (self.depth and format.channels != "d"):
             return f"it is {texture.format}"
         if texture.dimension != self.dimension.replace("cube", "2d"):
-            return f"it is {texture.dimension}"
+            return f"it is {texture.dimension.replace('buffer', 'a texel buffer')}"
         if self.dimension == "cube" and (width != height or layers % 6):
             return f"it is {show_size(texture.size)}, and a cube has 6 square layers"
         if self.multisampled != (texture.samples > 1):
@@ -173,7 +173,8 @@ def _size(table: Table, need: Need, texels: Texels | None, is_image: bool) -> Si
     layers = 6 if need.dimension == "cube" else 2 if need.axes == 3 else 1
     size = need.usual_size or (_GENERATED_SIDE, _GENERATED_SIDE if need.axes > 1 else 1, layers)
     if "size" in table:
-        size = table.extent("size", need.axes, SIZE_LIMIT)
+        side = _TEXEL_LIMIT if need.dimension == "buffer" else SIZE_LIMIT
+        size = table.extent("size", need.axes, side)
         size = (*size[:2], 6) if need.dimension == "cube" and size[2] == 1 else size
     if texels is not None:
         depth, height, width = texels.shape[:3]
@@ -197,7 +198,7 @@ def _size(table: Table, need: Need, texels: Texels | None, is_image: bool) -> Si
 
 def _levels(table: Table, texture: Texture, texels: Texels | None, source: str) -> list[Texels]:
     format = TEXTURE_FORMATS[texture.format]
-    shrinking = {"1d": (1,), "2d": texture.size[:2], "3d": texture.size}[texture.dimension]
+    shrinking = {"2d": texture.size[:2], "3d": texture.size}.get(texture.dimension, (1,))
     most = max(shrinking).bit_length()
     if source == "levels":
         given = table.data["levels"]

@@ -134,7 +134,7 @@ def test_subgroups():
     ("declaration", "named"),
     [
         ("RWStructuredBuffer<uint> mine : register(u3, space1)", "'mine' at register 3 of space 1"),
-        ("RWBuffer<uint> mine : register(u0)", "typed buffer or array 'mine'"),
+        ("RWBuffer<uint> mine : register(u0)", "typed buffer 'mine'"),
     ],
 )
 def test_a_descriptor_that_the_source_lacks_is_refused(declaration, named):
@@ -162,12 +162,12 @@ def test_more_workgroup_memory_than_the_device_has_is_unsupported():
 def test_the_validation_layer_objects_however_often_a_rule_is_broken():
     session(validate=True)
     sound = program(HEAD + MAIN + "{ dst.Store(0, 1); }", DST)
-    multi_viewport = words(2 << 16 | 17, 57)
-    wrong = replace(sound, code=sound.code[:20] + multi_viewport + sound.code[20:])
+    without_its_extension = words(2 << 16 | 17, 4431)
+    wrong = replace(sound, code=sound.code[:20] + without_its_extension + sound.code[20:])
     job = RunJob(resources={"dst": Buffer(words(0))}, passes=[step(wrong)], outputs=["dst"])
     request = RunnerRequest(device=runner().device, validate=True)
     with closing(RunnerProcess("vulkan", request=request)) as strict:
-        assert all("MultiViewport" in strict.run(job, TIMEOUT).message for _ in range(12))
+        assert all("SubgroupVoteKHR" in strict.run(job, TIMEOUT).message for _ in range(12))
 
 
 def test_eight_bit_storage_is_enabled(tmp_path):
