@@ -98,6 +98,11 @@ class HandedSource:
         with tuned_interpreter():
             return handed.binary, reflect(ir.extract(module, entry_point), {})
 
+    def declared(self, entry_point: str) -> set[str] | None:
+        """The source's resources, used or not. With None, the binary has them all."""
+        declared = self._handover.declared
+        return None if declared is None else set(self._run(declared, entry_point))
+
     def _to_ir(self, handed: Handed, entry_point: str) -> tuple[Handed, ir.Module]:
         options = {option.name: option.default for option in self._reader.options}
         request = ReadRequest(source=Source(self._path, data=handed.binary), options=options)

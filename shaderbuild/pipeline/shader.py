@@ -165,6 +165,8 @@ class Shader:
 
     def resource_names(self, entry_point: str) -> set[str]:
         """The bindings and the immediate data that the source declares, used or not."""
+        if self._handed and (declared := self._handed.declared(entry_point)) is not None:
+            return declared
         variables = self._module_of(entry_point).variables
         return {each.name for each in variables if each.binding >= 0 or each.space == "immediate"}
 

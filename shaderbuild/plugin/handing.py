@@ -37,11 +37,13 @@ class Handover:
     `entry_points` has each one's stage by its name. `compile` is given a name. `keep` is given a
     name, a back end's name and a target's options, and answers None if that target needs a
     translation. `stand_in` is as `compile`, for the code that `keep` gives: a test runs it in that
-    code's place. All raise ShaderError, read no file, and may crash or hang. They run in a worker
-    process, so all that they hold and return must be fit for `pickle`.
+    code's place. `declared` is given a name, and lists the source's resources, for a compiler that
+    drops the unused ones. All raise ShaderError, read no file, and may crash or hang. They run in
+    a worker process, so all that they hold and return must be fit for `pickle`.
     """
 
     entry_points: Mapping[str, str]
     compile: Callable[[str], Handed]
     keep: Callable[[str, str, Mapping[str, Any]], Untranslated | None] | None = None
     stand_in: Callable[[str], Handed] | None = None
+    declared: Callable[[str], Sequence[str]] | None = None

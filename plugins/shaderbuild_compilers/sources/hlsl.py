@@ -24,7 +24,7 @@ from shaderbuild_compilers.dxil.resources import UnknownResourceError
 from shaderbuild_compilers.sources import dxil_meaning
 from shaderbuild_compilers.sources.hlsl_entry_points import declared_entry_points
 from shaderbuild_compilers.sources.image_formats import guessed_formats
-from shaderbuild_compilers.sources.labels import relabel
+from shaderbuild_compilers.sources.labels import relabel, resource_names
 from shaderbuild_compilers.sources.registers import refuse_moves, refuse_shared_bindings
 from shaderbuild_compilers.sources.texts import PRAGMA_ONCE, Texts, macros, with_notes
 
@@ -62,7 +62,11 @@ def read(request: ReadRequest) -> Handover:
         for format in ("dxil", "spirv"):
             unit.expanded[name, format] = unit.expand(unit.arguments(name, format), request.files)
     return Handover(
-        entry_points=unit.stages, compile=unit.compile, keep=unit.keep, stand_in=unit.stand_in
+        entry_points=unit.stages,
+        compile=unit.compile,
+        keep=unit.keep,
+        stand_in=unit.stand_in,
+        declared=unit.declared,
     )
 
 
@@ -142,6 +146,15 @@ class _Unit:
 
     def stand_in(self, name: str) -> Handed:
         return self._spirv(name, "dxil")
+
+    def declared(self, name: str) -> list[str]:
+        """With -fcgl, DXC leaves out the legalisation that drops a resource that is not used."""
+        found: set[str] = set()
+        for code in {self.expanded[name, format].code for format in ("dxil", "spirv")}:
+            arguments = [*self.arguments(name, "spirv", code or ""), "-fcgl", "-Vd"]
+            if code and (binary := _opened(self._tool).run(code.encode(), arguments)[0]):
+                found.update(resource_names(binary))
+        return sorted(found)
 
     def arguments(self, name: str, format: str, code: str = "", minor: int = 0) -> list[str]:
         is_recent = self.stages[name] in ("task", "mesh", *LIBRARY_STAGES) or "RayQuery" in code

@@ -9,7 +9,9 @@ from collections.abc import Callable, Iterator, Mapping
 from shaderbuild_compilers.sources.texts import Texts
 
 _SOURCE_CONTINUED, _SOURCE, _NAME, _STRING, _FUNCTION = 2, 3, 5, 7, 54
-_MEMBER_NAME = 6
+_MEMBER_NAME, _VARIABLE = 6, 59
+_RESOURCE_CLASSES = (0, 2, 9, 12)
+"""UniformConstant, Uniform, PushConstant and StorageBuffer."""
 HEADER = 20
 _BUFFER_TYPE = re.compile(r"type\.\w*(StructuredBuffer\..*|ByteAddressBuffer)")
 """DXC wraps such a buffer's array in a struct, whose member has no name."""
@@ -38,6 +40,15 @@ def relabel(
         elif opcode not in (_SOURCE, _SOURCE_CONTINUED):
             parts.append(whole)
     return b"".join(parts)
+
+
+def resource_names(binary: bytes) -> Iterator[str]:
+    names: dict[bytes, str] = {}
+    for opcode, whole in declarations(binary):
+        if opcode == _NAME:
+            names[whole[4:8]] = literal_text(whole[8:])
+        elif opcode == _VARIABLE and struct.unpack_from("=I", whole, 12)[0] in _RESOURCE_CLASSES:
+            yield names.get(whole[8:12], "")
 
 
 def declarations(binary: bytes) -> Iterator[tuple[int, bytes]]:

@@ -19,7 +19,8 @@ class Bindings:
         found: dict[tuple[int, int], tuple[Mapping[str, Any], set[str]]] = {}
         for program in step.programs:
             for binding in program.reflection["bindings"]:
-                place = binding["group"], binding["binding"]
+                target = binding.get("target", binding)
+                place = target["group"], target["binding"]
                 first, stages = found.setdefault(place, (binding, set()))
                 if step.bindings[first["name"]] != step.bindings[binding["name"]]:
                     names = f"'{first['name']}' and '{binding['name']}'"
@@ -29,19 +30,19 @@ class Bindings:
         check_limit("the number of bind groups", count, gpu.limits["max-bind-groups"])
         layouts, self._groups = [], []
         for group in range(count):
-            members = [each for place, each in found.items() if place[0] == group]
+            members = [(place[1], *each) for place, each in found.items() if place[0] == group]
             entries = [
-                {"binding": binding["binding"], "visibility": "|".join(sorted(stages))}
-                | self._layout(binding)
-                for binding, stages in members
+                {"binding": number, "visibility": "|".join(sorted(stages))} | self._layout(binding)
+                for number, binding, stages in members
             ]
             layouts.append(gpu.create_bind_group_layout(entries=entries))
             entries = [
-                {"binding": binding["binding"], "resource": self._resource(binding)}
-                for binding, _ in members
+                {"binding": number, "resource": self._resource(binding)}
+                for number, binding, _ in members
             ]
             self._groups.append(gpu.create_bind_group(layout=layouts[-1], entries=entries))
-        self._immediates = step.immediates + bytes(-len(step.immediates) % 4)
+        # The WGSL's type may end in padding that the source's lacks.
+        self._immediates = step.immediates + bytes(-len(step.immediates) % 16)
         immediates = {}
         if self._immediates:
             if "immediates" not in gpu.features:
@@ -96,7 +97,7 @@ class Bindings:
         made, resource = self._resources.objects[name], self._resources.job.resources[name]
         if isinstance(resource, Buffer):
             # wgpu makes a buffer that may hold vertices longer, and by default binds all of it.
-            return {"buffer": made, "offset": 0, "size": len(resource.data)}
+            return {"buffer": made, "offset": 0, "size": self._resources.sizes[name]}
         if not isinstance(resource, Texture):
             return made
         shape = _shape(binding["type"])

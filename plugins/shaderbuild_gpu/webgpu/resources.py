@@ -2,10 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Set
+from collections.abc import Mapping, Set
 from typing import Any
 
-from shaderbuild.plugin import TEXTURE_FORMATS, Buffer, ExternalTexture, RunJob, Sampler, Texture
+from shaderbuild.plugin import (
+    TEXTURE_FORMATS,
+    Buffer,
+    ExternalTexture,
+    Program,
+    RunJob,
+    Sampler,
+    Texture,
+)
 from shaderbuild_gpu.failures import Unsupported
 from shaderbuild_gpu.usage import texture_uses
 
@@ -34,17 +42,20 @@ class Resources:
         self._gpu, self.job = gpu, job
         self._create_external = getattr(extras, "create_external_texture", None)
         self.objects: dict[str, Any] = {}
+        self.sizes: dict[str, int] = {}
+        """How much of each buffer is bound."""
         self._owned: list[Any] = []
 
     def create(self) -> None:
-        uses = texture_uses(self.job)
+        uses, self.sizes = texture_uses(self.job), _bound_sizes(self.job)
         # An external texture needs its planes.
         ordered = sorted(
             self.job.resources.items(), key=lambda e: isinstance(e[1], ExternalTexture)
         )
         for name, resource in ordered:
             if isinstance(resource, Buffer):
-                made = self._gpu.create_buffer_with_data(data=resource.data, usage=_BUFFER_USAGE)
+                data = resource.data.ljust(self.sizes[name], b"\0")
+                made = self._gpu.create_buffer_with_data(data=data, usage=_BUFFER_USAGE)
                 self._owned.append(made)
             elif isinstance(resource, Texture):
                 made = self._texture(resource, uses[name])
@@ -62,8 +73,9 @@ class Resources:
 
     def read(self, name: str) -> bytes:
         resource, gpu = self.job.resources[name], self._gpu
-        if not isinstance(resource, Texture):
-            return bytes(gpu.queue.read_buffer(self.objects[name]))
+        if isinstance(resource, Buffer):
+            return bytes(gpu.queue.read_buffer(self.objects[name], 0, len(resource.data)))
+        assert isinstance(resource, Texture)
         width, height, depth = resource.size
         row = width * TEXTURE_FORMATS[resource.format].size
         stride = row + -row % _ROW_ALIGNMENT
@@ -164,6 +176,37 @@ class Resources:
             lod_max_clamp=sampler.lod[1],
             compare=sampler.compare or None,
         )
+
+
+def _bound_sizes(job: RunJob) -> dict[str, int]:
+    """A translation's reflection says where a buffer must be longer than the source has it."""
+    own = {name: len(each.data) for name, each in job.resources.items() if isinstance(each, Buffer)}
+    sizes = dict(own)
+    uses = [
+        (step.bindings[binding["name"]], binding, program)
+        for step in job.passes
+        for program in step.programs
+        for binding in program.reflection["bindings"]
+        if binding["kind"].endswith("buffer")
+    ]
+    for name, binding, _ in uses:
+        least = binding.get("min_binding_size", 0)
+        sizes[name] = max(sizes[name], least + -least % 4)
+    for name, binding, program in uses:
+        if sizes[name] > own[name] and _is_measured(binding, program):
+            raise Unsupported(
+                f"WebGPU binds at least {sizes[name]} bytes of '{name}', which has {own[name]}, "
+                "and that would change the length of its array"
+            )
+    return sizes
+
+
+def _is_measured(binding: Mapping[str, Any], program: Program) -> bool:
+    """Whether it has a runtime-sized array, of which the code may ask the length."""
+    type = binding["type"]
+    if type["kind"] == "struct":
+        type = program.reflection["structs"][type["name"]]["members"][-1]["type"]
+    return type.get("count", 1) is None and "arrayLength(" in str(program.code)
 
 
 def single_view(texture: Any, level: int = 0, layer: int = 0) -> Any:

@@ -28,14 +28,35 @@ def print_module(module: ir.Module, context: Context) -> Printed:
         binding["target"] = {"group": binding["group"], "binding": number}
     printed = Printed("\n".join(printer.lines).strip("\n") + "\n", function, printer.origins)
     if module.wide:
-        _verify(module, printed)
+        _reflect_sizes(context, _verified(module, printed))
+        # The transforms may have replaced what the source needed, such as 16-bit integers.
+        kept = {"immediates"}.intersection(context.reflection["features"])
+        context.reflection["features"] = sorted(printer.enabled | kept)
     return printed
 
 
-def _verify(module: ir.Module, printed: Printed) -> None:
+def _reflect_sizes(context: Context, written: ir.Module) -> None:
+    """WebGPU wants a buffer to fill its WGSL type, which may be longer than the source's."""
+    stores = {(each.group, each.binding): each.store for each in written.variables}
+    for binding in context.reflection["bindings"]:
+        store = stores.get((binding["target"]["group"], binding["target"]["binding"]))
+        if store is not None and binding["kind"].endswith("buffer"):
+            binding["min_binding_size"] = _least_size(store)
+
+
+def _least_size(type: ir.Type) -> int:
+    """With one element in a runtime-sized array."""
+    if isinstance(type, ir.Struct):
+        last = type.members[-1]
+        return max(type.size, ir.round_up(last.offset + _least_size(last.type), type.align))
+    return type.stride if isinstance(type, ir.Array) and not type.count else type.size
+
+
+def _verified(module: ir.Module, printed: Printed) -> ir.Module:
     """Other languages lack some of WGSL's rules, such as those on uniformity and on aliasing."""
     try:
-        read(ReadRequest(source=Source("<WGSL>", printed.code), options={"extra_scalars": False}))
+        source = Source("<WGSL>", printed.code)
+        return read(ReadRequest(source=source, options={"extra_scalars": False}))
     except ShaderError as error:
         found = error.diagnostics[0]
         line = printed.code.split("\n")[found.line - 1].strip()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from math import prod
 from typing import Any
@@ -106,15 +106,26 @@ class Resources:
         if name not in self.written:
             self.written.append(name)
 
-    def check_names(self, declared: Collection[str]) -> None:
-        """What the sources have `declared` may be given, even if no pass of this test uses it."""
+    def check_names(self, declared: Iterable[str]) -> None:
+        """What the sources have `declared` may be given, even if no pass of this test uses it.
+
+        Those names may cost a compilation, so they are asked for only when a key needs them.
+        """
         names = {name for name in self.made if not name.startswith("<")} | self._immediates
-        idle = set(declared) - self._used - names
-        idle |= {key for key in (*self.inputs, *self._lengths) if array_of(key) in idle}
+        sized = {name for name, layout in self.layouts.items() if layout.runtime_array}
+        sized |= self._unbounded
+        others = (set(self.inputs) - names) | (set(self._lengths) - sized)
+        idle = set(declared) - self._used - names if others else set()
+        # An array has elements, a struct may hold resources, and a texture may carry a sampler.
+        wholes = {key: (array_of(key), *key.split(".")[:1]) for key in others - self._used - names}
+        idle |= {
+            key
+            for key, found in wholes.items()
+            if any(each.removesuffix("_sampler") in idle or each in idle for each in found)
+        }
         self.inputs.allow(names | idle, "the shader does not use")
-        sized = [name for name, layout in self.layouts.items() if layout.runtime_array]
         self._lengths.allow(
-            idle.union(sized, self._unbounded),
+            idle | sized,
             "there is no buffer with a runtime-sized array, nor an unbounded array, called",
         )
 

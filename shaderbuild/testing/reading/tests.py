@@ -42,7 +42,7 @@ def prepare_test(test: Table, folder: Folder, preparation: Preparation) -> Scena
         step = _read_pass(table, own, reader, resources)
         steps += [step] * table.integer("repeat", 1, 1, _REPEAT_LIMIT)
     stages = {id(stage): stage for step in steps for stage in step.stages.values()}
-    resources.check_names({name for stage in stages.values() for name in reader.declared(stage)})
+    resources.check_names(name for stage in stages.values() for name in reader.declared(stage))
     outputs, goldens = read_outputs(test, resources, folder, preparation.update)
     return Scenario(
         steps=steps,
