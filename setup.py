@@ -19,6 +19,7 @@ COMPILED = [
     "shaderbuild/ir/**/*.py",
     "plugins/shaderbuild_wgsl/**/*.py",
     "plugins/shaderbuild_spirv/**/*.py",
+    "plugins/shaderbuild_dxil/**/*.py",
     "plugins/shaderbuild_transforms/**/*.py",
     "plugins/shaderbuild_hlsl/**/*.py",
     "plugins/shaderbuild_glsl/**/*.py",

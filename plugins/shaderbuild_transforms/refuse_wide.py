@@ -14,7 +14,8 @@ from shaderbuild import ir
 from shaderbuild.plugin import Context
 
 _SPACES: Final = frozenset("private workgroup uniform storage immediate handle".split())
-_PROMISES: Final = frozenset(["restrict", "writeonly"])
+_PROMISES: Final = frozenset(["restrict", "writeonly", "register", "space"])
+"""These ask for nothing. The last two say where DXIL had a resource."""
 _MARKS: Final = {
     "descriptors": "arrays of resources",
     "input_attachment_index": "subpass inputs",

@@ -65,4 +65,5 @@ def _read(source: str | bytes, options: Mapping[str, Any]) -> Shader:
     if not isinstance(source, bytes | bytearray | memoryview):
         raise TypeError(f"source must be str or bytes, not {type(source).__name__}")
     binary = Source(_PATH, data=bytes(source))
-    return Shader(host, host.default_front_end(binary=True), binary, options)
+    claimed = (e for e in host.front_ends.values() if e.magic and binary.data.startswith(e.magic))
+    return Shader(host, next(claimed, None) or host.default_front_end(binary=True), binary, options)

@@ -48,9 +48,9 @@ class FrontEnd:
     """Reads a source language. `read` returns valid IR or raises ShaderError.
 
     A `binary` front end is given `Source.data` in place of `Source.text`. The `default` one of
-    each sort reads what `check` and `translate` are given as `bytes` or as `str`. Only one that
-    `takes_defines` is given any in `ReadRequest.defines`. `options` are set for a target, and
-    `source_options` for a source.
+    each sort reads what `check` and `translate` are given as `bytes` or as `str`, but for bytes
+    that start with another's `magic`. Only one that `takes_defines` is given any in
+    `ReadRequest.defines`. `options` are set for a target, and `source_options` for a source.
 
     One that `hands_to` the binary front end of that name returns a `Handover` in place of IR. Its
     `read` runs in a worker process, and the fingerprint of its `tool` is part of the cache keys.
@@ -66,6 +66,7 @@ class FrontEnd:
     suffixes: Sequence[str]
     binary: bool = False
     default: bool = False
+    magic: bytes = b""
     takes_defines: bool = False
     options: Sequence[Option] = ()
     source_options: Sequence[Option] = ()

@@ -1,0 +1,1 @@
+"""The DXIL front end: a container in, IR out."""

@@ -1,0 +1,1 @@
+"""What a shader declares: its properties, resources, signatures and memory."""

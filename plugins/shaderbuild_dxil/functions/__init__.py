@@ -1,0 +1,1 @@
+"""Basic blocks to structured statements."""
