@@ -112,7 +112,7 @@ def draw(source, keys="", format="hlsl"):
     """Each output from the target alone. A buffer is unpacked, and a flat texture has no layers."""
     warm = session(format, ())
     scenario = scenario_of(source, keys, warm)
-    (run,) = warm.execute(scenario)
+    (run,) = warm.execute(scenario, stand_ins=False)
     if run.status == "unsupported":
         missing(run.message)
     assert run.status == "done", "\n\n".join([run.message, *run.code.values()])

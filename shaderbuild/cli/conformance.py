@@ -22,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--format",
         action="append",
-        help="test this target format; by default, hlsl",
+        help="test this target format; by default, dxil",
     )
     parser.add_argument(
         "--option",
@@ -47,8 +47,8 @@ def run(arguments: argparse.Namespace) -> int:
     specs = testing.select(find_cases(), arguments.select)
     options = read_assignments("--option", arguments.option)
     names = dict.fromkeys(arguments.format or [""])
-    targets = [Target(name, name or "hlsl", options) for name in names]
-    # The default HLSL can express every case, so there a refusal is a failure.
+    targets = [Target(name, name or "dxil", options) for name in names]
+    # The default format can express every case, so there a refusal is a failure.
     is_chosen = bool(arguments.format or options)
     settings = replace(testing.settings_from(arguments), skip_refusals=is_chosen)
     with Session(None, settings, targets) as session:

@@ -147,9 +147,13 @@ class Shader:
         """What a reference runs: `standalone`, or an outside compiler's own binary."""
         return self._handed.read(entry_point)[0].binary if self._handed else self.standalone()
 
+    def untranslated(self, route: Route, entry_point: str) -> Translation | None:
+        """The source's own code, if the route takes that. Raises ShaderError."""
+        return self._handed.untranslated(route, entry_point, {}) if self._handed else None
+
     def stand_in(self, route: Route, entry_point: str) -> tuple[bytes, dict[str, Any]] | None:
         """If the route leaves the source untranslated: a binary to run, with its reflection."""
-        if self._handed and self._handed.untranslated(route, entry_point, {}):
+        if self._handed and self.untranslated(route, entry_point):
             return self._handed.stand_in(entry_point)
         return None
 

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from typing import Any
 
-from shaderbuild.errors import ShaderError, ToolError, UsageError
-from shaderbuild.pipeline.route import Route
-from shaderbuild.plugin import Pass, RunJob, Runner
-from shaderbuild.testing.programs import Way, Workshop
-from shaderbuild.testing.results import Run
+from shaderbuild.plugin import Pass, RunJob, Runner, RunResult
+from shaderbuild.testing.planning import Plan, Planner
+from shaderbuild.testing.programs import Workshop
+from shaderbuild.testing.results import Mismatch, Run
 from shaderbuild.testing.runners import Runners
 from shaderbuild.testing.scenario import Scenario
+
+_AGAIN = "the same DXIL with other bits for `undef`"
 
 
 class Executor:
@@ -34,9 +34,11 @@ class Executor:
     ) -> None:
         self._workshop, self._runners, self._threads = workshop, runners, threads
         self._every_target, self._timeout = every_target, timeout
-        self._skip_refusals = skip_refusals
+        self._planner = Planner(workshop, runners, skip_refusals)
 
-    def execute(self, scenario: Scenario, *, without: Collection[str] = ()) -> list[Run]:
+    def execute(
+        self, scenario: Scenario, without: Collection[str], stand_ins: bool, find_undefined: bool
+    ) -> list[Run]:
         """Run a scenario on each reference and each target, and compare nothing."""
         host, stages = self._workshop.host, scenario.stages
         languages = {host.front_end_for(stage.source.path).name for stage in stages}
@@ -45,36 +47,69 @@ class Executor:
             for runner in self._runners.references
             if languages == {runner.format} and runner.name not in without
         ]
-        formats = {self._workshop.own_format(stage) for stage in stages}
-        own = [
-            self._run_own(runner, scenario)
-            for runner in host.runners.values()
-            if runner.format in formats and not runner.reference
-        ]
-        runs = self.run_targets(scenario, handwritten=True)
-        return [*(each.result() for each in waiting), *own, *runs]
+        own = self._planner.own_plans(scenario)
+        plans = [*own, *self._target_plans(scenario, True, stand_ins)]
+        runs = self._run_all(scenario, plans, stand_ins, find_undefined)
+        return [*(each.result() for each in waiting), *runs]
 
     def run_targets(self, scenario: Scenario, handwritten: bool) -> list[Run]:
-        """Targets whose programs are the same share a run."""
-        planned: list[tuple[Run, list[Pass]]] = []
-        ways = self._workshop.ways(scenario.options)
-        for language in self.without_target(scenario) if self._every_target else ():
-            ways = [*ways, *self._workshop.plain_ways(language, scenario.options)]
-        for way in ways:
-            run, passes = self._plan_run(scenario, way, handwritten)
-            for index, (other, other_passes) in enumerate(planned):
-                if (other.label, other.message, other_passes) == (run.label, run.message, passes):
-                    planned[index] = replace(other, targets=[*other.targets, *run.targets]), passes
-                    break
-            else:
-                planned.append((run, passes))
-        return [self._run(run, scenario, passes) if passes else run for run, passes in planned]
+        return self._run_all(scenario, self._target_plans(scenario, handwritten, True), True, True)
 
     def without_target(self, scenario: Scenario) -> list[str]:
         """The languages of the hand-written code that no tested target would run."""
         written = {language for stage in scenario.stages for language in stage.handwritten}
         ways = self._workshop.ways(scenario.options) if written else ()
         return sorted(written - {way.route.back_end.name for way in ways})
+
+    def _target_plans(self, scenario: Scenario, handwritten: bool, stand_ins: bool) -> list[Plan]:
+        """Targets whose programs are the same share a run."""
+        ways = self._workshop.ways(scenario.options)
+        for language in self.without_target(scenario) if self._every_target else ():
+            ways = [*ways, *self._workshop.plain_ways(language, scenario.options)]
+        plans: list[Plan] = []
+        for way in (each for each in ways if stand_ins or not each.stand_in):
+            plan = self._planner.target_plan(scenario, way, handwritten)
+            same = next((each for each in plans if _identity(each) == _identity(plan)), None)
+            if same is None:
+                plans.append(plan)
+            else:
+                loaded = list(dict.fromkeys([*same.run.loaded, *plan.run.loaded]))
+                targets = [*same.run.targets, *plan.run.targets]
+                same.run = replace(same.run, targets=targets, loaded=loaded)
+        return plans
+
+    def _run_all(
+        self, scenario: Scenario, plans: Sequence[Plan], stand_ins: bool, find_undefined: bool
+    ) -> list[Run]:
+        """A reference and a target may have the same programs, which then run once."""
+        finished: list[tuple[Plan, Run]] = []
+        for plan in plans:
+            if plan.run.stand_in and not stand_ins and finished[0][1].status == "done":
+                continue
+            run, key = plan.run, (plan.run.runner, plan.passes)
+            earlier = next((r for p, r in finished if (p.run.runner, p.passes) == key), None)
+            if plan.passes and earlier:
+                run = replace(_ended(run, earlier), undefined_values=earlier.undefined_values)
+            elif plan.passes:
+                run = _ended(run, self._run(run.runner, scenario, plan.passes))
+                if find_undefined and plan.again and run.status == "done":
+                    run = replace(run, undefined_values=self._undefined(scenario, plan, run))
+            finished.append((plan, run))
+        return _with_a_reference([run for _, run in finished])
+
+    def _undefined(self, scenario: Scenario, plan: Plan, run: Run) -> list[Mismatch]:
+        def mismatches(passes: Sequence[Pass]) -> list[Mismatch]:
+            other = self._run(run.runner, scenario, passes).outputs
+            found = (
+                scenario.outputs[name].against_run(other[name], run.outputs[name], _AGAIN)
+                for name in other
+            )
+            return [each for each in found if each]
+
+        assert plan.again
+        found = mismatches(plan.again())
+        # A race makes a result change too, but then it does so with the same bits.
+        return found if found and not mismatches(plan.passes) else []
 
     def _run_reference(self, runner: Runner, scenario: Scenario) -> Run:
         passes = [step.reference for step in scenario.steps]
@@ -86,91 +121,32 @@ class Executor:
         }
         label = runner.label.format(language=runner.format.upper())
         run = Run(runner=runner.name, label=label, reference=True, status="done", code=code)
-        return self._run(run, scenario, passes)
+        return _ended(run, self._run(runner.name, scenario, passes))
 
-    def _run_own(self, runner: Runner, scenario: Scenario) -> Run:
-        """The reference of a source that an outside compiler reads is that compiler's binary.
-
-        A source that is such a binary is its own.
-        """
-        label = runner.label.format(language="the compiler's own output")
-        run = Run(runner=runner.name, label=label, reference=True, status="done")
-        if problem := self._runners.problem_with(runner):
-            return replace(run, status="unsupported", message=problem)
-        route = self._workshop.ways(scenario.options)[0].route
-        return self._run(run, scenario, self._own_passes(scenario, runner, route, kept=False))
-
-    def _own_passes(
-        self, scenario: Scenario, runner: Runner, route: Route, kept: bool
-    ) -> list[Pass]:
-        passes = []
-        for step in scenario.steps:
-            changes: dict[str, Any] = {
-                name: self._workshop.own_program(stage, runner, route, kept)
-                for name, stage in step.stages.items()
-            }
-            passes.append(replace(step.reference, **changes))
-        return passes
-
-    def _plan_run(self, scenario: Scenario, way: Way, handwritten: bool) -> tuple[Run, list[Pass]]:
-        language, code, passes = way.route.back_end.name, {}, []
-        handwritten = handwritten and any(language in each.handwritten for each in scenario.stages)
-        origin = "hand-written " if handwritten else "generated " * way.runner.reference
-        label = way.runner.label.format(language=origin + language.upper())
-        run = Run(
-            runner=way.runner.name,
-            label=label,
-            targets=[way.target] if way.target else [],
-            status="done",
-        )
-        if problem := self._runners.problem_with(way.runner):
-            return replace(run, status="unsupported", message=problem), []
-        programs: dict[int, Any] = {}
-        translating = is_kept = False
-        try:
-            for step in scenario.steps:
-                for stage in step.stages.values():
-                    if id(stage) in programs:
-                        continue
-                    written = stage.handwritten.get(language) if handwritten else None
-                    translating = True
-                    translation = self._workshop.translate(stage, way)
-                    translating = False
-                    if other := self._workshop.other_way(way, translation):
-                        return self._plan_run(scenario, other, handwritten)
-                    title = written.path if written else f"{stage.source.path}: {stage.entry_point}"
-                    code[title] = written.code if written else translation.code
-                    is_kept |= translation._is_kept and not written
-                    if not is_kept:
-                        programs[id(stage)] = self._workshop.program(translation, way, written)
-                changes: dict[str, Any] = {
-                    name: programs.get(id(stage)) for name, stage in step.stages.items()
-                }
-                passes.append(replace(step.reference, **changes))
-            if is_kept and handwritten:
-                raise UsageError("an untranslated source cannot run beside hand-written code")
-            if is_kept:
-                # Only DXIL has the registers that its compiler chose, so another binary stands in.
-                passes = self._own_passes(scenario, way.runner, way.route, kept=True)
-        except ShaderError as error:
-            if translating and self._skip_refusals:
-                return replace(run, status="unsupported", message=error.diagnostics[0].message), []
-            return replace(run, status="refused", message=str(error), code=code), []
-        except ToolError as error:
-            # A target that ships text builds without the compiler, so the others go on without it.
-            others = (each for each in self._workshop.ways({}) if each.compiler is not way.compiler)
-            if handwritten or way.route.format != language or not any(others):
-                raise
-            return replace(run, status="unsupported", message=str(error)), []
-        return replace(run, code=code, untranslated=is_kept), passes
-
-    def _run(self, run: Run, scenario: Scenario, passes: Sequence[Pass]) -> Run:
+    def _run(self, runner: str, scenario: Scenario, passes: Sequence[Pass]) -> RunResult:
         job = RunJob(resources=scenario.resources, passes=passes, outputs=list(scenario.outputs))
-        result = self._runners.run(run.runner, job, scenario.timeout or self._timeout)
-        return replace(
-            run,
-            status=result.status,
-            message=result.message,
-            outputs=result.outputs,
-            caveats=result.caveats,
-        )
+        return self._runners.run(runner, job, scenario.timeout or self._timeout)
+
+
+def _identity(plan: Plan) -> object:
+    run = plan.run
+    return run.label, run.stand_in, run.message, run.unshipped, plan.passes
+
+
+def _ended(run: Run, result: RunResult | Run) -> Run:
+    return replace(
+        run,
+        status=result.status,
+        message=result.message,
+        outputs=result.outputs,
+        caveats=result.caveats,
+        loaded=run.loaded if result.status in ("done", "crashed") else (),
+    )
+
+
+def _with_a_reference(runs: list[Run]) -> list[Run]:
+    """Where an HLSL source's DXIL could not run, its SPIR-V, which comes next, is the reference."""
+    if len(runs) > 1 and runs[0].reference and runs[0].status != "done":
+        if runs[1].stand_in and not runs[1].targets:
+            runs[1] = replace(runs[1], reference=True, stand_in=False)
+    return runs

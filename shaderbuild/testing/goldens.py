@@ -13,6 +13,7 @@ def update_goldens(
     scenario: Scenario, runs: Sequence[Run], outputs: dict[str, Output]
 ) -> list[str]:
     """Write each that is missing, differs or stops short, and renew `outputs`. Gives notes."""
+    runs = [run for run in runs if not run.stand_in]
     done = [run for run in runs if run.status == "done"]
     targets = [run for run in done if not run.reference]
     sources = [run for run in done if run.reference] or targets
@@ -24,7 +25,9 @@ def update_goldens(
             notes.append(f"{golden.path.name} was not written, because a target did not run")
             continue
         agreed = [one for one in sources if all(agree({name: output}, one, t) for t in targets)]
-        if not agreed:
+        if any(each.resource == name for run in done for each in run.undefined_values):
+            notes.append(f"{golden.path.name} was not written, because the result is undefined")
+        elif not agreed:
             notes.append(f"{golden.path.name} was not written, because the runs do not agree")
         elif not output.complete or output.against_stated(agreed[0].outputs[name]):
             outputs[name] = golden.save(agreed[0].outputs[name])

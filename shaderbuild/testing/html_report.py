@@ -9,7 +9,7 @@ from pathlib import Path
 
 from shaderbuild.testing.previews import preview
 from shaderbuild.testing.results import FAULTY, STATED, Mismatch, Outcome, Report, Run
-from shaderbuild.testing.terminal import show_extent, show_number
+from shaderbuild.testing.terminal import show_extent, show_not_run, show_number
 
 _ORDER = ("invalid", "failed", "known", "skipped", "passed")
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -35,6 +35,7 @@ def report_to_html(report: Report) -> str:
         "</header>\n<dl>",
         *(f"<dt>{escape(name)}</dt><dd>{escape(value)}</dd>" for name, value in facts.items()),
         "</dl>\n<main>",
+        *(f'<p class="note">{escape(line)}</p>' for line in show_not_run(report)),
         *(line for outcome in outcomes for line in _outcome(outcome)),
         "</main>\n</html>\n",
     ]

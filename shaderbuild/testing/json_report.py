@@ -24,6 +24,7 @@ def report_to_json(report: Report) -> Json:
         "device": asdict(report.device),
         "runners": dict(report.runners),
         "versions": dict(report.versions),
+        "not_run": report.not_run,
         "tests": [_outcome(outcome) for outcome in report.outcomes],
     }
 
@@ -47,6 +48,8 @@ def _run(run: Run) -> Json:
         "label": run.label,
         "targets": list(run.targets),
         "reference": run.reference,
+        "stand_in": run.stand_in,
+        "loaded": list(run.loaded),
         "result": run.result,
         "message": run.message,
         "mismatches": [

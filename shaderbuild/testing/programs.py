@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
@@ -19,30 +19,16 @@ from shaderbuild.pipeline.host import Host
 from shaderbuild.pipeline.route import Route, known_formats, plan_route
 from shaderbuild.pipeline.shader import Shader, front_end_options
 from shaderbuild.pipeline.translation import Translation, compile_job, trace_messages
-from shaderbuild.plugin import Compiler, CompilerMessage, Files, Program, Runner
+from shaderbuild.plugin import CompilerMessage, Files, Program, Runner
+from shaderbuild.testing.dxil_interfaces import with_direct3d_layouts, without_spirv
+from shaderbuild.testing.dxil_programs import DxilPrograms
 from shaderbuild.testing.interfaces import flattened
 from shaderbuild.testing.processes import CompilerProcess
 from shaderbuild.testing.scenario import Handwritten, SourceFile, Stage
+from shaderbuild.testing.ways import DXIL, Way, plan_ways
 
 _CACHED_SHADERS = 64
 _Made = TypeVar("_Made")
-
-
-@dataclass(frozen=True)
-class Way:
-    """How a target's code reaches a runner.
-
-    `compiler` is the route's own. Where no runner takes its format, another one stands in for it.
-    """
-
-    target: str
-    route: Route
-    runner: Runner
-    compiler: Compiler | None
-
-    @property
-    def stands_for(self) -> str:
-        return "" if self.route.format == self.runner.format else self.route.back_end.name
 
 
 class Workshop:
@@ -64,6 +50,8 @@ class Workshop:
         self._tools = config.tools if config else {}
         self._shaders: dict[tuple[SourceFile, str], tuple[Shader, dict[Path, str]]] = {}
         self._made: WeakKeyDictionary[Shader, dict[str, Any]] = WeakKeyDictionary()
+        self._plain_routes: dict[str, Route] = {}
+        self.dxil = DxilPrograms(self)
         self._targets: list[tuple[Target, Route]] = []
         for target in targets:
             try:
@@ -71,7 +59,9 @@ class Workshop:
                 self._targets.append((target, route))
             except UsageError as error:
                 raise UsageError(f"targets.{target.name}: {error}") from None
-        self._ways = [way for target, route in self._targets for way in self._plan(target, route)]
+        self._ways = [
+            way for target, route in self._targets for way in plan_ways(host, target.name, route)
+        ]
         tested = {way.target for way in self._ways}
         self.untested = [target.name for target in targets if target.name not in tested]
         if not tested:
@@ -86,10 +76,12 @@ class Workshop:
             own = {*route.options, *route.compiler_options}
             known |= own
             added = {name: value for name, value in options.items() if name in own}
-            options_here = target.options | added
-            ways += self._plan(
-                target, plan_route(self.host, target.format, options_here, self._tools)
-            )
+            here = plan_route(self.host, target.format, target.options | added, self._tools)
+            old, new = ({**each.options, **each.compiler_options} for each in (route, here))
+            changed = tuple(name for name in added if old[name] != new.get(name))
+            ways += [
+                replace(way, changed=changed) for way in plan_ways(self.host, target.name, here)
+            ]
         for name in options.keys() - known:
             # A test may have an option for a format that this run leaves out.
             routes = (plan_route(self.host, format) for format in known_formats(self.host))
@@ -103,8 +95,8 @@ class Workshop:
     def plain_ways(self, language: str, options: Mapping[str, Any]) -> list[Way]:
         """The ways of a language that no target has, with those of `options` that it knows."""
         known = plan_route(self.host, language, {}, self._tools).options
-        target = Target("", language, {name: options[name] for name in options if name in known})
-        ways = self._plan(target, plan_route(self.host, language, target.options, self._tools))
+        given = {name: options[name] for name in options if name in known}
+        ways = plan_ways(self.host, "", plan_route(self.host, language, given, self._tools))
         if not ways:
             raise UsageError(f"{language}: no runner can run this language")
         return ways
@@ -120,9 +112,16 @@ class Workshop:
         }
         if not chosen:
             return None
-        target = Target(way.target, route.format, {})
-        ways = self._plan(target, replace(route, options={**route.options, **chosen}))
-        return ways[0] if ways else None
+        ways = plan_ways(self.host, way.target, replace(route, options=route.options | chosen))
+        return replace(ways[0], changed=way.changed) if ways else None
+
+    def plain_way(self, runner: Runner, format: str = "") -> Way:
+        """That of a format with no options, by default the runner's own."""
+        format = format or runner.format
+        if format not in self._plain_routes:
+            self._plain_routes[format] = plan_route(self.host, format, {}, self._tools)
+        route = self._plain_routes[format]
+        return Way("", route, runner, route.compiler)
 
     def shader(self, source: SourceFile, route: Route) -> Shader:
         """Raises ShaderError."""
@@ -157,19 +156,63 @@ class Workshop:
             self.imported |= opened
         return shader, opened
 
+    def reflect(self, stage: Stage, route: Route | None = None) -> dict[str, Any]:
+        """The interface that a test is written against. Raises ShaderError."""
+        shader = self.shader(stage.source, route or self._ways[0].route)
+        key = "reflect", stage.entry_point, stage.overrides
+        return self._once(shader, key, lambda: self._reflect(shader, stage))
+
     def reference_program(self, stage: Stage, route: Route) -> Program:
         """The source as it was written, with its imports in it. Raises ShaderError."""
+        shader, name = self.shader(stage.source, route), stage.entry_point
+        reflection = flattened(self.reflect(stage, route))
+        code: str | bytes = b""
+        if not self.has_own_dxil(stage):
+            code = self._once(shader, ("as written", name), lambda: shader.as_written(name))
+        return Program(code=code, function=name, reflection=reflection, overrides=stage.overrides)
+
+    def has_own_dxil(self, stage: Stage) -> bool:
+        """Whether the source is DXIL, or goes to DXC untranslated, even if that refuses it."""
+        return self.own_format(stage) == DXIL or self._own_translation(stage) is not None
+
+    def own_dxil(self, stage: Stage) -> tuple[bytes, Mapping[str, Any]]:
+        """An HLSL source's DXIL, with no options, and its reflection. Raises ShaderError."""
+        own = self._own_translation(stage)
+        if not isinstance(own, Translation):
+            raise ShaderError(own or ())
+        container = self.program(own, self.plain_way(self._ways[0].runner, DXIL), None).code
+        assert isinstance(container, bytes)
+        return container, own.reflection
+
+    def _reflect(self, shader: Shader, stage: Stage) -> dict[str, Any]:
+        own = self._own_translation(stage)
+        try:
+            reflection = shader.reflect(stage.entry_point, stage.overrides)
+        except ShaderError as error:
+            if stage.overrides or not isinstance(own, Translation):
+                raise
+            try:  # HLSL that does not compile to SPIR-V still runs as DXIL.
+                return without_spirv(own.reflection, self.dxil.reflect(self.own_dxil(stage)[0]))
+            except ShaderError as unreadable:
+                raise ShaderError([*error.diagnostics, *unreadable.diagnostics]) from None
+        if isinstance(own, Translation):
+            return with_direct3d_layouts(reflection, own.reflection)
+        return reflection
+
+    def _own_translation(self, stage: Stage) -> Translation | Sequence[Diagnostic] | None:
+        """An HLSL source's own code, or DXC's errors. It is None for any other source."""
+        if not self.own_format(stage) or DXIL not in self.host.front_ends:
+            return None
+        route = self.plain_way(self._ways[0].runner, DXIL).route
         shader = self.shader(stage.source, route)
-        name, overrides = stage.entry_point, stage.overrides
-        reflection = self._once(
-            shader, ("reflect", name, overrides), lambda: flattened(shader.reflect(name, overrides))
-        )
-        return Program(
-            code=self._once(shader, ("as written", name), lambda: shader.as_written(name)),
-            function=stage.entry_point,
-            reflection=reflection,
-            overrides=stage.overrides,
-        )
+
+        def attempt() -> Translation | Sequence[Diagnostic] | None:
+            try:
+                return shader.untranslated(route, stage.entry_point)
+            except ShaderError as error:
+                return error.diagnostics
+
+        return self._once(shader, ("untranslated", stage.entry_point), attempt)
 
     def own_format(self, stage: Stage) -> str | None:
         """That of the binary which a source is, or which an outside compiler makes of it."""
@@ -183,13 +226,16 @@ class Workshop:
         language, such as the full-screen triangle, is translated to go with it.
         """
         if self.own_format(stage) != runner.format:
-            plain = plan_route(self.host, runner.format, {}, self._tools)
-            way = Way("", plain, runner, plain.compiler)
-            return self.program(self.translate(stage, way), way, None)
-        program = self.reference_program(stage, route)
-        code, reflection = program.code, program.reflection
-        shader = self.shader(stage.source, route)
-        if kept and (own := shader.stand_in(route, stage.entry_point)):
+            return self.plain_program(stage, runner)
+        shader, entry = self.shader(stage.source, route), stage.entry_point
+        code = shader.as_written(entry)
+        reflection = self._once(
+            shader,
+            ("own reflection", entry, stage.overrides),
+            lambda: flattened(shader.reflect(entry, stage.overrides)),
+        )
+        key = "stand-in", entry, route.options
+        if kept and (own := self._once(shader, key, lambda: shader.stand_in(route, entry))):
             known = {each["name"] for each in reflection["bindings"]}
             code, reflection = own
             for name in sorted({each["name"] for each in reflection["bindings"]} - known):
@@ -199,7 +245,13 @@ class Workshop:
             each | {"target": {"set": each["group"], "binding": each["binding"]}}
             for each in reflection["bindings"]
         ]
-        return replace(program, code=code, reflection={**reflection, "bindings": bindings})
+        reflection = {**reflection, "bindings": bindings}
+        return Program(code=code, function=entry, reflection=reflection, overrides=stage.overrides)
+
+    def plain_program(self, stage: Stage, runner: Runner) -> Program:
+        """A stage that is translated, with no options, to go with others. Raises ShaderError."""
+        way = self.plain_way(runner)
+        return self.program(self.translate(stage, way), way, None)
 
     def translate(self, stage: Stage, way: Way) -> Translation:
         """Raises ShaderError."""
@@ -241,30 +293,6 @@ class Workshop:
             stands_for=way.stands_for,
             options=way.route.options,
         )
-
-    def _plan(self, target: Target, route: Route) -> list[Way]:
-        usable = [
-            runner
-            for runner in self.host.runners.values()
-            if (runner.available is None or runner.available())
-            and runner.accepts(route.back_end.name, route.options)
-        ]
-        runners = [runner for runner in usable if not runner.reference]
-        if direct := [runner for runner in runners if runner.format == route.format]:
-            # A compiler that leaves the language as it is only validates.
-            own = None if route.format == route.back_end.name else route.compiler
-            return [Way(target.name, route, runner, own) for runner in direct]
-        language = route.back_end.name
-        compilers = sorted(self.host.compilers.values(), key=lambda compiler: -compiler.priority)
-        for runner in runners:
-            if runner.format == language:
-                return [Way(target.name, route, runner, None)]
-            for compiler in compilers:
-                if (compiler.language, compiler.format) == (language, runner.format):
-                    return [Way(target.name, route, runner, compiler)]
-        # The last reference is the optional one, which a user installs because it is the better.
-        references = [runner for runner in usable if runner.format == route.format]
-        return [Way(target.name, route, runner, None) for runner in references[-1:]]
 
 
 def _digests(files: Files) -> dict[Path, str]:

@@ -48,6 +48,10 @@ class Run:
     `status` is a RunResult's. A program that did not translate or compile was "refused". `code`
     has the text that ran, by a title. `outputs` are the bytes that were read back, by resource.
     An `untranslated` target ships the source as it is, and so runs what the reference does.
+
+    `loaded` has the SHA-256 of each file that ran as a build ships it, and `unshipped` says why the
+    code was not the build's. A `stand_in` is DXC's SPIR-V of code that also runs as DXIL.
+    `undefined_values` are the outputs that change with the bits that DXIL's `undef` is given.
     """
 
     runner: str
@@ -55,6 +59,10 @@ class Run:
     targets: Sequence[str] = ()
     reference: bool = False
     untranslated: bool = False
+    stand_in: bool = False
+    loaded: Sequence[str] = ()
+    unshipped: str = ""
+    undefined_values: Sequence[Mismatch] = ()
     status: Literal["done", "refused", "unsupported", "crashed"]
     message: str = ""
     mismatches: Sequence[Mismatch] = ()
@@ -68,6 +76,10 @@ class Run:
         if self.status != "done":
             return self.status
         return "differs" if self.mismatches else "agrees"
+
+    @property
+    def undefined(self) -> bool:
+        return bool(self.undefined_values)
 
     @property
     def title(self) -> str:
@@ -101,12 +113,28 @@ class Outcome:
 
 @dataclass(frozen=True, kw_only=True)
 class Report:
-    """A whole run. `runners` has each one's driver, and `versions` each tool's, by name."""
+    """A whole run. `runners` has each one's driver, and `versions` each tool's, by name.
+
+    No runner can run the targets that are `untested`.
+    """
 
     device: Device
     runners: Mapping[str, str]
     versions: Mapping[str, str]
     outcomes: Sequence[Outcome]
+    untested: Sequence[str] = ()
+
+    @property
+    def not_run(self) -> dict[str, dict[str, int]]:
+        """By target: each reason why its shipped bytes did not run, and in how many tests."""
+        found = {name: {"no runner can run it": len(self.outcomes)} for name in self.untested}
+        for run in (run for outcome in self.outcomes for run in outcome.runs if not run.stand_in):
+            stopped = run.message if run.status in ("refused", "unsupported") else ""
+            if reason := stopped.partition("\n")[0] or run.unshipped:
+                for target in run.targets:
+                    reasons = found.setdefault(target, {})
+                    reasons[reason] = reasons.get(reason, 0) + 1
+        return found
 
     @property
     def counts(self) -> dict[str, int]:

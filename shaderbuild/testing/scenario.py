@@ -42,12 +42,13 @@ class Handwritten:
 
 @dataclass(frozen=True)
 class Stage:
-    """One entry point. `handwritten` is by back end."""
+    """One entry point. `handwritten` is by back end. The test stage wrote a `supplied` one."""
 
     source: SourceFile
     entry_point: str
     overrides: Mapping[str, Any] = field(default_factory=dict)
     handwritten: Mapping[str, Handwritten] = field(default_factory=dict)
+    supplied: bool = False
 
 
 @dataclass(frozen=True)

@@ -121,12 +121,20 @@ class Session:
             files=preparation.files | self.workshop.imported,
         )
 
-    def execute(self, scenario: Scenario, *, without: Collection[str] = ()) -> list[Run]:
+    def execute(
+        self,
+        scenario: Scenario,
+        *,
+        without: Collection[str] = (),
+        stand_ins: bool = True,
+        find_undefined: bool = True,
+    ) -> list[Run]:
         """Run a scenario on each reference and each target, and compare nothing.
 
-        `without` names reference runners to leave out.
+        `without` names reference runners to leave out. `stand_ins` are the runs of DXC's SPIR-V
+        beside its DXIL. To `find_undefined`, DXIL that has undefined values runs twice.
         """
-        return self._executor.execute(scenario, without=without)
+        return self._executor.execute(scenario, without, stand_ins, find_undefined)
 
     def run_job(self, runner: Runner, job: RunJob) -> RunResult:
         """Run programs that are no target's, such as an instrumented shader."""
@@ -150,7 +158,13 @@ class Session:
                 digest = status.fingerprint and f"the build {status.fingerprint[:16]}"
                 versions[name] = status.version or digest or status.detail
         runners = {name: str(device) for name, device in devices.items()}
-        return Report(device=self.device, runners=runners, versions=versions, outcomes=outcomes)
+        return Report(
+            device=self.device,
+            runners=runners,
+            versions=versions,
+            outcomes=outcomes,
+            untested=self.workshop.untested,
+        )
 
     def _decide(self, scenario: Scenario) -> Verdict:
         runs, outputs, notes = self.execute(scenario), dict(scenario.outputs), list(scenario.notes)

@@ -19,6 +19,7 @@ _WORDS = {
 }
 _COLOURS = {"passed": "32", "failed": "1;31", "known": "33", "skipped": "33", "invalid": "1;31"}
 _ENDINGS = {"refused": "was refused", "unsupported": "cannot run here", "crashed": "did not finish"}
+_SHOWN_REASONS = 3
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -52,7 +53,19 @@ def show_summary(report: Report) -> str:
     parts = [f"{n} {status}" for status, n in report.counts.items() if n or status != "invalid"]
     if now_passing := sum(outcome.now_passes for outcome in report.outcomes):
         parts.append(f"{now_passing} listed as known but passing")
-    return f"{', '.join(parts)}, on {report.device}"
+    return "\n".join([*show_not_run(report), f"{', '.join(parts)}, on {report.device}"])
+
+
+def show_not_run(report: Report) -> Iterator[str]:
+    """A line for each target whose shipped bytes did not run, with the commonest reasons."""
+    for target, reasons in report.not_run.items():
+        count, ranked = sum(reasons.values()), sorted(reasons, key=lambda each: -reasons[each])
+        shown = "; ".join(ranked[:_SHOWN_REASONS])
+        if len(ranked) > _SHOWN_REASONS:
+            shown += f"; and {len(ranked) - _SHOWN_REASONS} more, which --json lists"
+        tests = f"{count} test{'s' * (count != 1)}"
+        line = f"the shipped bytes of the target '{target}' did not run in {tests}: {shown}"
+        yield _CONTROL.sub("\ufffd", line)
 
 
 def show_number(value: float, scalar: str) -> str:

@@ -2,7 +2,7 @@
 
 Stated values outrank every reference. What a test does not state, all targets must share with one
 reference that gave the stated values, or without one with each other. A reference that is outvoted
-fails no test, and is named.
+fails no test, and is named. So is a stand-in that is wrong where the DXIL is right.
 """
 
 from __future__ import annotations
@@ -30,10 +30,11 @@ def judge(outputs: Mapping[str, Output], runs: Sequence[Run]) -> Verdict:
     open_outputs = [output for output in outputs.values() if not output.complete]
     trusted = [run for run in runs if run.reference and run.result == "agrees"]
     runs = _with_unstated_mismatches(open_outputs, runs, trusted)
-    targets = [run for run in runs if not run.reference]
+    targets = [run for run in runs if not run.reference and not run.stand_in]
     references = [run for run in runs if run.reference]
-    if any(run.result in ("differs", "refused", "crashed") for run in targets):
-        return Verdict("failed", runs, notes=list(_explain_failure(outputs, runs)))
+    if _culprits(runs):
+        notes = [*explain_dxil(runs), *_explain_failure(outputs, runs)]
+        return Verdict("failed", runs, notes=notes)
     if all(run.status == "unsupported" for run in targets):
         return Verdict("skipped", runs, targets[0].message)
     stated = any(output.stated for output in outputs.values())
@@ -43,6 +44,7 @@ def judge(outputs: Mapping[str, Output], runs: Sequence[Run]) -> Verdict:
             return Verdict("skipped", runs, "; ".join([*(r.message for r in references), advice]))
         return Verdict("failed", runs, advice)
     notes = [f"{run.title} was left out: {run.message}" for run in targets if run.status != "done"]
+    notes += explain_dxil(runs)
     notes += [
         _reference_fault(run) for run in references if run.result not in ("agrees", "unsupported")
     ]
@@ -66,7 +68,7 @@ def excuse(verdict: Verdict, known: Iterable[KnownFailure], device: Device) -> V
     if verdict.status != "failed":
         return verdict
     bad = [run for run in verdict.runs if run.result not in ("agrees", "unsupported")]
-    culprits = {run.runner for run in bad if not run.reference} or {run.runner for run in bad}
+    culprits = {run.runner for run in _culprits(verdict.runs) or bad}
     fitting = [each for each in listed if not each.runner or each.runner in culprits]
     excused = {each.runner for each in fitting}
     if fitting and ("" in excused or culprits <= excused):
@@ -89,11 +91,57 @@ def agree(outputs: Mapping[str, Output], one: Run, other: Run) -> bool:
     )
 
 
+def explain_dxil(runs: Sequence[Run]) -> Iterator[str]:
+    """What compared runs show of DXIL: an undefined result, or a fault of one code generator."""
+    undefined = [run for run in runs if run.undefined]
+    for run in undefined[:1]:
+        whose = "the source" if run.reference else run.title
+        place = run.undefined_values[0].first[0].field
+        yield f"{whose} leaves {place} undefined: an `undef` of the DXIL reaches it"
+    said = set()
+    for stand_in in (run for run in runs if run.stand_in and run.status != "unsupported"):
+        dxil = _dxil_beside(stand_in, runs)
+        if dxil is None or dxil.status == "unsupported" or dxil.undefined:
+            continue
+        if (stand_in.result == "agrees") == (dxil.result == "agrees"):
+            continue
+        right, wrong = (stand_in, dxil) if stand_in.result == "agrees" else (dxil, stand_in)
+        fault = wrong.message.partition("\n")[0]
+        if wrong.mismatches:
+            fault = f"it differs at {wrong.mismatches[0].first[0].field}"
+        if (wrong.stand_in, fault) not in said:
+            said.add((wrong.stand_in, fault))
+            made = "SPIR-V" if wrong.stand_in else "DXIL"
+            yield (
+                f"the fault lies in DXC, in its {made}, unless the HLSL's result is undefined: "
+                f"{right.title} is right, and {wrong.title} is not ({fault})"
+            )
+
+
+def _dxil_beside(stand_in: Run, runs: Sequence[Run]) -> Run | None:
+    """The run of the same HLSL as DXIL. A stand-in for no target may be the reference's."""
+    others = [run for run in runs if run.runner == stand_in.runner and not run.stand_in]
+    if stand_in.targets:
+        return next((run for run in others if stand_in.targets[0] in run.targets), None)
+    return next((run for run in others if not run.targets), None)
+
+
+def _culprits(runs: Sequence[Run]) -> list[Run]:
+    """The targets' runs that fail a test. A stand-in counts only where the DXIL could not run."""
+
+    def counts(run: Run) -> bool:
+        dxil = _dxil_beside(run, runs) if run.stand_in else None
+        return not run.reference and (dxil is None or dxil.status == "unsupported")
+
+    return [run for run in runs if run.result in ("differs", "refused", "crashed") and counts(run)]
+
+
 def _with_unstated_mismatches(
     outputs: Sequence[Output], runs: Sequence[Run], trusted: Sequence[Run]
 ) -> list[Run]:
     """Hold every target to one standard. If all meet it, hold the other references to them."""
-    targets = [run for run in runs if not run.reference and run.status == "done"]
+    done = [run for run in runs if not run.reference and run.status == "done"]
+    targets = [run for run in done if not run.stand_in] or done
     if not targets:
         return list(runs)
 
@@ -104,11 +152,11 @@ def _with_unstated_mismatches(
 
     def compared(run: Run, expected: Run) -> Run:
         found = _beyond_stated(outputs, expected, run)
-        return replace(run, mismatches=[*run.mismatches, *found])
+        return replace(run, mismatches=[*run.mismatches, *found] or run.undefined_values)
 
     standard = min(trusted, key=doubt, default=targets[0])
-    judged = {id(run): compared(run, standard) for run in targets}
-    if not any(run.mismatches for run in judged.values()):
+    judged = {id(run): compared(run, standard) for run in done}
+    if not any(judged[id(run)].mismatches for run in targets):
         judged |= {id(run): compared(run, targets[0]) for run in trusted if run is not standard}
     return [judged.get(id(run), run) for run in runs]
 

@@ -131,7 +131,7 @@ def test_what_passes_takes_one_line(whole, name):
 def test_unguarded_division_fails_against_its_wgsl(whole):
     text = whole[1]["unguarded"]
     assert text.startswith("FAIL  shaders/legacy/legacy.test.toml: unguarded\n")
-    assert "hand-written HLSL via Vulkan (d3d12, text) differs from WGSL on wgpu in 1 value" in text
+    assert "HLSL as DXIL via Vulkan (d3d12, text) differs from WGSL on wgpu in 1 value" in text
     assert "values[0]: WGSL on wgpu gives 7, but got " in text
 
 

@@ -2,9 +2,6 @@
 
 from functools import cache
 
-import pytest
-
-from dxc import compile_translation
 from gpu import CASES, SPECS, session
 from shaderbuild import ir
 from shaderbuild.plugin import Buffer
@@ -67,12 +64,3 @@ def test_each_built_in_value_and_each_way_to_interpolate_is_run():
     wanted |= {(kind, at) for kind in ("perspective", "linear") for at in ("centroid", "sample")}
     wanted |= {("flat", "first"), ("flat", "either"), ("perspective", "center")}
     assert wanted - seen == set()
-
-
-@pytest.mark.parametrize("folder", sorted({name.split("/")[0] for name in CASES if "/" in name}))
-def test_d3d12_would_take_what_vulkan_runs(folder):
-    workshop = session(references=()).workshop
-    for name in (name for name in CASES if name.startswith(f"{folder}/")):
-        (way,) = workshop.ways(scenario_of(name).options)
-        for stage in stages_of(name):
-            assert compile_translation(workshop.translate(stage, way), "dxil")[:4] == b"DXBC"

@@ -5,19 +5,18 @@ Each table gives, for a transform, a part of that case's name. `docs/conformance
 
 import pytest
 
-from dxc import compile_translation
 from gpu import CASES, SPECS, case_outcome, session
 from shaderbuild.errors import PluginError
 from shaderbuild.testing.specs import Preparation
 
 WRONG_ANSWER = {
-    "bounds_checks": "a store outside a workgroup array",
+    "bounds_checks": "a load from far outside a local array",
     "first_index": "vertex_index includes the first vertex",
-    "immediate_data": "immediate_matrices",
     "integer_division": "int_divide_by_zero_and_overflow",
     "numeric_builtins": "float_round_sign_and_fract",
     "position_w": "position has the pixel's centre",
     "saturating_conversions": "float_to_int_saturates",
+    "signed_overflow": "int_signed_overflow_wraps",
     "uniform_buffers": "kernel_ray_sphere",
     "zero_workgroup_memory": "workgroup_memory_starts_at_zero",
 }
@@ -28,6 +27,7 @@ DOES_NOT_BUILD = {
     "drop_unused_values": "a phony assignment",
     "entry_point_io": "both stages use one struct",
     "external_textures": "two planes are converted",
+    "immediate_data": "immediate_matrices",
     "inline_pointer_lets": "kernel_tiled_matmul",
     "interlocked_atomics": "atomic_compare_exchange",
     "linear_indices": "global_invocation_index",
@@ -47,18 +47,15 @@ DOES_NOT_BUILD = {
     "workgroup_uniform_load": "workgroup_uniform_load",
     "wrap_entry_point": "compute_builtins_in_struct",
 }
-ONLY_DXIL_REFUSES = {
-    "endless_loops": "a loop that would never end",
-}
 RIGHT_BY_LUCK = {
     "continue_in_switch": "switch_continue_inside_loop",
     "copy_arguments": "passed by value keeps it",
+    "endless_loops": "a loop that would never end",
     "falling_smoothstep": "smoothstep falls",
     "final_return": "functions that end in a loop",
     "float_remainder": "float_remainder_truncates",
     "integer_clamp": "an integer clamp with crossed limits",
     "shift_counts": "int_shift_count_wraps",
-    "signed_overflow": "int_signed_overflow_wraps",
 }
 """HLSL or SPIR-V leaves the result open, or another compiler errs. Here it comes out right."""
 FOR_READERS = ("fold_lets", "loops_to_for")
@@ -98,7 +95,7 @@ def case(part):
 def translations(name, without=()):
     workshop = session(references=()).workshop
     scenario = SPECS[name].prepare(Preparation(workshop))
-    (way,) = workshop.ways({**scenario.options, "disable_transforms": list(without)})
+    way = workshop.ways({**scenario.options, "disable_transforms": list(without)})[0]
     return [workshop.translate(s, way) for step in scenario.steps for s in step.stages.values()]
 
 
@@ -106,7 +103,7 @@ def result_without(transform, part, format="hlsl", **options):
     assert case_outcome(case(part), format=format, options=options).status == "passed"
     options["disable_transforms"] = [transform]
     try:
-        (run,) = case_outcome(case(part), format=format, options=options).runs
+        run = case_outcome(case(part), format=format, options=options).runs[0]
     except PluginError:  # A later transform, or the printer, meets what it counts on being gone.
         return "refused"
     return run.result
@@ -128,13 +125,6 @@ def test_a_case_does_not_build_without(transform, part):
     assert result_without(transform, part) == "refused"
 
 
-@pytest.mark.parametrize(("transform", "part"), ONLY_DXIL_REFUSES.items())
-def test_a_case_does_not_compile_for_d3d12_without(transform, part):
-    compile_translation(*translations(case(part)))
-    with pytest.raises(AssertionError, match="DXC refused"):
-        compile_translation(*translations(case(part), [transform]))
-
-
 @pytest.mark.parametrize(("transform", "part"), RIGHT_BY_LUCK.items())
 def test_mesa_gives_the_right_answer_to_other_code_without(transform, part):
     need_llvmpipe()
@@ -154,8 +144,8 @@ def test_a_case_fails_through_glsl_without(transform, part, result):
 
 def test_no_other_transform_changes_any_case_in_hlsl():
     """The rest are for libraries, for other languages, or for options that are off."""
-    listed = {*WRONG_ANSWER, *DOES_NOT_BUILD, *ONLY_DXIL_REFUSES, *RIGHT_BY_LUCK, *FOR_READERS}
-    (way,) = session(references=()).workshop.ways({})
+    listed = {*WRONG_ANSWER, *DOES_NOT_BUILD, *RIGHT_BY_LUCK, *FOR_READERS}
+    way = session(references=()).workshop.ways({})[0]
     others = [each.name for each in way.route.transforms if each.name not in listed]
 
     def code(name, without=()):

@@ -63,7 +63,7 @@ def results(folder, files, *words, config=CONFIG):
 
 def agreeing(test):
     """The targets that agree, and "reference" if that does."""
-    runs = [run for run in test["runs"] if run["result"] == "agrees"]
+    runs = [run for run in test["runs"] if run["result"] == "agrees" and not run["stand_in"]]
     return sorted(name for run in runs for name in run["targets"] or ["reference"])
 
 

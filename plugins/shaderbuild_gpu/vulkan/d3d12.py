@@ -1,14 +1,15 @@
-"""Make SPIR-V that DXC compiled from D3D12's HLSL meet its pipeline as it would there.
+"""Make SPIR-V that came from D3D12's HLSL or DXIL meet its pipeline as it would there.
 
 D3D12 links stages and vertex data by semantic, takes a storage image's format from its view, and
 blends `SV_Target1` as the second source. DXC's SPIR-V numbers locations in declaration order, and
 guesses each format from the HLSL type. It keeps the semantics in names such as `in.var.TEXCOORD3`.
+For DXIL, the reflection's `semantics` has them by location.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
 
 from shaderbuild.plugin import Program
 from shaderbuild_gpu.failures import Refused
@@ -37,27 +38,37 @@ def state_formats(module: Module, bound: Mapping[ImageType, Set[str]]) -> None:
         module.set_format(image, _IMAGE_FORMATS.index(format) if is_plain else 0)
 
 
-def place_vertex_inputs(vertex: Module) -> None:
+def place_vertex_inputs(vertex: Module, program: Program) -> None:
     """`TEXCOORDn` is location n. With any other semantic among them, declaration order stands."""
-    semantics = list(map(_semantic, vertex.inputs))
-    if all(name == "TEXCOORD" for name, _ in semantics):
-        for varying, (_, index) in zip(vertex.inputs, semantics, strict=True):
+    semantics = _semantics(vertex, program, "inputs")
+    if all(name == "TEXCOORD" for name, _ in semantics.values()):
+        for varying, (_, index) in semantics.items():
             vertex.relocate(varying, index)
 
 
-def link(vertex: Module, fragment: Module, dual_source: bool) -> None:
-    written = {_semantic(varying): vertex.location(varying) for varying in vertex.outputs}
-    for varying in fragment.inputs:
-        name, index = _semantic(varying)
+def link(vertex: Module, fragment: Module, programs: Sequence[Program]) -> None:
+    outputs = _semantics(vertex, programs[0], "outputs")
+    written = {semantic: vertex.location(varying) for varying, semantic in outputs.items()}
+    for varying, (name, index) in _semantics(fragment, programs[1], "inputs").items():
         if (name, index) not in written:
             raise Refused(f"the fragment shader reads {name}{index}, which the vertex shader lacks")
         fragment.relocate(varying, written[name, index])
-    if dual_source:
-        for varying in fragment.outputs:
-            fragment.relocate(varying, 0, blend_source=_semantic(varying)[1])
+    colors = programs[1].reflection["outputs"]
+    if follows_d3d12(programs[1]) and any(each.get("blend_src") for each in colors):
+        for varying, (_, index) in _semantics(fragment, programs[1], "outputs").items():
+            fragment.relocate(varying, 0, blend_source=index)
 
 
-def _semantic(varying: Varying) -> tuple[str, int]:
-    parts = re.fullmatch(r"(.*?)([0-9]*)", varying.name.rpartition(".")[2].upper(), re.DOTALL)
-    assert parts
-    return parts[1], int(parts[2] or 0)
+def _semantics(module: Module, program: Program, side: str) -> dict[Varying, tuple[str, int]]:
+    """Those of the "inputs" or the "outputs". In code for Vulkan, location n is `TEXCOORDn`."""
+    found = {}
+    for varying in module.inputs if side == "inputs" else module.outputs:
+        name = f"TEXCOORD{module.location(varying)}"
+        if "semantics" in program.reflection:
+            name = program.reflection["semantics"][side][module.location(varying)]
+        elif follows_d3d12(program):
+            name = varying.name.rpartition(".")[2]
+        parts = re.fullmatch(r"(.*?)([0-9]*)", name.upper(), re.DOTALL)
+        assert parts
+        found[varying] = parts[1], int(parts[2] or 0)
+    return found

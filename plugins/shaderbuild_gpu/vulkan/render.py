@@ -22,10 +22,9 @@ def record_render(recording: Recording, step: RenderPass) -> None:
     stages = Stages(recording, step)
     vertex = stages.modules[0]
     if d3d12.follows_d3d12(step.vertex):
-        d3d12.place_vertex_inputs(vertex)
-        if step.fragment:
-            dual_source = any("blend_src" in each for each in step.fragment.reflection["outputs"])
-            d3d12.link(vertex, stages.modules[1], dual_source)
+        d3d12.place_vertex_inputs(vertex, step.vertex)
+    if step.fragment and any(map(d3d12.follows_d3d12, step.programs)):
+        d3d12.link(vertex, stages.modules[1], step.programs)
     for varying in (each for each in vertex.inputs if each.id in vertex.used):
         if all(each.location != vertex.location(varying) for each in step.attributes):
             place = f"'{varying.name}' at location {vertex.location(varying)}"

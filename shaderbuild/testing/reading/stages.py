@@ -216,4 +216,4 @@ def _full_screen(inputs: list[Mapping[str, Any]], given: Table) -> Stage:
         components = ", ".join(f"{type['scalar']}({part})" for part in parts)
         values += f", {type['name']}({components})"
     code = _FULL_SCREEN.format(enable=directives_for(varyings), members=members, values=values)
-    return Stage(SourceFile(_FULL_SCREEN_NAME, code.encode()), "full_screen")
+    return Stage(SourceFile(_FULL_SCREEN_NAME, code.encode()), "full_screen", supplied=True)

@@ -38,9 +38,7 @@ def both_results(folder, declarations, body):
     (folder / "a.hlsl").write_text(source)
     (folder / "given.bin").write_bytes(GIVEN)
     keys = {"shader": "a.hlsl", "inputs": {"given": "given.bin"}, "lengths": {"result": 4}}
-    (run,) = [
-        run for run in session("glsl", ()).run(spec_from(keys, folder)).runs if not run.reference
-    ]
+    run = session("glsl", ()).run(spec_from(keys, folder)).runs[-1]
     dxil = run_dxil(translated(source, "hlsl"), {"given": GIVEN, "result": bytes(16)})
     return [list(struct.unpack("<4f", each["result"])) for each in (dxil, run.outputs)]
 

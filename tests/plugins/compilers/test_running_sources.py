@@ -1,4 +1,4 @@
-"""The test stage on HLSL and GLSL: the compiler's own SPIR-V is the reference."""
+"""The test stage on HLSL and GLSL: the compiler's own DXIL or SPIR-V is the reference."""
 
 import shutil
 from pathlib import Path
@@ -7,7 +7,7 @@ from command_line import command
 from gpu_project import write_project
 
 SAMPLE = Path(__file__).parents[3] / "sample_project"
-REFERENCE = "the compiler's own output via Vulkan"
+REFERENCES = ("DXIL via Vulkan", "the compiler's own output via Vulkan")
 CONFIG = """[project]
 sources = ["shaders/*.hlsl", "shaders/*.frag"]
 root = "shaders"
@@ -77,10 +77,10 @@ def shaderbuild_transforms():
 
 def agreeing(test):
     """The targets that agree with the reference, which must itself be sound."""
-    assert [(run["label"], run["result"]) for run in test["runs"] if run["reference"]] == [
-        (REFERENCE, "agrees")
-    ]
-    return sorted(t for run in test["runs"] if run["result"] == "agrees" for t in run["targets"])
+    (reference,) = (run for run in test["runs"] if run["reference"])
+    assert (reference["label"] in REFERENCES, reference["result"]) == (True, "agrees")
+    runs = [run for run in test["runs"] if run["result"] == "agrees" and not run["stand_in"]]
+    return sorted(target for run in runs for target in run["targets"])
 
 
 def test_the_sample_draws_one_picture_as_dxil_es_300_and_wgsl(tmp_path):

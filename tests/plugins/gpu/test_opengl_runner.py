@@ -39,6 +39,7 @@ def test_the_samples_lit_mesh_is_one_picture_in_wgsl_hlsl_glsl_330_and_es_300(cr
     with Session(config, Settings(references=["wgpu"]), targets) as opened:
         assert results(opened.run(spec)) == {
             "WGSL on wgpu": "agrees",
+            "DXIL via Vulkan (d3d12)": "agrees",
             "HLSL via Vulkan (d3d12)": "agrees",
             "GLSL on OpenGL (330)": "agrees",
             "GLSL on OpenGL (300)": "agrees",
@@ -186,7 +187,8 @@ def test_without_opengl_the_other_targets_are_still_tested(poster, tmp_path, mon
     targets = [*glsl_targets(330), Target("text", "hlsl", {})]
     with Session(None, Settings(references=["wgpu"]), targets) as opened:
         assert "the runner 'opengl' is left out: no usable OpenGL device" in opened.warnings[0]
-        assert list(results(opened.run(poster)).values()) == ["agrees", "unsupported", "agrees"]
+        found = list(results(opened.run(poster)).values())
+    assert found == ["agrees", "unsupported", "agrees", "agrees"]
 
 
 @pytest.mark.parametrize("name", [name for name, spec in SPECS.items() if not spec.name])

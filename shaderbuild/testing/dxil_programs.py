@@ -1,0 +1,150 @@
+"""Run DXIL on a runner that takes another format, by reading it and translating it again.
+
+The front end gives each operation Direct3D's meaning, and makes every undefined value from one
+override. Results that change with that override depend on something undefined.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+from shaderbuild.diagnostics import Source
+from shaderbuild.errors import ShaderError, ToolError
+from shaderbuild.pipeline.route import plan_route, ranked_compilers
+from shaderbuild.pipeline.shader import Shader
+from shaderbuild.plugin import Pass, Program, Runner
+from shaderbuild.testing.dxil_interfaces import (
+    CannotRun,
+    as_locations,
+    as_tested,
+    bind_by_register,
+    register_of,
+    repacked_immediates,
+    semantics_of,
+)
+from shaderbuild.testing.scenario import Stage, Step
+from shaderbuild.testing.ways import DXIL, Way
+
+if TYPE_CHECKING:
+    from shaderbuild.testing.programs import Workshop
+
+_OTHER_UNDEFINED_BITS = 0xC9A5A5A4
+"""As an integer, a float, a half or a boolean, this is far from the front end's default."""
+_CACHED_PROGRAMS = 16
+_VARYINGS = {"vertex": "outputs", "fragment": "inputs"}
+
+
+@dataclass(frozen=True)
+class Dxil:
+    """A container, and the reflection that says what is at each of its registers.
+
+    One that `is_own` was not compiled from generated code, and so has semantics of its own.
+    """
+
+    container: bytes = field(repr=False)
+    reflection: Mapping[str, Any] = field(repr=False)
+    is_own: bool = False
+
+
+class DxilPrograms:
+    def __init__(self, workshop: Workshop) -> None:
+        self._workshop = workshop
+        self._read = lru_cache(_CACHED_PROGRAMS)(self._read_anew)
+        self._translate = lru_cache(_CACHED_PROGRAMS)(self._translate_anew)
+
+    def reflect(self, container: bytes) -> dict[str, Any]:
+        """Raises ShaderError for what cannot be read."""
+        shader = self._read(container)
+        return shader.reflect(next(iter(shader.entry_points)))
+
+    def of_source(self, container: bytes) -> Dxil:
+        """A source that is DXIL."""
+        read = self.reflect(container)
+        bindings = [each | {"target": register_of(each)} for each in read["bindings"]]
+        return Dxil(container, read | {"bindings": bindings, "overrides": []}, is_own=True)
+
+    def of_hlsl(self, container: bytes, own: Mapping[str, Any], stage: Stage) -> Dxil:
+        """An HLSL source's, with the reflection that ships beside it. Raises CannotRun."""
+        return Dxil(container, as_tested(own, self._workshop.reflect(stage)), is_own=True)
+
+    def has_undefined(self, dxil: Dxil) -> bool:
+        return bool(self.reflect(dxil.container)["overrides"])
+
+    def make_pass(
+        self, step: Step, stages: Mapping[str, Dxil | None], runner: Runner, again: bool = False
+    ) -> Pass:
+        """A stage with no DXIL is translated for the runner. Raises CannotRun or WrongRegister.
+
+        With `again`, the undefined values have other bits.
+        """
+        is_mixed = not all(each and each.is_own for each in stages.values())
+        changes: dict[str, Any] = {}
+        for name, dxil in stages.items():
+            if dxil is None:
+                changes[name] = self._workshop.plain_program(step.stages[name], runner)
+                continue
+            changes[name] = program = self._program(dxil, runner, again, is_mixed)
+            for each in program.reflection["bindings"]:
+                if step.reference.bindings.keys().isdisjoint([each["name"], f"{each['name']}[0]"]):
+                    raise CannotRun(
+                        f"it uses '{each['name']}' only for dxil, so a test cannot bind that"
+                    )
+            if any("offsets" in each for each in program.reflection["hidden"]):
+                data = repacked_immediates(step.reference.immediates, program.reflection)
+                changes["immediates"] = data
+        return replace(step.reference, **changes)
+
+    def _program(self, dxil: Dxil, runner: Runner, again: bool, is_mixed: bool) -> Program:
+        try:
+            program = self._translate(
+                dxil.container, runner.name, again and self.has_undefined(dxil)
+            )
+        except ShaderError as error:
+            raise CannotRun(error.diagnostics[0].message) from None
+        shipped, read = dxil.reflection, program.reflection
+        semantics = {key: semantics_of(read, key) for key in ("inputs", "outputs")}
+        if dxil.is_own:
+            # A test gives vertex data by location, and so does a stage in another language.
+            renamed = ["inputs"] * (read["stage"] == "vertex")
+            if is_mixed and (key := _VARYINGS.get(read["stage"])):
+                renamed.append(key)
+                if any(each["type"]["kind"] == "matrix" for each in shipped[key]):
+                    raise CannotRun(
+                        "a matrix crosses between its stage and one in another language"
+                    )
+            semantics |= {key: as_locations(semantics[key], shipped, key) for key in renamed}
+        reflection = {**shipped, **bind_by_register(shipped, read), "semantics": semantics}
+        if "subgroup_size" in read:
+            reflection["subgroup_size"] = read["subgroup_size"]
+        return replace(program, reflection=reflection, stands_for="hlsl")
+
+    def _read_anew(self, container: bytes) -> Shader:
+        host = self._workshop.host
+        read = Shader(host, host.front_ends[DXIL], Source("the DXIL", data=container))
+        shader, module = read._copy(next(iter(read.entry_points)))
+        # Direct3D has far more spaces and registers than Vulkan has sets and bindings.
+        places: dict[tuple[int, int], int] = {}
+        for variable in (each for each in module.variables if each.binding >= 0):
+            place = variable.group, variable.binding
+            variable.group, variable.binding = 0, places.setdefault(place, len(places))
+        return shader
+
+    def _translate_anew(self, container: bytes, runner: str, again: bool) -> Program:
+        """Where the best compiler for the runner is missing, the next one will do."""
+        workshop, shader = self._workshop, self._read(container)
+        overrides = {"undefined": _OTHER_UNDEFINED_BITS} if again else {}
+
+        def program(way: Way) -> Program:
+            translation = shader.translate(way.route, next(iter(shader.entry_points)), overrides)
+            return workshop.program(translation, way, None)
+
+        way = workshop.plain_way(workshop.host.runners[runner])
+        try:
+            return program(way)
+        except ToolError:
+            last = ranked_compilers(workshop.host, way.route.format)[-1]
+            route = plan_route(workshop.host, way.route.format, {"compiler": last.name})
+            return program(replace(way, route=route, compiler=last))
