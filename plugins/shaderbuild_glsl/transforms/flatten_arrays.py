@@ -4,6 +4,9 @@
 
 A row that is read or written whole is copied element by element. One that a function writes
 through goes by way of a variable. An input or output with a row for each vertex keeps its rows.
+
+It is also done where a constant holds an array of one array of matrices. glslang takes that for a
+matrix with one argument, and folds it to other numbers.
 """
 
 from __future__ import annotations
@@ -20,8 +23,29 @@ _MAX_LISTED: Final = 16
 
 def run(module: ir.Module, context: Context) -> None:
     target = target_of(module, context)
-    if target.options["flatten_arrays"] or not target.has("nested_arrays"):
+    is_asked = target.options["flatten_arrays"] or not target.has("nested_arrays")
+    if is_asked or _has_misfolded_constant(module):
         _Flattener(module).flatten()
+
+
+def _has_misfolded_constant(module: ir.Module) -> bool:
+    values = [each.initializer for each in module.variables if each.initializer is not None]
+    for function in module.functions:
+        values += ir.nodes_in(function.body, ir.traits.AGGREGATE)
+    types = {e.type for e in values if isinstance(e, ir.Constant | ir.Zero | ir.Construct)}
+    pending = list(types)
+    while pending:
+        type = pending.pop()
+        parts: set[ir.Type] = set()
+        if isinstance(type, ir.Struct):
+            parts = {member.type for member in type.members}
+        elif isinstance(type, ir.Array):
+            if type.count == 1 and _span(type) > 1 and isinstance(ir.innermost(type), ir.Matrix):
+                return True
+            parts = {type.element}
+        pending += parts - types
+        types |= parts
+    return False
 
 
 def _types_in(module: ir.Module) -> set[ir.Type]:

@@ -140,6 +140,17 @@ def test_flatten_io_blocks():
     assert_holds(glsl(BLOCK, edit=_block("output"), version=300), "flat out int varying_at_2;")
 
 
+@pytest.mark.parametrize("table", ["array(PAIR)", "Holder(array(PAIR)).table"])
+def test_a_constant_that_glslang_would_misfold_is_flattened(table):
+    source = compute(
+        f"var table = {table}; out[1] = i32(table[0][out[0]][1].x);",
+        "struct Holder { table: array<array<mat2x2f, 2>, 1> }"
+        "const PAIR = array(mat2x2f(), mat2x2f(1, 2, 3, 4));"
+        + bound("<storage, read_write> out: vec2i"),
+    )
+    assert run_glsl(source, {"out": [1, 0]})["out"] == [1, 3]
+
+
 def test_flatten_arrays():
     source = compute(
         "grid[out[0]][2] = 7; out[1] = grid[1][2];",
