@@ -18,6 +18,7 @@ class StatementPrinter(ExpressionPrinter):
         self.lines: list[str] = []
         self.origins: list[int] = []
         self._indent = ""
+        self._loops = 0
 
     def line(self, text: str) -> None:
         self.lines.append(self._indent + text if text else "")
@@ -42,7 +43,9 @@ class StatementPrinter(ExpressionPrinter):
             if isinstance(statement, ir.If):
                 self._if(statement)
             elif isinstance(statement, ir.Loop):
+                self._loops += 1
                 self._loop(statement)
+                self._loops -= 1
             elif isinstance(statement, ir.Switch):
                 self._switch(statement)
             elif isinstance(statement, ir.Block):
@@ -77,7 +80,8 @@ class StatementPrinter(ExpressionPrinter):
         raise TypeError(f"WGSL cannot print a {type(statement).__name__}")
 
     def declarator(self, variable: ir.Variable, value: ir.Expr | None) -> str:
-        if value is None or isinstance(value, ir.Zero):
+        # wgpu zeroes a `var` with no value only once, and not on each turn of a loop.
+        if value is None or (isinstance(value, ir.Zero) and not self._loops):
             type = self.type(variable.store)
             return f"{self.name(variable)}: {type}"
         text = self.value(value)

@@ -16,6 +16,15 @@ def written(source, **keywords):
     return translation.code
 
 
+def test_a_variable_in_a_loop_is_zeroed_on_wgpu_too():
+    code = written("""
+        @group(0) @binding(0) var<storage, read_write> n: u32;
+        @compute @workgroup_size(1) fn main() {
+            for (var i = 0; i < 3; i++) { var sum: u32; sum += 1; n += sum; }
+        }""")
+    assert run_wgsl(code, on="wgpu")["n"] == 3
+
+
 def test_it_reads_as_it_was_written():
     source = """\
         struct Light {
