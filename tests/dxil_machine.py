@@ -61,17 +61,25 @@ _CALLS = {
 
 
 def run_dxil(translation, buffers, dispatch=(1, 1, 1)):
+    return run_container(
+        compile_translation(translation), translation.reflection, buffers, dispatch
+    )
+
+
+def run_container(container, reflection, buffers, dispatch=(1, 1, 1)):
     """The bytes of each buffer afterwards. They go by name, the hidden `immediates` too.
 
     An array of buffers is a list.
     """
-    reflection = translation.reflection
     given = {"num_workgroups": struct.pack("<3I", *dispatch), **buffers}
     memory = {
-        name: [bytearray(each) for each in (data if isinstance(data, list) else [data])]
+        name: [_Buffer(each) for each in (data if isinstance(data, list) else [data])]
         for name, data in given.items()
     }
-    program = _Program(_library().disassemble(compile_translation(translation)))
+    program = _Program(_library().disassemble(container))
+    for name, stride in program.strides.items():
+        for buffer in memory.get(name, []):
+            buffer.stride = stride
     handles = {
         (each["target"]["class"], each["target"]["space"], register): data
         for each in reflection["bindings"] + reflection["hidden"]
@@ -91,6 +99,11 @@ def run_dxil(translation, buffers, dispatch=(1, 1, 1)):
         name: list(map(bytes, memory[name])) if isinstance(data, list) else bytes(memory[name][0])
         for name, data in buffers.items()
     }
+
+
+class _Buffer(bytearray):
+    stride = 0
+    """Of a structured buffer's elements."""
 
 
 @cache
@@ -174,6 +187,8 @@ def _converted(op, source, value, type):
 
 class _Program:
     def __init__(self, listing):
+        sizes = r"Resource bind info for (\w+).*?\$Element;.*?Size: +(\d+)"
+        self.strides = {name: int(size) for name, size in re.findall(sizes, listing, re.DOTALL)}
         self.resources = {}
         for kind, id, letter, space in re.findall(
             r"\b(CB|T|U)(\d+) +(cb|t|u)\d+(?:,space(\d+))? *(?:\d+|unbounded)$",
@@ -285,6 +300,12 @@ class _Thread:
             return [("i32", None)] * int(re.match(r"(?:\[(\d+))?", rest)[1] or 1), 0
         if op in ("load", "store", "atomicrmw", "cmpxchg"):
             return self.access(op, parts)
+        if op == "call":
+            assert "@llvm.lifetime." in rest, f"{rest} is not interpreted"
+            if local := re.search(r"(%\S+)\)", rest):  # DXC leaves some on hoisted constants.
+                cells, _ = self.values[local[1]]
+                cells[:] = [("i32", None)] * len(cells)
+            return None
         if op == "bitcast" and rest.endswith("*"):
             return self.typed(rest.rpartition(" to ")[0])
         source, text, _, type = rest.split()
@@ -334,7 +355,10 @@ class _Thread:
 def _buffer_call(name, code, buffer, first, *rest):
     size = struct.calcsize(code)
     if name == "GetDimensions":
-        return (len(buffer),)
+        return (len(buffer) // (buffer.stride or 1),)
+    if buffer.stride:
+        assert not name.startswith("Atomic"), "a structured buffer's atomics are not interpreted"
+        first = first * buffer.stride + rest[0]
     if name.endswith(("Load", "LoadLegacy")):
         start, count = (first * 16, 16 // size) if name.endswith("Legacy") else (first, 4)
         assert start < len(buffer), f"{name} at {start} of {len(buffer)}"
