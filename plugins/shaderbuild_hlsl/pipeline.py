@@ -77,6 +77,7 @@ PIPELINE: Final = (
     "short_circuits",
     "endless_loops",
     "promote_initializers",
+    "keep_copies",
     "continue_in_switch",
     "lower_continuing",
     "final_return",
@@ -266,6 +267,14 @@ def _other_transforms() -> list[Transform]:
             after={
                 "specialize_pointer_parameters": "that may pass a value in place of a pointer",
                 "fold_lets": "the lets that it adds must stay",
+            },
+            before=_STATEMENTS,
+        ),
+        _transform(
+            "keep_copies",
+            after={
+                "copy_arguments": "that adds copies",
+                "promote_initializers": "that adds copies",
             },
             before=_STATEMENTS,
         ),

@@ -6,7 +6,8 @@ HLSL, and old GLSL, can spell one only as the initializer of a declaration.
     WEIGHTS[i]                   ->   var<private, read> WEIGHTS = array(...);  WEIGHTS[i]
 
 A constant becomes one read-only variable at module scope, however often it is used. Afterwards such
-a value is the whole initializer of a declaration, or directly inside one. `Zero` is left alone.
+a value is the whole initializer of a declaration, or directly inside one. `Zero` is left alone,
+but a part of it becomes a `Zero` itself, since DXC cannot index a cast.
 
 A part that reads a buffer is named first, unless all parts are plain numbers and vectors. DXC would
 give the whole value that buffer's layout, which its other parts lack, and make invalid SPIR-V.
@@ -98,6 +99,8 @@ class _Promotion(ir.Rewriter):
         return ir.Construct(node.type, parts, node.pos)
 
     def enter(self, node: ir.Expr) -> ir.Expr | None:
+        if isinstance(node, ir.Index | ir.Field) and isinstance(ir.root_of(node), ir.Zero):
+            return ir.Zero(node.type)
         if not _is_written_out(node):
             return None
         if isinstance(node, ir.Constant):

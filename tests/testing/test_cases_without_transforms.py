@@ -55,6 +55,7 @@ RIGHT_BY_LUCK = {
     "final_return": "functions that end in a loop",
     "float_remainder": "float_remainder_truncates",
     "integer_clamp": "an integer clamp with crossed limits",
+    "keep_copies": "array_copy_between_address_spaces",
     "shift_counts": "int_shift_count_wraps",
 }
 """HLSL or SPIR-V leaves the result open, or another compiler errs. Here it comes out right."""

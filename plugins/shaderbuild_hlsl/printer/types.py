@@ -30,21 +30,14 @@ def matrix_order(type: ir.Type) -> str:
 
 
 def is_spelt_as_element(type: ir.Type) -> bool:
-    """Whether it is an array of one struct with a matrix in it, which is declared as that struct.
+    """Whether it is an array of one array or struct, which is declared as that element.
 
     DXC's DXIL path tells a copy of an element from one of the array by its size. Where the two are
-    equal it takes one for the other, and crashes on the matrix.
+    equal it takes one for the other, and crashes or loses the copy.
     """
     if not isinstance(type, ir.Array) or type.count != 1 or type.length is not None:
         return False
-    return isinstance(ir.innermost(type), ir.Struct) and _holds_matrix(type)
-
-
-def _holds_matrix(type: ir.Type) -> bool:
-    type = ir.innermost(type)
-    if isinstance(type, ir.Struct):
-        return any(_holds_matrix(member.type) for member in type.members)
-    return isinstance(type, ir.Matrix)
+    return isinstance(type.element, ir.Struct) or isinstance(type.element, ir.Array)
 
 
 @final

@@ -37,7 +37,10 @@ class _Copies(Lowering):
         arguments = node.arguments.copy()
         for index, argument in enumerate(arguments):
             source = ir.root_of(argument)
-            if _is_aggregate(argument) and isinstance(source, ir.Load):
+            if _is_aggregate(argument) and isinstance(source, ir.Call):
+                # Its result may be a copy of a variable.
+                arguments[index] = self.out.let(source.function.name + "_result", argument)
+            elif _is_aggregate(argument) and isinstance(source, ir.Load):
                 root, type = ir.root_of(source.place), source.place.type
                 assert isinstance(root, ir.Symbol) and isinstance(type, ir.Pointer)
                 if type.writable and (type.space != "function" or root in pointed):

@@ -4,6 +4,7 @@
 - `asinh`, `acosh`, `atanh`, the fine and coarse `fwidth` and `quantizeToF16` do not exist.
 - `frexp` loses the sign, `ldexp` overflows in its `exp2`, and `modf` returns through an argument.
 - `pack2x16float` and `unpack2x16float` are built from `f32tof16` and `f16tof32`.
+- `frac` of a negative number is that of its magnitude, if DXC finds it to be constant.
 - `lerp` of f16 values gives invalid SPIR-V if DXC finds them to be constant.
 """
 
@@ -71,6 +72,11 @@ def _pack(out: ir.Writer, given: list[ir.Expr]) -> ir.Expr:
 def _unpack(out: ir.Writer, given: list[ir.Expr]) -> ir.Expr:
     """`f16tof32` reads only the low half of each word."""
     return _from_halves(joined(ir.U32, [given[0], ir.binary(">>", given[0], 16)]))
+
+
+def _fract(out: ir.Writer, given: list[ir.Expr]) -> ir.Expr:
+    """The `abs` costs a GPU nothing. Without it DXC would add further terms before it subtracts."""
+    return ir.builtin("abs", ir.binary("-", given[0], ir.builtin("floor", given[0])))
 
 
 def _mix(out: ir.Writer, given: list[ir.Expr]) -> ir.Expr:
@@ -141,6 +147,7 @@ def _ldexp(out: ir.Writer, given: list[ir.Expr]) -> ir.Expr:
 
 
 _FORMULAS: Final[dict[str, Callable[[ir.Writer, list[ir.Expr]], ir.Expr | None]]] = {
+    "fract": _fract,
     "asinh": _asinh,
     "acosh": _acosh,
     "atanh": _atanh,

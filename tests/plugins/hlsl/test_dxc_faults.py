@@ -97,6 +97,19 @@ def test_copies_of_an_array_of_one_struct_with_a_matrix(type, path, start, typed
     assert results(declarations, body, type, typed_cbuffers=typed) == expected
 
 
+@pytest.mark.parametrize("index", ["zero", "0"])
+def test_a_part_of_a_zero_value(index):
+    body = (
+        f"result = array<array<vec4f, 3>, 2>()[{index}][2 - zero] + Hit().normal.xyzz + given[1];"
+    )
+    assert results("struct Hit { normal: vec3f }", body) == [4, 5, 6, 7]
+
+
+def test_fract_of_a_negative_value_that_dxc_folds():
+    body = "var x = -0.25; for (var i = 0; i < 2; i++) { result[i] = fract(x - f32(i) / 2); }"
+    assert results("", body + "result.z = fract(-given[0].w / 4);") == [0.75, 0.25, 0.25, 0]
+
+
 def test_a_struct_made_of_a_buffers_array():
     declarations = "struct Mixed { given: array<vec4f, 4>, own: array<vec4f, 2> }"
     body = """

@@ -37,7 +37,7 @@ def printed(expression, **options):
         ("m * a + m", "m * a + m"),
         ("select(a, b, a < b) * 2", "(a < b ? b : a) * 2.0f"),
         ("select(v, -v, v < v.zyx)", "select(v < v.zyx, -v, v)"),
-        ("mix(v, fract(v), a)", "lerp(v, frac(v), a)"),
+        ("mix(v, inverseSqrt(v), a)", "lerp(v, rsqrt(v), a)"),
     ],
 )
 def test_spelling(wgsl, expected):

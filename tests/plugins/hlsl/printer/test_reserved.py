@@ -28,9 +28,9 @@ def test_every_reserved_name_can_be_used(names, template):
 def test_other_names_survive():
     code = hlsl("""
         struct Hit { distance: f32, min: f32 }
-        fn f(dst: Hit, noise: f32, frac: f32) -> f32 { return dst.distance + noise + fract(frac); }
+        fn f(dst: Hit, noise: f32, lerp: f32) -> f32 { return dst.distance + mix(noise, 1, lerp); }
         """).code
-    assert "return dst.distance + noise + frac(frac_1);" in code
+    assert "return dst.distance + lerp(noise, 1.0f, lerp_1);" in code
 
 
 def test_a_member_does_not_hide_a_type():
