@@ -86,7 +86,7 @@ def run_shader(request: pytest.FixtureRequest) -> Callable[..., dict[str, Any]]:
         scenarios: list[Scenario] = []
 
         def prepare(preparation: Preparation) -> Scenario:
-            scenarios.append(spec.prepare(preparation))
+            scenarios.append(spec.prepare(replace(preparation, raw_words=1)))
             return scenarios[0]
 
         outcome = _session(request.config, request.path).run(replace(spec, prepare=prepare))

@@ -12,11 +12,16 @@ from shaderbuild.testing.scenario import Scenario
 
 @dataclass(frozen=True)
 class Preparation:
-    """What a test is prepared with. It notes in `files` the digest of each file it asks for."""
+    """What a test is prepared with. It notes in `files` the digest of each file it asks for.
+
+    A byte address buffer of which the test says nothing has `raw_words` for each invocation. Its
+    elements are mere words, and stores past its end would be lost unseen.
+    """
 
     workshop: Workshop
     update: bool = False
     files: dict[Path, str] = field(default_factory=dict)
+    raw_words: int = 16
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,16 @@ def follows_d3d12(program: Program) -> bool:
     return program.stands_for == "hlsl"
 
 
+def code_for(program: Program, features: Set[str]) -> bytes:
+    """Code that only stands for Direct3D's may take either name of a promoted extension."""
+    code = program.code if isinstance(program.code, bytes) else b""
+    if follows_d3d12(program) and "VK_KHR_compute_shader_derivatives" in features:
+        return code.replace(
+            b"SPV_NV_compute_shader_derivatives\0\0", b"SPV_KHR_compute_shader_derivatives\0"
+        )
+    return code
+
+
 def state_formats(module: Module, bound: Mapping[ImageType, Set[str]]) -> None:
     """Give each storage image type its textures' format, or none where that is not one format."""
     for image, formats in bound.items():

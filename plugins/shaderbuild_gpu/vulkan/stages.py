@@ -13,6 +13,7 @@ import vulkan as vk
 
 from shaderbuild.plugin import ComputePass, Pass, Program
 from shaderbuild_gpu.failures import Refused, Unsupported, check_limit
+from shaderbuild_gpu.vulkan import d3d12
 from shaderbuild_gpu.vulkan.binding import DescriptorSet
 from shaderbuild_gpu.vulkan.buffers import REGISTER
 from shaderbuild_gpu.vulkan.needs import needs_of
@@ -90,7 +91,7 @@ class Stages:
     def _read(self, program: Program) -> Module:
         if "framebuffer_fetch" in program.reflection.get("features", ()):
             raise Unsupported("the Vulkan runner has no framebuffer fetch")
-        module = _parsed(program.code if isinstance(program.code, bytes) else b"").copy()
+        module = _parsed(d3d12.code_for(program, self._recording.gpu.features)).copy()
         if program.function not in module.entry_points:
             raise Refused(f"the SPIR-V has no entry point '{program.function}'")
         if module.version > (1, 5) and self._recording.gpu.adapter.version < (1, 3):

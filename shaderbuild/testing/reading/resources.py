@@ -36,11 +36,11 @@ _EXAMPLE = '{ generate = "checker" }'
 class Resources:
     """`layouts` has each buffer's, and `written` names what a pass may change."""
 
-    def __init__(self, test: Table, folder: Folder) -> None:
+    def __init__(self, test: Table, folder: Folder, raw_words: int) -> None:
         self.inputs, self.expect, self.compare, self._lengths = (
             ElementTable(test.table(key)) for key in ("inputs", "expect", "compare", "lengths")
         )
-        self.folder = folder
+        self.folder, self._raw_words = folder, raw_words
         self.made: dict[str, Resource] = {}
         self.layouts: dict[str, Layout] = {}
         self.written: list[str] = []
@@ -226,6 +226,8 @@ class Resources:
                 # The values may be the first few, and a buffer that is too short would be overrun.
                 length = BufferValue(self.expect, name, self.folder, layout).length
                 length = max(length, invocations)
+            if name not in self.expect and "ByteAddressBuffer" in layout.type["name"]:
+                invocations *= self._raw_words
             layout = layout.with_length(self._lengths.integer(name, length or invocations, 1))
         return layout, given.data(layout) if given else layout.zeros(name)
 

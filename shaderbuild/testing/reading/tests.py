@@ -32,7 +32,7 @@ def prepare_test(test: Table, folder: Folder, preparation: Preparation) -> Scena
     except UsageError as error:
         raise test.error("options", str(error)) from None
     reader = StageReader(workshop, route, folder)
-    resources = Resources(test, folder)
+    resources = Resources(test, folder, preparation.raw_words)
     steps: list[Step] = []
     defaults = {key: value for key, value in test.data.items() if key in pass_keys}
     passes = test.tables("pass", "a list of tables, each headed [[test.pass]]")
