@@ -97,6 +97,7 @@ def _files(host: Host, path: str, output: str) -> Sequence[str]:
         host.front_end_for(path)
         return [path]
     suffixes = {suffix for front_end in host.front_ends.values() for suffix in front_end.suffixes}
+    suffixes.discard(".dxil")  # In a folder it is some build's output, and of any stage.
     files = [str(file) for file in _walk(path, output) if file.suffix.lower() in suffixes]
     if not files:
         raise UsageError(f"{path} holds no {' or '.join(sorted(suffixes))} file")
