@@ -68,6 +68,9 @@ def main(argv: list[str] | None = None) -> int:
             raise
         print(error if isinstance(error, ShaderError) else f"error: {error}", file=sys.stderr)
         return error.exit_code if isinstance(error, ShaderbuildError) else 2
+    except MemoryError:
+        print("error: there is not enough memory", file=sys.stderr)
+        return 2
     except KeyboardInterrupt:
         return 130
 

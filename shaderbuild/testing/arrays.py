@@ -38,7 +38,7 @@ def output_array(scenario: Scenario, name: str, data: bytes) -> NDArray[Any]:
     resource, output = scenario.resources[name], scenario.outputs[name]
     if isinstance(resource, Texture):
         format = TEXTURE_FORMATS[resource.format]
-        texels = decode(format, data, resource.size).astype(SCALARS[format.scalar].format)
+        texels = decode(format, data, resource.size, SCALARS[format.scalar].format)
         return without_idle_axes(texels, resource)
     assert isinstance(output, BufferOutput)
     return _read(output.layout, output.layout.type, data, 0, (), ())

@@ -2,14 +2,23 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from shaderbuild.plugin import TEXTURE_FORMATS, Texture
+from shaderbuild.testing.previews import pair_to_show
 from shaderbuild.testing.results import STATED, Difference, Mismatch
 from shaderbuild.testing.scenario import KEPT_DIFFERENCES, Output
-from shaderbuild.testing.texels import Texels, decode, is_integer, steps_of
+from shaderbuild.testing.texels import (
+    Block,
+    Texels,
+    blocks,
+    decode_raw,
+    is_integer,
+    raw_texels,
+    steps_of,
+)
 from shaderbuild.testing.tolerance import DEFAULT_TOLERANCES, Tolerance
 
 _SMALL_FLOAT_TOLERANCE = Tolerance(1e-3, 1 / 32)
@@ -46,55 +55,70 @@ class ImageOutput(Output):
         super().__init__(name)
         self._texture, self._rule, self._expected = texture, rule, expected
         self._format = TEXTURE_FORMATS[texture.format]
-        self._given = np.full(texture.size[::-1], expected is not None) if given is None else given
+        everywhere = np.broadcast_to(expected is not None, texture.size[::-1])
+        self._given = everywhere if given is None else given
+        self._stated = bool(expected is not None if given is None else given.any())
+        self._complete = bool(expected is not None if given is None else given.all())
 
     @property
     def stated(self) -> bool:
-        return bool(self._given.any())
+        return self._stated
 
     @property
     def complete(self) -> bool:
-        return bool(self._given.all())
+        return self._complete
 
     def against_stated(self, actual: bytes) -> Mismatch | None:
         if self._expected is None:
             return None
         budget = self._rule.pixels if self.complete else 0
-        return self._compare(self._expected, actual, STATED, self._given, budget)
+        return self._compare(self._expected, actual, STATED, (True,), budget)
 
     def against_run(self, expected: bytes, actual: bytes, label: str) -> Mismatch | None:
-        return self._compare(expected, actual, label, np.ones_like(self._given), self._rule.pixels)
+        return self._compare(expected, actual, label, (True, False), self._rule.pixels)
 
     def beyond_stated(self, expected: bytes, actual: bytes, label: str) -> Mismatch | None:
-        return self._compare(expected, actual, label, ~self._given, self._rule.pixels)
+        return self._compare(expected, actual, label, (False,), self._rule.pixels)
 
     def _compare(
-        self, expected: bytes, actual: bytes, against: str, wanted: Texels, budget: int
+        self, expected: bytes, actual: bytes, against: str, given: tuple[bool, ...], budget: int
     ) -> Mismatch | None:
+        """It looks at the pixels for which `given` has whether they are stated."""
         if expected == actual:
             return None
-        texture = self._texture
-        one, other = (decode(self._format, data, texture.size) for data in (expected, actual))
-        wrong = ~self._agreement(one, other) & wanted[..., None]
-        count = int(wrong.any(axis=-1).sum())
+        texture, format = self._texture, self._format
+        one, other = (raw_texels(format, data, texture.size) for data in (expected, actual))
+
+        def shown(block: Block) -> Texels:
+            """A pixel that is not looked at is as it came out, so that it is no difference."""
+            wanted = np.where(self._given[block], True in given, False in given)
+            return (
+                one[block]
+                if wanted.all()
+                else np.where(wanted[..., None], one[block], other[block])
+            )
+
+        count, first = 0, list[Difference]()
+        for block in blocks(texture.size):
+            if np.array_equal(raw := shown(block), other[block]):
+                continue
+            values = decode_raw(format, raw), decode_raw(format, other[block])
+            wrong = ~self._agreement(*values)
+            count += int(wrong.any(axis=-1).sum())
+            room = KEPT_DIFFERENCES - len(first)
+            for place in map(tuple, np.argwhere(wrong)[:room] if room else ()):
+                numbers = (each[place].item() for each in values)
+                first.append(Difference(self._field(block, place), format.scalar, *numbers))
         if count <= budget:
             return None
-        first = []
-        for place in map(tuple, np.argwhere(wrong)[:KEPT_DIFFERENCES]):
-            layer, y, x, channel = place
-            axes = 1 if texture.dimension == "buffer" else 2 + (texture.size[2] > 1)
-            field = f"{self.name}[{', '.join(map(str, (x, y, layer)[:axes]))}]"
-            field += f".{'rgba'[channel]}" * (one.shape[-1] > 1)
-            first.append(
-                Difference(field, self._format.scalar, one[place].item(), other[place].item())
-            )
-        # A pixel that was not looked at shows as it came out, so that it is no difference.
-        texels = (
-            np.frombuffer(data, np.uint8).reshape(*wanted.shape, -1) for data in (expected, actual)
-        )
-        shown = np.where(wanted[..., None], *texels).tobytes()
-        images = replace(texture, levels=[shown]), replace(texture, levels=[actual])
-        return Mismatch(self.name, against, count, first, images)
+        return Mismatch(self.name, against, count, first, pair_to_show(texture, shown, other))
+
+    def _field(self, block: Block, place: tuple[int, ...]) -> str:
+        texture = self._texture
+        layer, y, x = (part.start + at for part, at in zip(block, place, strict=False))
+        axes = 1 if texture.dimension == "buffer" else 2 + (texture.size[2] > 1)
+        field = f"{self.name}[{', '.join(map(str, (x, y, layer)[:axes]))}]"
+        return field + f".{'rgba'[place[-1]]}" * (len(self._format.channels) > 1)
 
     def _agreement(self, expected: Texels, actual: Texels) -> Texels:
         format, rule = self._format, self._rule

@@ -3,33 +3,41 @@
 from __future__ import annotations
 
 import io
-import warnings
 
 import numpy as np
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
 from shaderbuild.plugin import Format
-from shaderbuild.testing.texels import Texels, is_integer
+from shaderbuild.testing.texels import TEXEL_LIMIT, Size, Texels, blocks, raw_texels
 
 _BIT_DEPTH = 24
 """Where a PNG's header has it."""
 
 
-def read_png(data: bytes) -> Texels:
-    """Rows of RGBA as uint8, or of grey as uint16. Raises ValueError with the cause."""
+def read_png(data: bytes, channels: int = 4) -> Texels:
+    """Rows of RGBA's first `channels` as uint8, or of grey as uint16. Raises ValueError."""
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("error", Image.DecompressionBombWarning)
-            image = Image.open(io.BytesIO(data), formats=["PNG"])
-            if data[_BIT_DEPTH] < 16:
-                return np.asarray(image.convert("RGBA"))
-            if image.mode.startswith("I"):
-                return np.asarray(image).astype(np.uint16)[..., None]
-    except (Image.DecompressionBombWarning, Image.DecompressionBombError):
-        raise ValueError("the image is too large") from None
+        # Image.open has a limit of its own, and its refusal would not give the size.
+        image = PngImagePlugin.PngImageFile(io.BytesIO(data))
+        (width, height), is_deep = image.size, data[_BIT_DEPTH] == 16
+        if width * height > TEXEL_LIMIT:
+            raise ValueError(
+                f"the image is too large: it is {width}x{height}, and the limit is "
+                f"{TEXEL_LIMIT:,} texels"
+            )
+        if is_deep and not image.mode.startswith("I"):
+            raise ValueError(
+                "16-bit colour would lose its precision; save it with 8 bits, or as .npy"
+            )
+        shape = height, width, 1 if is_deep else channels
+        pixels = np.empty(shape, np.uint16 if is_deep else np.uint8)
+        for _, y, x in blocks((width, height, 1)):
+            part = image.crop((x.start, y.start, x.stop, y.stop))
+            numbers = np.asarray(part if is_deep else part.convert("RGBA"))
+            pixels[y, x] = np.atleast_3d(numbers)[..., : shape[-1]]
     except (OSError, SyntaxError):
         raise ValueError("it is not a whole PNG image") from None
-    raise ValueError("16-bit colour would lose its precision; save it with 8 bits, or as .npy")
+    return pixels
 
 
 def png_bytes(pixels: Texels) -> bytes:
@@ -45,10 +53,10 @@ def fits_png(format: Format) -> bool:
     return format.bits[0] == 8 and format.encoding in ("unorm", "srgb", "uint")
 
 
-def golden_png(format: Format, texels: Texels) -> bytes:
+def golden_png(format: Format, data: bytes, size: Size) -> bytes:
     """For a format that `fits_png`. Layers stand one below another."""
-    stored = texels if is_integer(format) else np.rint(texels * 255)
-    return png_bytes(stored.astype(np.uint8).reshape(-1, *texels.shape[2:]))
+    rows = raw_texels(format, data, size).reshape(-1, size[0], format.size)
+    return png_bytes(rows.take([2, 1, 0, 3], -1) if format.channels == "bgra" else rows)
 
 
 def read_npy(data: bytes) -> Texels:

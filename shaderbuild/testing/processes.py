@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache, cached_property, partial
 from pathlib import Path
+from pickle import PickleBuffer
 from threading import Lock
+from typing import cast
 
 from shaderbuild.errors import ToolError
 from shaderbuild.pipeline.compilation import run_compiler
 from shaderbuild.pipeline.host import Host
 from shaderbuild.plugin import (
+    Buffer,
     Compiled,
     CompileJob,
     CompilerMessage,
@@ -19,8 +23,11 @@ from shaderbuild.plugin import (
     RunJob,
     RunnerRequest,
     RunResult,
+    Texture,
 )
 from shaderbuild.workers import Worker, WorkerError
+
+_SMALL = 1 << 16
 
 
 class RunnerProcess:
@@ -51,7 +58,7 @@ class RunnerProcess:
     def _run(self, job: RunJob, timeout: float) -> RunResult:
         self.device  # noqa: B018 - a runner that cannot open is no fault of this job
         try:
-            result = self._worker.call(_run, *self._key, job, timeout=timeout)
+            result = self._worker.call(_run, *self._key, _lent(job), timeout=timeout)
         except WorkerError as error:
             return RunResult("crashed", f"the run {error}")
         if result.status == "crashed":
@@ -90,6 +97,21 @@ class CompilerProcess:
         self._worker.close()
 
 
+def _lend(data: bytes) -> bytes:
+    """What arrives in the other process as `data`, with no copy made on either side."""
+    return cast(bytes, PickleBuffer(data)) if type(data) is bytes and len(data) > _SMALL else data
+
+
+def _lent(job: RunJob) -> RunJob:
+    resources = dict(job.resources)
+    for name, each in resources.items():
+        if isinstance(each, Buffer):
+            resources[name] = replace(each, data=_lend(each.data))
+        elif isinstance(each, Texture):
+            resources[name] = replace(each, levels=list(map(_lend, each.levels)))
+    return replace(job, resources=resources)
+
+
 # The rest runs in the child.
 
 _host = cache(Host)
@@ -109,4 +131,8 @@ def _device(plugins: tuple[Path, ...], name: str, request: RunnerRequest) -> Dev
 def _run(plugins: tuple[Path, ...], name: str, request: RunnerRequest, job: RunJob) -> RunResult:
     host = _host(plugins)
     with host.owner(host.runners[name]).blamed(f"runner '{name}'"):
-        return _open_runner(plugins, name, request).run(job)
+        try:
+            result = _open_runner(plugins, name, request).run(job)
+        except MemoryError:
+            return RunResult("crashed", "the run ran out of memory")
+        return replace(result, outputs={key: _lend(data) for key, data in result.outputs.items()})

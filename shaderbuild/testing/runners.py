@@ -2,20 +2,31 @@
 
 from __future__ import annotations
 
+import ctypes
+import sys
+import weakref
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from shaderbuild.errors import ToolError, UsageError, suggest
 from shaderbuild.pipeline.host import Host
 from shaderbuild.plugin import (
+    Buffer,
     Device,
+    Resource,
     RunJob,
     Runner,
     RunnerRequest,
     RunResult,
+    Texture,
 )
 from shaderbuild.testing.devices import choose_device, list_devices
 from shaderbuild.testing.processes import RunnerProcess
+
+_LARGE = 1 << 21
+_M_MMAP_THRESHOLD = -3
 
 
 class Runners:
@@ -28,6 +39,7 @@ class Runners:
         self._validate, self._require_hardware = validate, require_hardware
         self._processes: dict[str, RunnerProcess] = {}
         self._problems: dict[str, str] = {}
+        self._outputs: dict[int, dict[bytes, bytes]] = {}
         self.references: list[Runner] = []
         self.warnings: list[str] = []
 
@@ -73,7 +85,20 @@ class Runners:
         return self._problems.get(runner.name, "")
 
     def run(self, name: str, job: RunJob, timeout: float) -> RunResult:
-        return self._processes[name].run(job, timeout)
+        large = [key for key in job.outputs if _is_large(job.resources[key])]
+        if large:
+            _map_large_allocations()
+        result = self._processes[name].run(job, timeout)
+        if not large or result.status != "done":
+            return result
+        shared = {key: self._shared(job.resources[key], result.outputs[key]) for key in large}
+        return replace(result, outputs={**result.outputs, **shared})
+
+    def _shared(self, resource: Resource, data: bytes) -> bytes:
+        """Runs mostly leave the same in a resource, and then take the room of one."""
+        if id(resource) not in self._outputs:
+            weakref.finalize(resource, self._outputs.pop, id(resource), None)
+        return self._outputs.setdefault(id(resource), {}).setdefault(data, data)
 
     def _references_called(self, names: Sequence[str] | None) -> list[Runner]:
         """With None, all that are installed."""
@@ -93,3 +118,16 @@ class Runners:
     def _check_hardware(self, device: Device) -> None:
         if self._require_hardware and device.kind == "software":
             raise ToolError(f"hardware is required, but the device is {device}")
+
+
+def _is_large(resource: Resource) -> bool:
+    if isinstance(resource, Texture):
+        return len(resource.levels[0]) >= _LARGE
+    return isinstance(resource, Buffer) and len(resource.data) >= _LARGE
+
+
+@cache
+def _map_large_allocations() -> None:
+    """Else glibc keeps up to 64 MiB of freed outputs for each thread that reads a runner's."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_M_MMAP_THRESHOLD, _LARGE)

@@ -2,20 +2,63 @@
 
 An array of texels has the axes layer, row, column and channel, with channels in the order r, g, b,
 a. Its numbers are those that a shader sees, except that an sRGB format's stay encoded.
+
+As numbers, texels take up to eight times the room that they do in their format, and arithmetic
+copies them. So a whole texture is held as bytes, and is worked on one block at a time.
 """
 
 from __future__ import annotations
 
+import io
+from collections.abc import Iterable, Iterator
+from itertools import product
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
-from shaderbuild.plugin import TEXTURE_FORMATS, Format, Texture
+from shaderbuild.plugin import Format, Texture
 
 Texels = NDArray[Any]
+Size = tuple[int, int, int]
+Block = tuple[slice, slice, slice]
+"""Some layers, rows and columns."""
 
+TEXEL_LIMIT = 1 << 26
+_BLOCK_TEXELS = 1 << 14
 _KINDS = {"snorm": "i", "sint": "i", "float": "f"}
+
+
+def blocks(size: Size) -> Iterator[Block]:
+    """Parts that follow each other in memory. Along each axis, a part's length is 1 or even.
+
+    The last one on an axis may be shorter, and one that spans an axis has that length.
+    """
+    # With two whole rows, a block can be halved both ways for the next mip level.
+    room, axes = max(_BLOCK_TEXELS, min(2 * size[0], 8 * _BLOCK_TEXELS)), []
+    for length in size:
+        step = length if length <= room else max(1, room - room % 2)
+        axes.append([slice(at, min(at + step, length)) for at in range(0, length, step)])
+        room //= length
+    columns, rows, layers = axes
+    return product(layers, rows, columns)
+
+
+def block_size(block: Block) -> Size:
+    depth, height, width = (each.stop - each.start for each in block)
+    return width, height, depth
+
+
+def joined(parts: Iterable[bytes]) -> bytes:
+    """As `b"".join`, without holding all the parts beside the result."""
+    file = io.BytesIO()
+    file.writelines(parts)
+    return file.getvalue()
+
+
+def raw_texels(format: Format, data: bytes, size: Size) -> Texels:
+    """A view of the data, which has each texel's bytes in place of its channels."""
+    return np.frombuffer(data, np.uint8).reshape(*size[::-1], format.size)
 
 
 def is_integer(format: Format) -> bool:
@@ -58,14 +101,23 @@ def encode(format: Format, texels: Texels) -> bytes:
     return packed.astype("<u4").tobytes()
 
 
-def decode(format: Format, data: bytes, size: tuple[int, int, int]) -> Texels:
-    shape = (*reversed(size), -1)
+def decode(format: Format, data: bytes, size: Size, dtype: DTypeLike | None = None) -> Texels:
+    """All of a level, by default in 64 bits."""
+    raw, usual = raw_texels(format, data, size), np.int64 if is_integer(format) else np.float64
+    texels = np.empty((*size[::-1], len(format.channels)), dtype or usual)
+    for block in blocks(size):
+        texels[block] = decode_raw(format, raw[block])
+    return texels
+
+
+def decode_raw(format: Format, raw: Texels) -> Texels:
+    """A part of `raw_texels`."""
     stored: Texels
     if len(set(format.bits)) == 1:
-        stored = np.frombuffer(data, _dtype(format)).reshape(shape)
+        stored = raw.view(_dtype(format))
     else:
         bits = np.array(format.bits)
-        words = np.frombuffer(data, "<u4").reshape(shape).astype(np.int64)
+        words = raw.view("<u4").astype(np.int64)
         stored = words >> _shifts(format) & (1 << bits) - 1
         if format.encoding == "ufloat":
             stored = (stored << 15 - bits).astype("<u2").view("<f2")
@@ -73,11 +125,6 @@ def decode(format: Format, data: bytes, size: tuple[int, int, int]) -> Texels:
         stored = np.maximum(stored / steps, -1)
     with np.errstate(invalid="ignore"):
         return stored[..., _order(format)].astype(np.int64 if is_integer(format) else np.float64)
-
-
-def texels_of(texture: Texture) -> Texels:
-    """The first level."""
-    return decode(TEXTURE_FORMATS[texture.format], texture.levels[0], texture.size)
 
 
 def without_idle_axes(texels: Texels, texture: Texture) -> Texels:

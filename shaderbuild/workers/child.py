@@ -5,35 +5,63 @@ from __future__ import annotations
 import os
 import pickle
 import signal
+import struct
 import sys
 import threading
 import traceback
+from collections.abc import Callable
+from contextlib import suppress
 from queue import SimpleQueue
-from typing import IO
+from typing import IO, Any
 
 GREETING = b"shaderbuild worker\n"
 
 
-def send(pipe: IO[bytes], message: bytes) -> None:
-    pipe.write(len(message).to_bytes(8, "little") + message)
+Message = list[bytes | memoryview]
+"""A pickle, and then the content of each `PickleBuffer` in it, which thus is never copied."""
+
+
+def pack(value: object) -> Message:
+    buffers: list[pickle.PickleBuffer] = []
+    head = pickle.dumps(value, pickle.HIGHEST_PROTOCOL, buffer_callback=buffers.append)
+    return [head, *(each.raw() for each in buffers)]
+
+
+def unpack(message: Message) -> Any:
+    """A `PickleBuffer` of bytes that was sent arrives as bytes."""
+    return pickle.loads(message[0], buffers=message[1:])
+
+
+def send(pipe: IO[bytes], message: Message) -> None:
+    pipe.write(struct.pack(f"<{1 + len(message)}Q", len(message), *map(len, message)))
+    pipe.writelines(message)
     pipe.flush()
 
 
-def receive(pipe: IO[bytes]) -> bytes | None:
+def receive(pipe: IO[bytes]) -> Message | None:
     """The next message, or None once the other side is gone."""
-    header = pipe.read(8)
-    if len(header) < 8:
+    count = int.from_bytes(pipe.read(8), "little")
+    header = pipe.read(8 * count)
+    if not count or len(header) < 8 * count:
         return None
-    size = int.from_bytes(header, "little")
-    message = pipe.read(size)
-    return message if len(message) == size else None
+    sizes = struct.unpack(f"<{count}Q", header)
+    message: Message = [pipe.read(size) for size in sizes]
+    return message if tuple(map(len, message)) == sizes else None
+
+
+def forward(pipe: IO[bytes], put: Callable[[Message], object]) -> None:
+    """Hand on each message, and keep none while waiting for the next."""
+    with suppress(MemoryError):  # The other side then finds this one gone, and need not wait.
+        while (message := receive(pipe)) is not None:
+            put(message)
+            del message
 
 
 def serve(lifeline: int) -> None:
     """Answer calls for as long as the parent lives."""
     requests, replies = _take_standard_streams()
     _die_with_parent(lifeline)
-    inbox: SimpleQueue[bytes] = SimpleQueue()
+    inbox: SimpleQueue[Message] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
     try:
         replies.write(b"\n" + GREETING)
@@ -68,20 +96,19 @@ def _die_with_parent(lifeline: int) -> None:
         fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
 
 
-def _listen(requests: IO[bytes], inbox: SimpleQueue[bytes]) -> None:
-    while (message := receive(requests)) is not None:
-        inbox.put(message)
+def _listen(requests: IO[bytes], inbox: SimpleQueue[Message]) -> None:
+    forward(requests, inbox.put)
     if sys.platform != "win32":
         os.killpg(os.getpid(), signal.SIGKILL)
     os._exit(1)
 
 
-def _answer(request: bytes) -> bytes:
+def _answer(request: Message) -> Message:
     try:
-        function, arguments = pickle.loads(request)
-        return pickle.dumps((True, function(*arguments)), pickle.HIGHEST_PROTOCOL)
+        function, arguments = unpack(request)
+        return pack((True, function(*arguments)))
     except (Exception, SystemExit) as error:
-        return _describe(error)
+        return [_describe(error)]
 
 
 def _describe(error: BaseException) -> bytes:

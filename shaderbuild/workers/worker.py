@@ -7,7 +7,6 @@ in each, so that a script which calls `shaderbuild.build()` at its top level wou
 from __future__ import annotations
 
 import os
-import pickle
 import signal
 import subprocess
 import sys
@@ -19,7 +18,7 @@ from queue import Empty, SimpleQueue
 from typing import Any, Self, TypeVar
 
 from shaderbuild.errors import ShaderbuildError
-from shaderbuild.workers.child import GREETING, receive, send
+from shaderbuild.workers.child import GREETING, Message, forward, pack, send, unpack
 
 _Result = TypeVar("_Result")
 _START_LIMIT = 120.0
@@ -73,7 +72,7 @@ class Worker:
         self, function: Callable[..., _Result], *arguments: Any, timeout: float | None = None
     ) -> _Result:
         """Return or raise what a module-level function does in the child, or raise WorkerError."""
-        request = pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL)
+        request = pack((function, arguments))
         child = self._living_child()
         try:
             if not child.prepared:
@@ -113,12 +112,12 @@ class Worker:
                 if self._child:
                     self._child.stop()
                 self._child = _Child(self._environment, self._quiet)
-                self._child.request(pickle.dumps((self._prepare or int, ())))
+                self._child.request(pack((self._prepare or int, ())))
             return self._child
 
 
-def _unwrap(reply: bytes) -> Any:
-    returned, value = pickle.loads(reply)
+def _unwrap(reply: Message) -> Any:
+    returned, value = unpack(reply)
     if returned:
         return value
     raise value
@@ -131,7 +130,7 @@ class _Child:
         self._stopping = threading.Lock()
         self._log = tempfile.TemporaryFile() if quiet else None
         self._last_words = ""
-        self._replies: SimpleQueue[bytes | None] = SimpleQueue()
+        self._replies: SimpleQueue[Message | None] = SimpleQueue()
         theirs, self._lifeline = os.pipe()
         # A group of its own keeps Ctrl-C from the child, and lets one signal end all it started.
         grouping: dict[str, Any]
@@ -161,17 +160,16 @@ class _Child:
         with self._process.stdout as pipe:
             while pipe.readline() not in (GREETING, b""):
                 pass  # Whatever the interpreter printed as it started.
-            while (message := receive(pipe)) is not None:
-                self._replies.put(message)
+            forward(pipe, self._replies.put)
         self.gone = True
         self._replies.put(None)
 
-    def request(self, message: bytes) -> None:
+    def request(self, message: Message) -> None:
         assert self._process.stdin
         with suppress(OSError, ValueError):  # The child is gone, which `reply` reports.
             send(self._process.stdin, message)
 
-    def reply(self, timeout: float | None) -> bytes:
+    def reply(self, timeout: float | None) -> Message:
         try:
             message = self._replies.get(timeout=timeout)
         except Empty:

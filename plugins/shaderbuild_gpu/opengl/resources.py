@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import io
 from contextlib import ExitStack
 from dataclasses import dataclass
 from math import prod
@@ -14,6 +15,7 @@ from shaderbuild.plugin import TEXTURE_FORMATS, Buffer, ExternalTexture, RunJob,
 from shaderbuild_gpu.failures import Unsupported, check_limit
 from shaderbuild_gpu.opengl.context import Context
 from shaderbuild_gpu.opengl.words import component_type, constant, internal_format, pixel_format
+from shaderbuild_gpu.strips import strips
 from shaderbuild_gpu.usage import bound_to
 
 REGISTER = 16
@@ -130,7 +132,7 @@ class Resources(ExitStack):
             return self.content(name)
         image = self.image(name)
         texture = image.texture
-        format, (width, height, layers) = TEXTURE_FORMATS[texture.format], texture.size
+        format, (width, _, layers) = TEXTURE_FORMATS[texture.format], texture.size
         if texture.dimension == "buffer":
             return _in_order(texture, self._read_buffer(name, width * format.size))
         self.framebuffer()
@@ -139,22 +141,17 @@ class Resources(ExitStack):
                 self.context.require("GL_NV_read_depth")
             return b"".join(self._read_depth(image, layer) for layer in range(layers))
         # ES reads back few formats, but can copy any texture's bits into one of integers.
-        raw = Texture(format=_RAW_FORMATS[format.size], size=(width, height, 1), levels=[b""])
+        rows = next(strips(texture.size))[1][1]
+        raw = Texture(format=_RAW_FORMATS[format.size], size=(width, rows, 1), levels=[b""])
         copy = self._new_image(raw, GL.GL_TEXTURE_2D)
         copy.attach(GL.GL_COLOR_ATTACHMENT0)
-        data, words = bytearray(), ctypes.create_string_buffer(width * height * 16)
-        for layer in range(layers):
-            source, destination = (
-                (image.handle, image.target, 0, 0, 0, layer),
-                (copy.handle, copy.target, 0, 0, 0, 0),
-            )
-            GL.glCopyImageSubData(*source, *destination, width, height, 1)
-            GL_1_0.glReadPixels(0, 0, width, height, GL.GL_RGBA_INTEGER, GL.GL_UNSIGNED_INT, words)
-            texels = bytearray(width * height * format.size)
-            for byte in range(format.size):
-                texels[byte :: format.size] = words.raw[byte::16]
-            data += texels
-        return _in_order(texture, bytes(data))
+        data = io.BytesIO()
+        for (_, y, z), (_, rows, count) in strips(texture.size):
+            for layer in range(z, z + count):
+                source = image.handle, image.target, 0, 0, y, layer
+                GL.glCopyImageSubData(*source, copy.handle, copy.target, 0, 0, 0, 0, width, rows, 1)
+                data.write(_in_order(texture, _read_words(width, rows, format.size)))
+        return data.getvalue()
 
     def _read_depth(self, image: Image, layer: int) -> bytes:
         format, (width, height, _) = TEXTURE_FORMATS[image.texture.format], image.texture.size
@@ -243,6 +240,16 @@ class Resources(ExitStack):
                     GL_1_1.glTexSubImage2D(side, level, 0, 0, *size[:2], *kind, part)
             else:
                 GL_1_2.glTexSubImage3D(target, level, 0, 0, 0, *size, *kind, data)
+
+
+def _read_words(width: int, height: int, size: int) -> bytes:
+    """The first `size` bytes of each pixel of a framebuffer of integers."""
+    words = ctypes.create_string_buffer(width * height * 16)
+    GL_1_0.glReadPixels(0, 0, width, height, GL.GL_RGBA_INTEGER, GL.GL_UNSIGNED_INT, words)
+    raw, texels = words.raw, bytearray(width * height * size)
+    for byte in range(size):
+        texels[byte::size] = raw[byte::16]
+    return bytes(texels)
 
 
 def clear(format_name: str, index: int, value: tuple[float, ...]) -> None:

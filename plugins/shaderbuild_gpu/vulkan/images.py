@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Set
-from math import prod
 from typing import Any
 
 import vulkan as vk
@@ -36,6 +35,8 @@ class Image:
         self.handle = self._create(uses)
         needs = vk.vkGetImageMemoryRequirements(gpu.handle, self.handle)
         vk.vkBindImageMemory(gpu.handle, self.handle, gpu.allocate(scope, needs), 0)
+        levels = texture.levels if texture.samples == 1 else ()
+        self._staging = [MappedBuffer(gpu, scope, data) for data in levels]
         self._fill()
 
     def view(self, shape: str, levels: int = 0, format: int = 0) -> Any:
@@ -53,9 +54,7 @@ class Image:
 
     def copy_out(self) -> MappedBuffer:
         """A buffer that holds the first level once the commands have run."""
-        size = prod(self.texture.size) * self._texel.size
-        buffer = MappedBuffer(self._gpu, self._scope, bytes(size))
-        region = [self._region(0)]
+        buffer, region = self._staging[0], [self._region(0)]
         vk.vkCmdCopyImageToBuffer(self._commands, self.handle, GENERAL, buffer.handle, 1, region)
         return buffer
 
@@ -114,9 +113,8 @@ class Image:
             commands, _ALL_COMMANDS, _ALL_COMMANDS, 0, 0, None, 0, None, 1, [barrier]
         )
         if self.texture.samples == 1:
-            for level, data in enumerate(self.texture.levels):
-                source = MappedBuffer(self._gpu, self._scope, data).handle
-                region = [self._region(level)]
+            for level, buffer in enumerate(self._staging):
+                source, region = buffer.handle, [self._region(level)]
                 vk.vkCmdCopyBufferToImage(commands, source, self.handle, GENERAL, 1, region)
         elif self._is_depth:
             zero = new("ClearDepthStencilValue")

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Set
+import io
+from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 from shaderbuild.plugin import (
@@ -15,7 +16,10 @@ from shaderbuild.plugin import (
     Texture,
 )
 from shaderbuild_gpu.failures import Unsupported
+from shaderbuild_gpu.strips import strips
 from shaderbuild_gpu.usage import texture_uses
+
+_Size = tuple[int, int, int]
 
 _BUFFER_USAGE = "STORAGE|UNIFORM|VERTEX|INDEX|COPY_SRC"
 _TEXTURE_USAGES = {
@@ -76,21 +80,27 @@ class Resources:
         if isinstance(resource, Buffer):
             return bytes(gpu.queue.read_buffer(self.objects[name], 0, len(resource.data)))
         assert isinstance(resource, Texture)
-        width, height, depth = resource.size
-        row = width * TEXTURE_FORMATS[resource.format].size
-        stride = row + -row % _ROW_ALIGNMENT
-        buffer = gpu.create_buffer(size=stride * height * depth, usage="COPY_DST|COPY_SRC")
-        self._owned.append(buffer)
-        encoder = gpu.create_command_encoder()
-        place = {"buffer": buffer, "offset": 0, "bytes_per_row": stride, "rows_per_image": height}
-        encoder.copy_texture_to_buffer({"texture": self.objects[name]}, place, resource.size)
-        gpu.queue.submit([encoder.finish()])
-        data = bytes(gpu.queue.read_buffer(buffer))
-        return b"".join(data[start : start + row] for start in range(0, len(data), stride))
+        row = resource.size[0] * TEXTURE_FORMATS[resource.format].size
+        stride, texels = row + -row % _ROW_ALIGNMENT, io.BytesIO()
+        for origin, size in _copied_parts(resource, resource.size):
+            buffer = gpu.create_buffer(size=stride * size[1] * size[2], usage="COPY_DST|MAP_READ")
+            encoder = gpu.create_command_encoder()
+            place = {"buffer": buffer, "bytes_per_row": stride, "rows_per_image": size[1]}
+            source = {"texture": self.objects[name], "origin": origin}
+            encoder.copy_texture_to_buffer(source, place | {"offset": 0}, size)
+            gpu.queue.submit([encoder.finish()])
+            buffer.map_sync("READ")
+            data = buffer.read_mapped(copy=False)
+            texels.writelines(data[start : start + row] for start in range(0, len(data), stride))
+            buffer.unmap()
+            buffer.destroy()
+        return texels.getvalue()
 
     def _texture(self, texture: Texture, uses: Set[str]) -> Any:
         # WebGPU copies no data into a float depth texture, so that is drawn.
-        drawn = texture.format == "depth32float" and any(any(level) for level in texture.levels)
+        drawn = texture.format == "depth32float" and any(
+            level.count(0) < len(level) for level in texture.levels
+        )
         usage = {_TEXTURE_USAGES[use] for use in uses} | {"COPY_SRC", "COPY_DST"}
         if drawn or texture.samples > 1:
             usage.add("RENDER_ATTACHMENT")
@@ -108,13 +118,25 @@ class Resources:
         if drawn:
             self._draw_depth(texture, made)
         elif texture.format != "depth32float":
-            for level, data in enumerate(texture.levels):
-                size = texture.level_size(level)
-                row = size[0] * TEXTURE_FORMATS[texture.format].size
-                layout = {"offset": 0, "bytes_per_row": row, "rows_per_image": size[1]}
-                place = {"texture": made, "mip_level": level}
-                self._gpu.queue.write_texture(place, data, layout, size)
+            for level in range(len(texture.levels)):
+                self._write(texture, level, made)
         return made
+
+    def _write(self, texture: Texture, level: int, made: Any) -> None:
+        queue, whole = self._gpu.queue, texture.level_size(level)
+        row, rest = (
+            whole[0] * TEXTURE_FORMATS[texture.format].size,
+            memoryview(texture.levels[level]),
+        )
+        for origin, size in _copied_parts(texture, whole):
+            count = row * size[1] * size[2]
+            layout = {"offset": 0, "bytes_per_row": row, "rows_per_image": size[1]}
+            place = {"texture": made, "mip_level": level, "origin": origin}
+            queue.write_texture(place, rest[:count], layout, size)
+            if rest := rest[count:]:
+                # The queue keeps a copy of each part until it has been submitted and has run.
+                queue.submit([])
+                queue.on_submitted_work_done_sync()
 
     def _draw_depth(self, texture: Texture, target: Any) -> None:
         gpu = self._gpu
@@ -176,6 +198,11 @@ class Resources:
             lod_max_clamp=sampler.lod[1],
             compare=sampler.compare or None,
         )
+
+
+def _copied_parts(texture: Texture, size: _Size) -> Iterable[tuple[_Size, _Size]]:
+    """WebGPU copies a depth texture's layer only as a whole."""
+    return [((0, 0, 0), size)] if texture.format.startswith("depth") else strips(size)
 
 
 def _bound_sizes(job: RunJob) -> dict[str, int]:

@@ -20,11 +20,11 @@ from shaderbuild.testing.reading import texel_values
 from shaderbuild.testing.reading.buffers import BufferValue, buffer_file, golden_buffer
 from shaderbuild.testing.reading.resources import Resources
 from shaderbuild.testing.reading.tables import Folder, Table, write_whole
-from shaderbuild.testing.reading.texel_values import numbers, show_size
+from shaderbuild.testing.reading.texel_values import Source, numbers, shaped, show_size, stored
 from shaderbuild.testing.scenario import Golden, Output
-from shaderbuild.testing.texels import Texels, decode, encode, is_integer, without_idle_axes
+from shaderbuild.testing.texels import Texels, decode, is_integer, without_idle_axes
 from shaderbuild.testing.tolerance import Tolerance
-from shaderbuild.testing.values import Layout
+from shaderbuild.testing.values import SCALARS, Layout
 
 _TOLERANCE_KEYS = ("absolute", "relative", "ulps")
 _ADVICE = "; `shaderbuild test --update` writes it"
@@ -164,16 +164,15 @@ class _ImageReader:
         expect, name, texture = self._expect, self._name, self._texture
         value, given = expect.data[name], None
         if isinstance(value, dict):
-            texels, given = self._pixels(expect.table(name))
+            data, given = self._pixels(expect.table(name))
         elif isinstance(value, str):
-            texels = self._file()
+            data = stored(self._format, texture.size, self._file())
         elif texture.dimension == "buffer" and self._is_list_of_texels(numbers(expect, name)):
-            texels, given = self._first_texels(numbers(expect, name))
+            data, given = self._first_texels(numbers(expect, name))
         else:
-            texels = texel_values.shaped(
-                expect, name, numbers(expect, name), texture.size, texture.format
-            )
-        return ImageOutput(name, texture, self._rule, encode(self._format, texels), given)
+            source = shaped(expect, name, numbers(expect, name), texture.size, texture.format)
+            data = stored(self._format, texture.size, source)
+        return ImageOutput(name, texture, self._rule, data, given)
 
     def golden_path(self) -> Path:
         path = self._folder.locate(self._expect, self._name)
@@ -184,45 +183,45 @@ class _ImageReader:
         return path
 
     def golden(self, suffix: str, data: bytes) -> bytes:
-        texels = decode(self._format, data, self._texture.size)
         if suffix == ".png":
-            return golden_png(self._format, texels)
-        type = {"f32": "<f4", "i32": "<i4", "u32": "<u4"}[self._format.scalar]
-        return npy_bytes(without_idle_axes(texels, self._texture).astype(type))
+            return golden_png(self._format, data, self._texture.size)
+        type = SCALARS[self._format.scalar].format
+        texels = decode(self._format, data, self._texture.size, type)
+        return npy_bytes(without_idle_axes(texels, self._texture))
 
-    def _file(self) -> Texels:
+    def _file(self) -> Source:
         expect, name, texture = self._expect, self._name, self._texture
-        array, is_png = texel_values.read_file(expect, name, self._folder, _ADVICE)
+        channels = len(self._format.channels)
+        array, is_png = texel_values.read_file(expect, name, self._folder, _ADVICE, channels)
         if not is_png:
-            return texel_values.shaped(expect, name, array, texture.size, texture.format)
+            return shaped(expect, name, array, texture.size, texture.format)
         width, height, layers = texture.size
         if array.shape[:2] != (height * layers, width):
             sizes = f"{array.shape[1]}x{array.shape[0]}, and the texture {show_size(texture.size)}"
             raise expect.error(name, f"the image is {sizes}{_ADVICE}")
-        texels = texel_values.from_pixels(array, self._format).reshape(layers, height, width, -1)
-        return texel_values.fit(expect, name, texels, texture.format)
+        pixels = array.reshape(layers, height, width, -1)
+        return texel_values.fitted(expect, name, pixels, texture.format, is_image=True)
 
     def _is_list_of_texels(self, array: Texels) -> bool:
         """Otherwise it is one texel for all."""
         return array.ndim == 2 or (array.ndim == 1 and len(self._format.channels) == 1)
 
-    def _first_texels(self, array: Texels) -> tuple[Texels, Texels]:
+    def _first_texels(self, array: Texels) -> tuple[bytes, Texels]:
         """As an array's in a buffer, a texel buffer's list may stop short."""
         length, count = self._texture.size[0], len(array)
         if count > length:
             raise self._expect.error(self._name, f"it has {count} texels, and the buffer {length}")
-        listed = array.reshape(count, -1)
-        listed = texel_values.fit(self._expect, self._name, listed, self._texture.format)
-        texels = np.pad(listed, ((0, length - count), (0, 0)))
-        return texels[None, None], (np.arange(length) < count)[None, None]
+        listed = array.reshape(1, 1, count, -1)
+        source = texel_values.fitted(self._expect, self._name, listed, self._texture.format, False)
+        given = np.zeros((1, 1, length), bool)
+        given[..., :count] = True
+        data = stored(self._format, (count, 1, 1), source)
+        return data.ljust(length * self._format.size, b"\0"), given
 
-    def _pixels(self, table: Table) -> tuple[Texels, Texels]:
+    def _pixels(self, table: Table) -> tuple[bytes, Texels]:
         """Some pixels, each with a key such as "3,4"."""
-        size = self._texture.size
-        texels, given = (
-            np.zeros((*size[::-1], len(self._format.channels))),
-            np.zeros(size[::-1], bool),
-        )
+        size, format = self._texture.size, self._format
+        raw, given = np.zeros((*size[::-1], format.size), np.uint8), np.zeros(size[::-1], bool)
         for key in table:
             match = _PIXEL.fullmatch(key)
             place = [int(each or 0) for each in match.groups()] if match else list(size)
@@ -231,11 +230,10 @@ class _ImageReader:
                     "", f"'{key}' is not a pixel of {show_size(size)}, such as \"0,0\""
                 )
             x, y, z = place
-            texels[z, y, x] = texel_values.shaped(
-                table, key, numbers(table, key), (1, 1, 1), self._texture.format
-            )
+            source = shaped(table, key, numbers(table, key), (1, 1, 1), self._texture.format)
+            raw[z, y, x] = list(stored(format, (1, 1, 1), source))
             given[z, y, x] = True
-        return texels, given
+        return raw.tobytes(), given
 
     def _budget(self, rule: Table) -> int:
         total, value = prod(self._texture.size), rule.data.get("pixels")

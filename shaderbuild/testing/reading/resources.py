@@ -21,8 +21,9 @@ from shaderbuild.testing.reading.elements import (
 )
 from shaderbuild.testing.reading.external import read_external
 from shaderbuild.testing.reading.tables import Folder, Table
-from shaderbuild.testing.reading.texel_values import Size, show_size
+from shaderbuild.testing.reading.texel_values import show_size
 from shaderbuild.testing.reading.textures import Need, read_sampler, read_texture
+from shaderbuild.testing.texels import Size
 from shaderbuild.testing.values import Layout
 
 _UNSUPPLIED = {
@@ -88,7 +89,10 @@ class Resources:
 
     def texture(self, name: str, need: Need) -> Texture:
         if name not in self.made:
-            self.made[name] = read_texture(self.inputs, name, need, self.folder)
+            try:
+                self.made[name] = read_texture(self.inputs, name, need, self.folder)
+            except MemoryError:
+                raise UsageError(f"there is not enough memory for the texture '{name}'") from None
         texture = self.made[name]
         if not isinstance(texture, Texture):
             raise _clash(name, need.title, "it is not a texture")

@@ -14,8 +14,9 @@ from shaderbuild.testing.interfaces import located
 from shaderbuild.testing.reading import texel_values
 from shaderbuild.testing.reading.resources import Resources
 from shaderbuild.testing.reading.tables import Table
-from shaderbuild.testing.reading.texel_values import Size, show_size
+from shaderbuild.testing.reading.texel_values import show_size
 from shaderbuild.testing.reading.textures import COMPARISONS, Need, format_for
+from shaderbuild.testing.texels import Size
 
 _FACTORS = (
     *("zero", "one", "src-alpha-saturated"),

@@ -2,15 +2,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from shaderbuild.plugin import TEXTURE_FORMATS, VERTEX_FORMATS, Format
 from shaderbuild.testing.image_files import read_npy, read_png
 from shaderbuild.testing.reading.tables import Folder, Table
-from shaderbuild.testing.texels import Texels, is_integer, range_of
+from shaderbuild.testing.texels import (
+    Block,
+    Size,
+    Texels,
+    blocks,
+    encode,
+    is_integer,
+    joined,
+    range_of,
+)
 
 GENERATORS = ("checker", "gradient", "noise", "coordinates")
-Size = tuple[int, int, int]
+Source = Callable[[Block], Texels]
+"""Gives a level's values, and is asked for each of its blocks in order."""
 
 _CHECKER_SQUARES = 8
 
@@ -27,14 +40,16 @@ def numbers(table: Table, name: str) -> Texels:
     return array
 
 
-def read_file(table: Table, name: str, folder: Folder, advice: str = "") -> tuple[Texels, bool]:
+def read_file(
+    table: Table, name: str, folder: Folder, advice: str = "", channels: int = 4
+) -> tuple[Texels, bool]:
     """A file's array, and whether it is an image's: rows of pixels, of uint8 or uint16."""
     is_png = table.text(name).lower().endswith(".png")
     if not is_png and not table.text(name).lower().endswith(".npy"):
         raise table.wrong(name, "the path of a .png or .npy file")
     path, data = folder.read(table, name, advice)
     try:
-        array = read_png(data) if is_png else read_npy(data)
+        array = read_png(data, channels) if is_png else read_npy(data)
     except ValueError as error:
         raise table.error(name, f"{folder.show(path)} cannot be read: {error}") from None
     if not array.size:
@@ -74,7 +89,19 @@ def fit(table: Table, name: str, texels: Texels, format_name: str) -> Texels:
     return texels
 
 
-def shaped(table: Table, name: str, array: Texels, size: Size, format_name: str) -> Texels:
+def fitted(table: Table, name: str, texels: Texels, format_name: str, is_image: bool) -> Source:
+    """`texels` has all four axes."""
+
+    def source(block: Block) -> Texels:
+        part = (
+            from_pixels(texels[block], TEXTURE_FORMATS[format_name]) if is_image else texels[block]
+        )
+        return fit(table, name, part, format_name)
+
+    return source
+
+
+def shaped(table: Table, name: str, array: Texels, size: Size, format_name: str) -> Source:
     """Values for a texture of a known size: one texel for all, a list of all, or rows of them."""
     channels = len(TEXTURE_FORMATS[format_name].channels)
     spatial = size[::-1]
@@ -86,17 +113,24 @@ def shaped(table: Table, name: str, array: Texels, size: Size, format_name: str)
     for count in range(channels, 0, -1):
         if squeezed(array.shape) in (squeezed((*spatial, count)), squeezed((total, count))):
             if count == channels or (count > 1 and array.shape[-1] == count):
-                return fit(table, name, array.reshape(*spatial, count), format_name)
+                return fitted(table, name, array.reshape(*spatial, count), format_name, False)
     if array.ndim <= 1 and array.size <= channels:
         texel = fit(table, name, array.reshape(-1), format_name)
-        return np.broadcast_to(texel, (*spatial, channels))
+        return np.broadcast_to(texel, (*spatial, channels)).__getitem__
     wanted = f"one {format_name} texel, or {show_size(size)} of them in rows"
     raise table.error(name, f"expected {wanted}, but got lists of the shape {list(array.shape)}")
 
 
-def generate(kind: str, size: Size, format: Format, level: int, seed: int) -> Texels:
+def generated(kind: str, size: Size, format: Format, level: int, seed: int) -> Source:
     """`docs/test-files.md` says what each generator gives."""
-    z, y, x = np.indices(size[::-1])
+    # Unlike the newer generators, this one promises the same numbers in every release.
+    return partial(_generate, kind, size, format, level, np.random.RandomState(seed))
+
+
+def _generate(
+    kind: str, size: Size, format: Format, level: int, random: np.random.RandomState, block: Block
+) -> Texels:
+    z, y, x = np.mgrid[block]
     _, high = range_of(format)
     count = len(format.channels)
     if kind == "coordinates":
@@ -104,8 +138,7 @@ def generate(kind: str, size: Size, format: Format, level: int, seed: int) -> Te
         unit = high == 1
         return np.minimum(np.where(unit, places / 255, places), high)
     if kind == "noise":
-        # Unlike the newer generators, this one promises the same numbers in every release.
-        values = np.random.RandomState(seed).random_sample((*x.shape, 4))
+        values = random.random_sample((*x.shape, 4))
     elif kind == "checker":
         side = max(1, max(size[:2]) // _CHECKER_SQUARES)
         shade = (x // side + y // side + z) % 2
@@ -117,13 +150,8 @@ def generate(kind: str, size: Size, format: Format, level: int, seed: int) -> Te
     return np.floor(values * np.minimum(high, 255)) if is_integer(format) else values
 
 
-def halved(texels: Texels, size: Size, format: Format) -> Texels:
-    """The next mip level, which has `size`: the mean of each pair along an axis that shrinks."""
-    for axis, length in enumerate(size[::-1]):
-        if texels.shape[axis] != length:
-            evens, odds = (texels.take(range(n, length * 2, 2), axis) for n in (0, 1))
-            texels = evens if is_integer(format) else (evens + odds) / 2
-    return texels
+def stored(format: Format, size: Size, source: Source) -> bytes:
+    return joined(encode(format, source(block)) for block in blocks(size))
 
 
 def show_size(size: Size) -> str:

@@ -9,9 +9,10 @@ import numpy as np
 
 from shaderbuild.plugin import TEXTURE_FORMATS, Sampler, Texture
 from shaderbuild.testing.reading import texel_values
+from shaderbuild.testing.reading.mips import mip_chain
 from shaderbuild.testing.reading.tables import Folder, Table
-from shaderbuild.testing.reading.texel_values import GENERATORS, Size, numbers, show_size
-from shaderbuild.testing.texels import Texels, encode
+from shaderbuild.testing.reading.texel_values import GENERATORS, numbers, shaped, show_size, stored
+from shaderbuild.testing.texels import TEXEL_LIMIT, Size, Texels
 
 COMPARISONS = (
     *("never", "less", "equal", "less-equal"),
@@ -21,7 +22,6 @@ SIZE_LIMIT = 1 << 16
 
 _SOURCES = ("file", "values", "fill", "generate", "levels")
 _KEYS = (*_SOURCES, "format", "size", "mips", "seed", "samples")
-_TEXEL_LIMIT = 1 << 26
 _GENERATED_SIDE = 16
 _FILTERS = ("nearest", "linear")
 _ADDRESS_MODES = ("clamp-to-edge", "repeat", "mirror-repeat")
@@ -80,8 +80,6 @@ def read_texture(inputs: Table, name: str, need: Need, folder: Folder) -> Textur
         "format", TEXTURE_FORMATS, _usual_format(table, need, texels, is_image)
     )
     format = TEXTURE_FORMATS[format_name]
-    if texels is not None and is_image:
-        texels = texel_values.from_pixels(texels, format)
     texture = Texture(
         format=format_name,
         size=_size(table, need, texels, is_image),
@@ -95,8 +93,8 @@ def read_texture(inputs: Table, name: str, need: Need, folder: Folder) -> Textur
         raise table.error("", "a multisampled texture starts as zeros; draw into it in a pass")
     if format.channels == "d" and texture.dimension != "2d":
         raise table.error("format", "a depth texture has two dimensions")
-    levels = _levels(table, texture, texels, sources[0] if sources else "")
-    return replace(texture, levels=[encode(format, each) for each in levels])
+    levels = _levels(table, texture, texels, is_image, sources[0] if sources else "")
+    return replace(texture, levels=levels)
 
 
 def read_sampler(inputs: Table, name: str, comparison: bool) -> Sampler:
@@ -132,15 +130,20 @@ def _given_texels(table: Table, need: Need, folder: Folder) -> tuple[Texels | No
     """The first level, where its shape gives the size, and whether it is an image's pixels."""
     if "file" in table:
         paths = table.data["file"] if isinstance(table.data["file"], list) else [table.data["file"]]
-        parts = [
-            texel_values.read_file(Table({"file": p}, table.prefix), "file", folder) for p in paths
-        ]
+        format = table.word("format", TEXTURE_FORMATS, need.format or need.usual_format)
+        channels = len(TEXTURE_FORMATS[format].channels) if format else 4
+        parts = []
+        for path in paths:
+            own = Table({"file": path}, table.prefix)
+            parts.append(texel_values.read_file(own, "file", folder, channels=channels))
+            if parts[0][1]:
+                _check_count(table, prod(parts[0][0].shape[:2]) * len(paths))
         if len({(array.shape, array.dtype, is_png) for array, is_png in parts}) != 1:
             raise table.error("file", "a list of layers needs files of one kind and one size")
         array, is_png = parts[0]
-        if is_png:
-            return np.stack([each for each, _ in parts]), True
         array = array if len(parts) == 1 else np.stack([each for each, _ in parts])
+        if is_png:
+            return array.reshape(-1, *array.shape[-3:]), True
         return _with_axes(table, "file", array, need), array.dtype == np.uint8
     if "values" in table and "size" not in table:
         return _with_axes(table, "values", numbers(table, "values"), need), False
@@ -173,7 +176,7 @@ def _size(table: Table, need: Need, texels: Texels | None, is_image: bool) -> Si
     layers = 6 if need.dimension == "cube" else 2 if need.axes == 3 else 1
     size = need.usual_size or (_GENERATED_SIDE, _GENERATED_SIDE if need.axes > 1 else 1, layers)
     if "size" in table:
-        side = _TEXEL_LIMIT if need.dimension == "buffer" else SIZE_LIMIT
+        side = TEXEL_LIMIT if need.dimension == "buffer" else SIZE_LIMIT
         size = table.extent("size", need.axes, side)
         size = (*size[:2], 6) if need.dimension == "cube" and size[2] == 1 else size
     if texels is not None:
@@ -191,12 +194,18 @@ def _size(table: Table, need: Need, texels: Texels | None, is_image: bool) -> Si
             )
     if prod(size[need.axes :]) > 1:
         raise table.error("", f"expected {need.title}, but it is {show_size(size)}")
-    if prod(size) > _TEXEL_LIMIT:
-        raise table.error("", f"it has {prod(size):,} texels; the limit is {_TEXEL_LIMIT:,}")
+    _check_count(table, prod(size))
     return size
 
 
-def _levels(table: Table, texture: Texture, texels: Texels | None, source: str) -> list[Texels]:
+def _check_count(table: Table, texels: int) -> None:
+    if texels > TEXEL_LIMIT:
+        raise table.error("", f"it has {texels:,} texels; the limit is {TEXEL_LIMIT:,}")
+
+
+def _levels(
+    table: Table, texture: Texture, texels: Texels | None, is_image: bool, source: str
+) -> list[bytes]:
     format = TEXTURE_FORMATS[texture.format]
     shrinking = {"2d": texture.size[:2], "3d": texture.size}.get(texture.dimension, (1,))
     most = max(shrinking).bit_length()
@@ -212,33 +221,30 @@ def _levels(table: Table, texture: Texture, texels: Texels | None, source: str) 
                 "levels", f"a list of up to {most} levels, with a 'size' and no 'mips'"
             )
         parts = Table({f"levels[{n}]": each for n, each in enumerate(given)}, table.prefix)
+        sizes = {key: texture.level_size(n) for n, key in enumerate(parts)}
         return [
-            texel_values.shaped(
-                parts, key, numbers(parts, key), texture.level_size(n), texture.format
-            )
-            for n, key in enumerate(parts)
+            stored(format, size, shaped(parts, key, numbers(parts, key), size, texture.format))
+            for key, size in sizes.items()
         ]
     if isinstance(table.data.get("mips"), bool):
         count = most if table.data["mips"] else 1
     else:
         count = table.integer("mips", 1, 1, most)
     kind = table.word("generate", GENERATORS, "")
+    seed = table.integer("seed", 0) if kind else 0
+    sizes_of_levels = [texture.level_size(level) for level in range(count)]
+    if kind == "coordinates":
+        return [
+            stored(format, size, texel_values.generated(kind, size, format, level, seed))
+            for level, size in enumerate(sizes_of_levels)
+        ]
     if kind:
-        first = texel_values.generate(kind, texture.size, format, 0, table.integer("seed", 0))
+        first = texel_values.generated(kind, texture.size, format, 0, seed)
     elif texels is not None:
-        first = texels.reshape(*texture.size[::-1], -1)
-        first = texel_values.fit(table, source, first, texture.format)
+        texels = texels.reshape(*texture.size[::-1], -1)
+        first = texel_values.fitted(table, source, texels, texture.format, is_image)
     elif source:
-        first = texel_values.shaped(
-            table, source, numbers(table, source), texture.size, texture.format
-        )
+        first = shaped(table, source, numbers(table, source), texture.size, texture.format)
     else:
-        first = np.zeros((*texture.size[::-1], len(format.channels)))
-    levels = [first]
-    for level in range(1, count):
-        size = texture.level_size(level)
-        if kind == "coordinates":
-            levels.append(texel_values.generate(kind, size, format, level, 0))
-        else:
-            levels.append(texel_values.halved(levels[-1], size, format))
-    return levels
+        return [bytes(prod(size) * format.size) for size in sizes_of_levels]
+    return mip_chain(texture, first, count)
