@@ -19,12 +19,16 @@ from shaderbuild_gpu.opengl.loading import no_device
 
 _MOST_DEVICES = 16
 _SOFTWARE = re.compile("llvmpipe|softpipe|swrast|swiftshader", re.IGNORECASE)
+_DESKTOP = ((4, 6), (4, 5))
 _FLAVOURS = {
-    "core": ((4, 5), EGL.EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT),
-    "compatibility": ((4, 5), EGL.EGL_CONTEXT_OPENGL_COMPATIBILITY_PROFILE_BIT),
-    "ES": ((3, 2), 0),
+    "core": (_DESKTOP, EGL.EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT),
+    "compatibility": (_DESKTOP, EGL.EGL_CONTEXT_OPENGL_COMPATIBILITY_PROFILE_BIT),
+    "ES": (((3, 2),), 0),
 }
-"""The version and profile that the runner itself needs. Each also takes older GLSL."""
+"""The versions to ask for, and the profile. The last is what the runner itself needs.
+
+The highest comes first, since NVIDIA's driver gives just the version that it is asked for.
+"""
 
 _ES_ON_DESKTOP = {
     100: "GL_ARB_ES2_compatibility",
@@ -39,16 +43,10 @@ class Context:
 
     def __init__(self, display: Any, flavour: str) -> None:
         self._display, self.es = display, flavour == "ES"
-        (major, minor), profile = _FLAVOURS[flavour]
-        wanted = [EGL.EGL_CONTEXT_MAJOR_VERSION, major, EGL.EGL_CONTEXT_MINOR_VERSION, minor]
-        wanted += [EGL.EGL_CONTEXT_OPENGL_PROFILE_MASK, profile] if profile else []
-        attributes = (EGL.EGLint * (len(wanted) + 1))(*wanted, EGL.EGL_NONE)
-        try:
-            self._bind_api()
-            self._handle = EGL.eglCreateContext(display, EGL.EGLConfig(), None, attributes)
-            self.make_current()
-        except Error:
-            raise Unsupported(f"the driver has no OpenGL {major}.{minor} ({flavour})") from None
+        versions, profile = _FLAVOURS[flavour]
+        if not any(self._create(*version, profile) for version in versions):
+            major, minor = versions[-1]
+            raise Unsupported(f"the driver has no OpenGL {major}.{minor} ({flavour})")
         count = GL.glGetIntegerv(GL.GL_NUM_EXTENSIONS)
         self.extensions = {GL.glGetStringi(GL.GL_EXTENSIONS, n).decode() for n in range(count)}
         version = re.search(r"(\d)\.(\d\d)", _text(GL.GL_SHADING_LANGUAGE_VERSION))
@@ -65,6 +63,20 @@ class Context:
     def extension(self, name: str, *parameters: Any) -> Any:
         """A function that only ES has, and PyOpenGL's `GL` therefore lacks."""
         return ctypes.CFUNCTYPE(None, *parameters)(EGL.eglGetProcAddress(name.encode()))
+
+    def _create(self, major: int, minor: int, profile: int) -> bool:
+        wanted = [EGL.EGL_CONTEXT_MAJOR_VERSION, major, EGL.EGL_CONTEXT_MINOR_VERSION, minor]
+        wanted += [EGL.EGL_CONTEXT_OPENGL_PROFILE_MASK, profile] if profile else []
+        attributes = (EGL.EGLint * (len(wanted) + 1))(*wanted, EGL.EGL_NONE)
+        try:
+            self._bind_api()
+            self._handle: Any = EGL.eglCreateContext(
+                self._display, EGL.EGLConfig(), None, attributes
+            )
+            self.make_current()
+        except Error:
+            return False
+        return bool(self._handle)
 
     def _bind_api(self) -> None:
         EGL.eglBindAPI(EGL.EGL_OPENGL_ES_API if self.es else EGL.EGL_OPENGL_API)

@@ -1,6 +1,8 @@
 """GLSL on a real OpenGL driver."""
 
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -204,3 +206,27 @@ def test_a_workgroup_past_the_devices_limit_is_skipped():
     outcome = outcome_of(source, "options.version = 450", **GLSL)
     assert outcome.status == "skipped"
     assert "the workgroup's size is 65536" in outcome.message
+
+
+VERSIONS_ASKED = """
+from shaderbuild_gpu import drivers
+from shaderbuild_gpu.opengl.loading import load
+load(drivers.choose_opengl(False))
+from OpenGL import EGL
+from shaderbuild_gpu.opengl.context import open_display
+create = EGL.eglCreateContext
+EGL.eglCreateContext = lambda *given: print(given[3][1], given[3][3]) or create(*given)
+print(open_display(None).context_for({"version": 450, "es": False}).glsl)
+"""
+
+
+@pytest.mark.parametrize(
+    ("highest", "lines"), [("4.6", ["4 6", "460"]), ("4.5", ["4 6", "4 5", "450"])]
+)
+def test_the_highest_version_is_asked_for_first(highest, lines):
+    if session(**GLSL).device.kind != "software":
+        pytest.skip("only Mesa can be told its highest version")
+    mesa = {"MESA_GL_VERSION_OVERRIDE": highest, "MESA_GLSL_VERSION_OVERRIDE": lines[-1]}
+    words = [sys.executable, "-c", VERSIONS_ASKED]
+    done = subprocess.run(words, env=os.environ | mesa, capture_output=True, text=True, check=True)
+    assert list(dict.fromkeys(done.stdout.splitlines())) == lines
