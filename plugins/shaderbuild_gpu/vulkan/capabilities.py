@@ -1,7 +1,8 @@
 """What a device must have enabled for each SPIR-V capability and extension.
 
 The Vulkan specification's appendix "Vulkan Environment for SPIR-V" has these rules. A need is the
-name of a feature or of an extension. What is not listed here is never run.
+name of a feature or of an extension, or several with " or " between them. What is not listed here
+is never run.
 """
 
 from __future__ import annotations
@@ -21,14 +22,30 @@ FLOAT_CONTROLS = (
 )
 """In the order of both the execution modes and the capabilities."""
 
+_ATOMICS = {
+    12: "Int64Atomics",
+    5612: "Float32AtomicMinMax",
+    5613: "Float64AtomicMinMax",
+    5616: "Float16AtomicMinMax",
+    6033: "Float32AtomicAdd",
+    6034: "Float64AtomicAdd",
+    6095: "Float16AtomicAdd",
+}
 _ARRAYS = ("UniformBuffer", "SampledImage", "StorageBuffer", "StorageImage")
 _LATER_ARRAYS = ("InputAttachment", "UniformTexelBuffer", "StorageTexelBuffer")
 
 CAPABILITIES = {
     # Every device with Vulkan 1.2 has these.
     **dict.fromkeys((0, 1, 40, 43, 44, 46, 47, 49, 50, 51, 4437, 5301), ""),
-    # What these need depends on the instructions: atomics, float controls and clocks.
-    **dict.fromkeys((12, 5612, 5613, 5616, 6033, 6034, 6095, *range(4464, 4469), 5055), ""),
+    # Which of these features it takes depends on the instructions.
+    **{
+        number: " or ".join(f"shader{memory}{use}" for memory in ("Buffer", "Shared"))
+        for number, use in _ATOMICS.items()
+    },
+    **{
+        number: " or ".join(f"shader{mode}Float{bits}" for bits in (16, 32, 64))
+        for number, mode in enumerate(FLOAT_CONTROLS, 4464)
+    },
     2: "geometryShader",
     3: "tessellationShader",
     9: "shaderFloat16",
@@ -78,6 +95,7 @@ CAPABILITIES = {
     5013: "VK_EXT_shader_stencil_export",
     5015: "VK_AMD_shader_image_load_store_lod",
     5016: "shaderImageInt64Atomics",
+    5055: "VK_KHR_shader_clock",
     5087: "shaderQuadControl",
     5254: "VK_EXT_shader_viewport_index_layer",
     5284: "fragmentShaderBarycentric",

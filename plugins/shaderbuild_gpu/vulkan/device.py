@@ -49,7 +49,7 @@ class Gpu:
         self.queue = vk.vkGetDeviceQueue(self.handle, adapter.queue_family, 0)
 
     def require(self, feature: str) -> None:
-        if feature not in self.features:
+        if self.features.isdisjoint(feature.split(" or ")):
             kind = "extension" if feature.startswith("VK_") else "feature"
             raise Unsupported(f"the device lacks the {kind} '{feature}'")
 

@@ -39,9 +39,9 @@ def needs_of(module: Module) -> list[str]:
     if unknown:
         raise Unsupported(f"the Vulkan runner does not enable {', nor '.join(unknown)}")
     needs = [
+        *_instruction_needs(module),
         *(CAPABILITIES[each] for each in module.capabilities),
         *(EXTENSIONS[each] for each in module.extensions),
-        *_instruction_needs(module),
     ]
     return list(dict.fromkeys(filter(None, needs)))
 
