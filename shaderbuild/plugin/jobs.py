@@ -173,7 +173,8 @@ class RenderPass:
 
     `count` vertices are drawn, or with `indices`, a buffer of u32, that many of those. `first` is
     the first vertex, or what is added to each index. Both stages share `bindings` and `immediates`.
-    `pixel_local` maps each member of that variable to a texture of one 32-bit channel.
+    `pixel_local` maps each member of that variable to a texture of one 32-bit channel. Without
+    `links_unread_inputs`, the vertex shader need not write an input that is only declared.
     """
 
     vertex: Program
@@ -193,6 +194,7 @@ class RenderPass:
     depth: DepthTarget | None = None
     blend_constant: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 0.0)
     pixel_local: Mapping[str, str] = field(default_factory=dict)
+    links_unread_inputs: bool = True
 
     @property
     def programs(self) -> list[Program]:

@@ -122,3 +122,12 @@ def test_the_sampler_of_an_unused_texture_is_ignored_too(run):
         void main() { color = 3; }"""
     keys = 'inputs = { unused.fill = 1, unused_sampler = "linear" }\nexpect.color = 3'
     assert all_agree(run("a.frag", source, keys))
+
+
+def test_dxil_may_declare_an_input_that_it_does_not_read(tmp_path):
+    (tmp_path / "a.ps.hlsl").write_text(
+        "float2 main(float2 idle : IDLE, float2 uv : UV, float2 last : LAST) : SV_Target {"
+        "    return uv; }"
+    )
+    keys = {"shader": "a.ps.hlsl", "varyings": {"UV": [3, 4]}, "expect": {"SV_Target": [3, 4]}}
+    assert all_agree(session("dxil", validate=True).run(spec_from(keys, tmp_path)))

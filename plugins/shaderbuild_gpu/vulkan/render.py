@@ -7,12 +7,13 @@ from typing import Any
 
 import vulkan as vk
 
-from shaderbuild.plugin import VERTEX_FORMATS, RenderPass
+from shaderbuild.plugin import VERTEX_FORMATS, Program, RenderPass
 from shaderbuild_gpu.failures import Refused, Unsupported, check_limit
 from shaderbuild_gpu.vulkan import d3d12
 from shaderbuild_gpu.vulkan.binding import input_attachments
 from shaderbuild_gpu.vulkan.recording import Recording
 from shaderbuild_gpu.vulkan.scope import Scope
+from shaderbuild_gpu.vulkan.spirv import Module, Varying
 from shaderbuild_gpu.vulkan.stages import Stages
 from shaderbuild_gpu.vulkan.targets import Targets
 from shaderbuild_gpu.vulkan.words import constant, format_of
@@ -21,6 +22,8 @@ from shaderbuild_gpu.vulkan.words import constant, format_of
 def record_render(recording: Recording, step: RenderPass) -> None:
     stages = Stages(recording, step)
     vertex = stages.modules[0]
+    if step.fragment and not step.links_unread_inputs:
+        stages.modules[1].drop_inputs(_unread_inputs(stages.modules[1], step.fragment))
     if d3d12.follows_d3d12(step.vertex):
         d3d12.place_vertex_inputs(vertex, step.vertex)
     if step.fragment and any(map(d3d12.follows_d3d12, step.programs)):
@@ -77,6 +80,13 @@ def _draw(recording: Recording, step: RenderPass) -> None:
         vk.vkCmdDrawIndexed(commands, step.count, step.instances, 0, first, first_instance)
     else:
         vk.vkCmdDraw(commands, step.count, step.instances, first, first_instance)
+
+
+def _unread_inputs(module: Module, program: Program) -> set[Varying]:
+    if d3d12.follows_d3d12(program):
+        return {each for each in module.inputs if each.id not in module.used}
+    read = {each.get("location") for each in program.reflection["inputs"]}
+    return {each for each in module.inputs if module.location(each) not in read}
 
 
 def _vertex_state(scope: Scope, step: RenderPass) -> Any:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from copy import copy
 from dataclasses import dataclass
 
@@ -26,6 +26,7 @@ _OP_TYPE_BOOL, _OP_TYPE_VECTOR, _OP_TYPE_MATRIX, _OP_TYPE_ARRAY = 20, 23, 24, 28
 _OP_CONSTANT, _OP_SPEC_CONSTANT, _OP_TYPE_RUNTIME_ARRAY = 43, 50, 29
 _OP_ACCESS_CHAINS = (65, 66)
 _INPUT_ATTACHMENT_INDEX = 43
+_OP_UNDEF, _OP_LOAD = 1, 61
 _POINTER_OPERANDS = {
     57: slice(3, None),  # OpFunctionCall
     62: slice(0, 2),  # OpStore
@@ -114,6 +115,8 @@ class Module:
         """Has each input and resource that the code names. Only those need a value."""
         self._read_only: set[int] = set()
         self._insertions: defaultdict[int, list[int]] = defaultdict(list)
+        self._removals: list[tuple[int, int]] = []
+        """Where an instruction is, and the operand that it loses."""
         try:
             self._read_declarations()
         except (IndexError, KeyError, ValueError):
@@ -128,8 +131,11 @@ class Module:
 
     def binary(self) -> bytes:
         words = array("I", self._words)
-        for at in sorted(self._insertions, reverse=True):
-            words[at:at] = array("I", self._insertions[at])
+        for instruction, _ in self._removals:
+            words[instruction] -= 1 << 16
+        removed = {operand for _, operand in self._removals}
+        for at in sorted(removed.union(self._insertions), reverse=True):
+            words[at : at + (at in removed)] = array("I", self._insertions.get(at, ()))
         return words.tobytes()
 
     def instructions(self) -> Iterator[tuple[int, int, array[int]]]:
@@ -156,6 +162,22 @@ class Module:
         if blend_source is not None and _INDEX not in decorations:
             instruction = [4 << 16 | _OP_DECORATE, varying.id, _INDEX, blend_source]
             self._insertions[decorations[_LOCATION] + 1] += instruction
+
+    def drop_inputs(self, dropped: Set[Varying]) -> None:
+        """Take them out of the interface, so that no earlier stage must write them.
+
+        DXC loads each input whether the shader uses it or not. Such a load becomes undefined.
+        """
+        ids, self._removals = {each.id for each in dropped}, []
+        self.inputs = [each for each in self.inputs if each.id not in ids]
+        for at, opcode, operands in self.instructions() if ids else ():
+            if opcode == _OP_ENTRY_POINT:
+                first = 3 + operands[2:].tobytes().index(0) // 4
+                gone = [n for n in range(first, len(operands)) if operands[n] in ids]
+                self._removals += [(at, at + 1 + n) for n in gone]
+            elif opcode == _OP_LOAD and operands[2] in ids:
+                self._words[at] += _OP_UNDEF - _OP_LOAD
+                self._removals += [(at, at + 1 + n) for n in range(2, len(operands))]
 
     def set_format(self, image: ImageType, format: int) -> None:
         """With the format 0, a storage image takes that of the view that is bound."""

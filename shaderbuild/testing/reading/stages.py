@@ -65,6 +65,9 @@ class StageReader:
     def program(self, stage: Stage) -> Program:
         return self._workshop.reference_program(stage, self._route)
 
+    def share_language(self, stages: Collection[Stage]) -> bool:
+        return len({self._workshop.host.front_end_for(e.source.path).name for e in stages}) == 1
+
     def declared(self, stage: Stage) -> set[str]:
         """The resources of the stage's file, whether its entry point uses them or not."""
         return self._workshop.shader(stage.source, self._route).resource_names(stage.entry_point)

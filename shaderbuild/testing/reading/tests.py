@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from shaderbuild.errors import UsageError
 from shaderbuild.plugin import ComputePass
@@ -68,7 +69,11 @@ def _read_pass(table: Table, own: Table, reader: StageReader, resources: Resourc
             raise own.error(key, f"this key is for {kind}")
     programs = {name: reader.program(stage) for name, stage in stages.items()}
     if not computes:
-        return Step(read_draw(with_corners(table, stages["vertex"]), programs, resources), stages)
+        draw = read_draw(with_corners(table, stages["vertex"]), programs, resources)
+        # A vertex shader that is supplied is WGSL, and knows only of the inputs that are read.
+        return Step(
+            replace(draw, links_unread_inputs=reader.share_language(stages.values())), stages
+        )
     program = programs["program"]
     workgroups = table.extent("dispatch", 3, U32_MAX, low=0)
     sizes = program.reflection["workgroup_size"]
