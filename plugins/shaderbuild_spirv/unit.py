@@ -167,6 +167,13 @@ def zero(type: ir.Type) -> ir.Expr:
     return ir.constant(type, 0) if type.width else ir.Zero(type)
 
 
+def undefined(unit: Unit, type: ir.Type) -> ir.Expr:
+    """A zero, which the test stage can tell from one that the source meant."""
+    value = zero(type)
+    unit.module._undefined.add(value)
+    return value
+
+
 def snake_case(name: str) -> str:
     """A name of the grammar as the IR has it: FragStencilRefEXT is frag_stencil_ref."""
     for vendor in ("KHR", "EXT"):

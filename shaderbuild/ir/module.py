@@ -88,6 +88,8 @@ class Module:
         self.library = False
         self.wide = False
         self.guarded = True
+        self._undefined: set[Expr] = set()
+        """The zeros that stand for values which the source left undefined."""
         self._gated: list[Variable] = []
         self._source_variables: list[Variable] = []
         self._indices: Final[dict[object, int]] = {}

@@ -254,7 +254,7 @@ class Shader:
         whole, made = self._module_of(entry_point), copy(self)
         with tuned_interpreter():
             module = ir.clone(ir.extract(whole, entry_point))
-        module.overrides = whole.overrides.copy()
+        module.overrides, module._undefined = whole.overrides.copy(), whole._undefined
         made._handed, made._module = None, module
         made.entry_points = {entry_point: self.entry_points[entry_point]}
         return made, module

@@ -11,7 +11,7 @@ from shaderbuild_spirv.binary import Fault, Instruction, form_of
 from shaderbuild_spirv.declarations.interfaces import interface
 from shaderbuild_spirv.functions.code import Code
 from shaderbuild_spirv.instructions.dispatch import read_instruction
-from shaderbuild_spirv.unit import Unit, is_integer, zero
+from shaderbuild_spirv.unit import Unit, is_integer, undefined, zero
 
 _FLOAT_CODES: Final = {2: "<e", 4: "<f", 8: "<d"}
 _MAX_WEIGHT: Final = 1 << 20
@@ -26,7 +26,7 @@ def declare_constant(unit: Unit, instruction: Instruction) -> None:
     if name == "Constant":
         value = _number(type, instruction.operands, "" if about.has("SpecId") else about.name)
     elif name == "ConstantNull" or name == "Undef":
-        value = zero(type)
+        value = undefined(unit, type) if name == "Undef" else zero(type)
     elif name == "ConstantComposite" or name == "ConstantCompositeReplicateEXT":
         value = _composite(unit, instruction, type)
     elif (name == "ConstantTrue" or name == "ConstantFalse") and type is ir.BOOL:

@@ -8,7 +8,7 @@ from typing import Final
 from shaderbuild import ir
 from shaderbuild_spirv.binary import Fault, Instruction
 from shaderbuild_spirv.functions.code import Code, is_reference
-from shaderbuild_spirv.unit import zero
+from shaderbuild_spirv.unit import undefined
 
 _UNDEFINED: Final = 0xFFFFFFFF
 _MAX_REPEATS: Final = 1 << 12
@@ -237,7 +237,7 @@ def _copy(code: Code, instruction: Instruction) -> None:
 
 
 def _undefined(code: Code, instruction: Instruction) -> None:
-    code.define(instruction, zero(code.unit.value_type(instruction.type)))
+    code.define(instruction, undefined(code.unit, code.unit.value_type(instruction.type)))
 
 
 def _assume(code: Code, instruction: Instruction) -> None:
