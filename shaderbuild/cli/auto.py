@@ -16,12 +16,18 @@ from shaderbuild.builder.observed import Observed
 from shaderbuild.builder.sources import SourceFile, find_sources
 from shaderbuild.cli import testing
 from shaderbuild.errors import UsageError
+from shaderbuild.testing.auto.examining import Examiner
 from shaderbuild.testing.auto.saving import save_test
 from shaderbuild.testing.auto.subjects import find_subjects
-from shaderbuild.testing.auto.trials import Examiner
-from shaderbuild.testing.auto.verdicts import Entry, count_verdicts, verdicts_to_json
+from shaderbuild.testing.auto.verdicts import (
+    Entry,
+    count_verdicts,
+    show_coverage,
+    show_median_coverage,
+    verdicts_to_json,
+)
 from shaderbuild.testing.session import Session
-from shaderbuild.testing.terminal import show_outcome
+from shaderbuild.testing.terminal import show_not_run, show_outcome
 
 
 def run(arguments: argparse.Namespace, config: Config, targets: Sequence[Target]) -> int:
@@ -44,13 +50,18 @@ def run(arguments: argparse.Namespace, config: Config, targets: Sequence[Target]
             plain = finding.verdict == "agrees" and not finding.notes
             if not (plain and (arguments.quiet or arguments.json)):
                 outcome = replace(entries[-1].outcome, message=finding.reason)
-                print(
-                    show_outcome(outcome, colour, f"{finding.verdict:13}"), file=stream, flush=True
+                text = show_outcome(
+                    outcome, colour, f"{finding.verdict:13}", show_coverage(finding)
                 )
+                print(text, file=stream, flush=True)
         if not entries:
             chosen = f" with '{arguments.select}' in its file or its name" if wanted else ""
             raise UsageError(f"there is no entry point{chosen}")
         report = session.report([entry.outcome for entry in entries])
+    for line in show_not_run(report):
+        print(line, file=stream)
+    if coverage := show_median_coverage(entries):
+        print(coverage, file=stream)
     counts = ", ".join(f"{count} {word}" for word, count in count_verdicts(entries).items())
     print(f"{counts}, with seed {seed}, on {report.device}", file=stream)
     if arguments.json:

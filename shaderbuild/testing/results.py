@@ -115,7 +115,7 @@ class Outcome:
 class Report:
     """A whole run. `runners` has each one's driver, and `versions` each tool's, by name.
 
-    No runner can run the targets that are `untested`.
+    No runner can run the targets that are `untested`. The others are `tested`.
     """
 
     device: Device
@@ -123,16 +123,20 @@ class Report:
     versions: Mapping[str, str]
     outcomes: Sequence[Outcome]
     untested: Sequence[str] = ()
+    tested: Sequence[str] = ()
 
     @property
     def not_run(self) -> dict[str, dict[str, int]]:
         """By target: each reason why its shipped bytes did not run, and in how many tests."""
         found = {name: {"no runner can run it": len(self.outcomes)} for name in self.untested}
-        for run in (run for outcome in self.outcomes for run in outcome.runs if not run.stand_in):
-            stopped = run.message if run.status in ("refused", "unsupported") else ""
-            if reason := stopped.partition("\n")[0] or run.unshipped:
-                for target in run.targets:
-                    reasons = found.setdefault(target, {})
+        for outcome in self.outcomes:
+            stops = [] if outcome.runs else [(outcome.message, self.tested)]
+            for run in (each for each in outcome.runs if not each.stand_in):
+                stopped = run.message if run.status in ("refused", "unsupported") else ""
+                stops.append((stopped or run.unshipped, run.targets))
+            for message, targets in stops if outcome.status != "invalid" else ():
+                reason = message.partition("\n")[0]
+                for reasons in (found.setdefault(each, {}) for each in targets if reason):
                     reasons[reason] = reasons.get(reason, 0) + 1
         return found
 

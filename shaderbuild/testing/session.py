@@ -164,6 +164,7 @@ class Session:
             versions=versions,
             outcomes=outcomes,
             untested=self.workshop.untested,
+            tested=list(dict.fromkeys(way.target for way in self.workshop.ways({}) if way.target)),
         )
 
     def _decide(self, scenario: Scenario) -> Verdict:

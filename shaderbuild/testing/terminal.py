@@ -23,12 +23,12 @@ _SHOWN_REASONS = 3
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-def show_outcome(outcome: Outcome, colour: bool = False, word: str = "") -> str:
-    """`word` stands in for the status."""
+def show_outcome(outcome: Outcome, colour: bool = False, word: str = "", last: str = "") -> str:
+    """`word` stands in for the status, and `last` is one more line."""
     word = word or f"{_WORDS[outcome.status]:6}"
     if colour:
         word = f"\x1b[{_COLOURS[outcome.status]}m{word}\x1b[0m"
-    details = "".join(f"\n{indent(line, ' ' * 6)}" for line in describe(outcome))
+    details = "".join(f"\n{indent(line, ' ' * 6)}" for line in (*describe(outcome), last) if line)
     return word + _CONTROL.sub("\ufffd", outcome.title + details)
 
 

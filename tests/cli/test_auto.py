@@ -1,3 +1,4 @@
+import hashlib
 import json
 import os
 from xml.etree import ElementTree
@@ -43,6 +44,7 @@ SHADERS = {
             return result;
         }""",
 }
+MODEL = '[[source_options]]\nsources = ["shaders/*.hlsl"]\nshader_model = "6.6"\n'
 AUTO = ("test", "--auto", "--reference", "wgpu")
 
 
@@ -68,6 +70,13 @@ def test_each_entry_point_gets_a_verdict_and_a_difference_is_saved_as_a_failing_
         ("shaders/tint.wesl", "main", {"DARK": True}, "agrees"),
     ]
     assert [bool(each["reason"]) for each in report["tests"]] == [False, True, True, False, False]
+    tint = report["tests"][4]
+    assert tint["coverage"] == {
+        "statements": {"reached": 4, "total": 4},
+        "branches": {"reached": 0, "total": 0},
+        "unreached": [],
+    }
+    assert tint["trials"] > 2 and report["tests"][2]["coverage"] is None
     assert "2 agrees, 1 differs, 1 inconclusive, 1 unsupported, with seed 0" in run.err
     assert (report["agrees"], report["differs"], report["passed"]) == (2, 1, 2)
     junit = ElementTree.parse("junit.xml")
@@ -91,6 +100,8 @@ def test_paths_and_targets_choose_what_runs_and_a_source_with_an_error_fails(tmp
     assert run.code == 1
     assert "unsupported  shaders/bad.wgsl\n      shaders/bad.wgsl:1:10: error" in run.out
     assert "agrees       shaders/tint.wesl: main (DARK = true)\n" in run.out
+    assert "\n      coverage: 4 of 4 statements, in " in run.out
+    assert "\nmedian coverage: 100% of statements\n" in run.out
     assert "2 agrees, 0 differs, 0 inconclusive, 1 unsupported, with seed 7" in run.out
 
 
@@ -116,3 +127,38 @@ def test_wrong_usage(words, message):
     run = command("test", *words)
     assert run.code == 2
     assert message in run.err
+
+
+def test_hlsl_that_has_no_spirv_runs_as_dxil_without_coverage(tmp_path):
+    source = """RWStructuredBuffer<uint> values;
+        #ifdef __spirv__
+        #error Direct3D only
+        #endif
+        [numthreads(4, 1, 1)] void main(uint i : SV_DispatchThreadID) { values[i] += 70; }"""
+    (tmp_path / "shaders" / "own.hlsl").write_text(source)
+    (tmp_path / "shaderbuild.toml").write_text(CONFIG.replace("*.wgsl", "*.hlsl"))
+    run = command(*AUTO, "shaders/own.hlsl", "--target", "right", "--json")
+    (test,) = run.json["tests"]
+    assert (run.code, test["verdict"], test["coverage"]) == (0, "agrees", None)
+    assert "the source compiles only to DXIL" in test["notes"][-1]
+
+
+def test_runs_list_the_files_that_ship_and_the_summary_names_what_did_not_run(tmp_path):
+    assert command("build").code == 0
+    built = (tmp_path / "build").rglob("*.dxil")
+    shipped = {hashlib.sha256(each.read_bytes()).hexdigest() for each in built}
+    (tmp_path / "shaders" / "heap.hlsl").write_text(
+        """[numthreads(1, 1, 1)] void main() {
+            RWByteAddressBuffer data = ResourceDescriptorHeap[0];
+            data.Store(0, 1);
+        }"""
+    )
+    (tmp_path / "shaderbuild.toml").write_text(CONFIG.replace("*.wgsl", "*.*sl") + MODEL)
+    run = command(*AUTO, "--target", "right", "--json")
+    loaded = [
+        [digest for each in test["runs"] for digest in each["loaded"]] for test in run.json["tests"]
+    ]
+    assert (run.code, [len(each) for each in loaded]) == (0, [1, 1, 1, 0, 1, 1])
+    assert {digest for each in loaded for digest in each} == shipped
+    (line,) = (each for each in run.err.splitlines() if each.startswith("the shipped bytes"))
+    assert "'right' did not run in 1 test: " in line and "Heap" in line

@@ -7,41 +7,69 @@ from dataclasses import dataclass, field
 from math import prod
 from typing import Any
 
-from shaderbuild.errors import UsageError
+import numpy as np
+
+from shaderbuild.errors import ShaderError, UsageError
+from shaderbuild.plugin import TEXTURE_FORMATS
 from shaderbuild.testing.auto.elements import with_elements
+from shaderbuild.testing.auto.fields import Field, fields_of
+from shaderbuild.testing.auto.influence import Influence
+from shaderbuild.testing.auto.inputs import (
+    DISPATCH,
+    DRAW,
+    Inputs,
+    Key,
+    length_key,
+    path_of,
+    size_key,
+    stage_input,
+)
 from shaderbuild.testing.auto.partners import (
     CORNERS,
+    covering_triangles,
     covering_vertex_shader,
     recording_fragment_shaders,
 )
-from shaderbuild.testing.auto.plausible import Chooser
+from shaderbuild.testing.auto.plausible import Chooser, Drawn, value_for_override
 from shaderbuild.testing.auto.subjects import Subject
 from shaderbuild.testing.interfaces import flattened, located
+from shaderbuild.testing.programs import Workshop
 from shaderbuild.testing.reading.resources import refuse_unsupplied
 from shaderbuild.testing.reading.textures import format_for
+from shaderbuild.testing.reading.varyings import varying_name
+from shaderbuild.testing.scenario import Stage
+from shaderbuild.testing.texels import range_of
 from shaderbuild.testing.values import Layout
+from shaderbuild.testing.ways import DXIL
 
 Reflection = Mapping[str, Any]
+_Grid = tuple[int, ...]
 
+_TARGET = (32, 24)
+"""In quads of this shape no pixel's centre lies on an edge, where APIs' rules differ."""
 _SIDE = 32
-_LENGTH = 8192
+_LONGEST_SIDE = 256
+_LENGTH = 16384
 """Of a runtime-sized array: more than a product of three or four counts."""
 _BUFFER_BYTES = 1 << 18
 """An array of large elements has fewer, but still one for each invocation."""
+_GROWTH = 8
+"""A search may make an array so many times as long."""
+_INVOCATIONS = 4096
+_WORKGROUPS = 128
 _UNTOUCHED = 0.4375
 """What a target starts from, so that a zero that is written shows. Integer ones start from 77."""
-_TOLERANCE = {"absolute": 1e-4, "relative": 1e-3}
-_HALF_TOLERANCE = {"absolute": 4e-3, "relative": 1e-2}
 
 
 @dataclass
 class Draft:
-    """`layouts` are those of the inputs that are bytes. `partner` is the other stage's WGSL."""
+    """`layouts` and `fields` are those of the inputs that are bytes. `drawn` has every input."""
 
     keys: dict[str, Any]
-    layouts: dict[str, Layout] = field(default_factory=dict)
+    drawn: Mapping[Key, Drawn]
     partner: str = ""
-    has_outputs: bool = True
+    layouts: dict[str, Layout] = field(default_factory=dict)
+    fields: dict[str, list[Field]] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
 
     def with_partner_at(self, path: str) -> dict[str, Any]:
@@ -58,145 +86,197 @@ class Draft:
         return self.keys | {"pass": passes}
 
 
-def draft_test(subject: Subject, chooser: Chooser) -> Draft:
-    """Raises UsageError for an entry point that no test can run, or ShaderError."""
-    assert subject.shader
-    if subject.stage not in _STAGES:
-        raise UsageError(f"a test cannot run the {subject.stage} stage")
-    overrides = dict(subject.variant.overrides)
-    for each in subject.shader.reflect(subject.entry_point, overrides)["overrides"]:
-        if each["value"] is None:
-            overrides[each["name"]] = chooser.override(each["name"], each["type"]["scalar"])
-            # One with no value may be all that another's default was waiting for.
-            again = subject.shader.reflect(subject.entry_point, overrides)["overrides"]
-            if all(other["value"] is not None for other in again):
-                break
-    reflection = flattened(subject.shader.reflect(subject.entry_point, overrides))
-    refuse_unsupplied(reflection)
-    tolerance = _HALF_TOLERANCE if "f16" in reflection["features"] else _TOLERANCE
-    draft = Draft(subject.keys | ({"overrides": overrides} if overrides else {}))
-    draft.keys |= {"tolerance": tolerance, "inputs": {}}
-    draft.has_outputs = (
-        any(each.get("builtin") != "sample_mask" for each in reflection["outputs"])
-        or any(each["access"] != "read" for each in reflection["bindings"])
-        or bool(reflection["pixel_local"])
-    )
-    grid = _STAGES[subject.stage](draft, reflection, chooser)
-    _add_resources(draft, reflection, chooser, grid)
-    return draft
+class Drafter:
+    """Raises UsageError for an entry point that no test can run, or ShaderError.
 
+    `partner` is the WGSL of the other stage, which all drafts share.
+    """
 
-def _dispatch(draft: Draft, reflection: Reflection, chooser: Chooser) -> tuple[int, ...]:
-    """Workgroups that cannot tell themselves apart would race, so then there is only one."""
-    size = reflection["workgroup_size"]
-    numbered = any(name.startswith(("global", "workgroup")) for name in _builtins(reflection))
-    counts = [2, 1 + (size[1] > 1), 1] if numbered else [1, 1, 1]
-    draft.keys |= {"entry_point": reflection["entry_point"], "dispatch": counts}
-    return tuple(count * each for count, each in zip(counts, size, strict=True))
+    def __init__(self, subject: Subject, workshop: Workshop, seed: int) -> None:
+        assert subject.file
+        if subject.stage not in ("compute", "vertex", "fragment"):
+            raise UsageError(f"a test cannot run the {subject.stage} stage")
+        self.overrides = overrides = dict(subject.variant.overrides)
+        stage = Stage(subject.file, subject.entry_point, overrides)
+        reflection = _reflect(stage, workshop)
+        # One with no value may be all that another's default was waiting for.
+        while unset := [each for each in reflection["overrides"] if each["value"] is None]:
+            name = unset[0]["name"]
+            overrides[name] = value_for_override(seed, name, unset[0]["type"]["scalar"])
+            reflection = workshop.reflect(stage)
+        self.reflection = reflection = flattened(reflection)
+        refuse_unsupplied(reflection)
+        self.has_outputs = (
+            any(each.get("builtin") != "sample_mask" for each in reflection["outputs"])
+            or any(each["access"] != "read" for each in reflection["bindings"])
+            or bool(reflection["pixel_local"])
+        )
+        self._keys = subject.keys | ({"overrides": overrides} if overrides else {})
+        self._bindings = with_elements(reflection["bindings"])
+        self._fields: dict[tuple[str, int], list[Field]] = {}
+        self.partner, self._passes = "", list[dict[str, Any]]()
+        if subject.stage == "vertex":
+            self.partner, targets = recording_fragment_shaders(reflection["outputs"])
+            self._passes = [{"fragment": {"entry_point": name}} for name in targets]
+        elif subject.stage == "fragment":
+            self.partner = covering_vertex_shader(reflection["inputs"])
+            self._passes = [{"vertex": {"entry_point": "cover"}}]
 
-
-def _draw_vertices(draft: Draft, reflection: Reflection, chooser: Chooser) -> tuple[int, ...]:
-    """A shader that counts its vertices may have a table of only three."""
-    builtins = _builtins(reflection)
-    count = 3 if "vertex_index" in builtins else 12
-    draw: dict[str, Any] = {"count": count, "instances": 1 + ("instance_index" in builtins)}
-    vertices = {
-        each["name"]: chooser.values(each["name"], each["type"], count).tolist()
-        for each in located(reflection["inputs"])
-    }
-    draft.partner, targets = recording_fragment_shaders(reflection["outputs"])
-    draft.keys |= {
-        "vertex": reflection["entry_point"],
-        "size": [_SIDE, _SIDE],
-        "draw": draw | ({"topology": "point-list"} if chooser.style.points else {}),
-        "vertices": vertices,
-        "pass": [{"fragment": {"entry_point": name}} for name in targets],
-    }
-    return _SIDE, _SIDE, 1
-
-
-def _draw_fragments(draft: Draft, reflection: Reflection, chooser: Chooser) -> tuple[int, ...]:
-    draft.partner = covering_vertex_shader(reflection["inputs"], chooser)
-    keys, targets = draft.keys, dict[str, Any]()
-    keys |= {
-        "fragment": reflection["entry_point"],
-        "size": [_SIDE, _SIDE],
-        "draw": {"count": CORNERS, "topology": "triangle-strip"},
-        "pass": [{"vertex": {"entry_point": "cover"}}],
-    }
-    for each in reflection["outputs"]:
-        name = each["name"] or "color"
-        if each.get("builtin") == "frag_depth":
-            keys["depth"] = {"compare": "always", "texture": "depth target"}
-            keys["inputs"]["depth target"] = {"fill": _UNTOUCHED}
-        elif "location" in each and not each.get("blend_src"):
-            targets[name] = {"texture": f"{name} target"}
-            floats = each["type"]["scalar"].startswith("f")
-            keys["inputs"][f"{name} target"] = {"fill": _UNTOUCHED if floats else 77}
-            if any(other.get("blend_src") for other in reflection["outputs"]):
-                targets[name]["blend"] = {"src": "one", "dst": "src1"}
-                keys["tolerance"] = _HALF_TOLERANCE
-    keys["targets"] = targets
-    return _SIDE, _SIDE, 1
-
-
-_STAGES = {"compute": _dispatch, "vertex": _draw_vertices, "fragment": _draw_fragments}
-
-
-def _builtins(reflection: Reflection) -> set[str]:
-    return {each["builtin"] for each in reflection["inputs"] if "builtin" in each}
-
-
-def _add_resources(
-    draft: Draft, reflection: Reflection, chooser: Chooser, grid: tuple[int, ...]
-) -> None:
-    inputs, bindings = draft.keys["inputs"], with_elements(reflection["bindings"])
-    # Nothing says which sampler reads which texture, and only float colours may be filtered.
-    filterable = not any(
-        each["kind"] == "depth_texture"
-        or (each["kind"] == "texture" and each["type"]["scalar"] != "f32")
-        for each in bindings
-    )
-    for each in filter(None, [*bindings, reflection["immediates"]]):
-        name, type = each["name"], each["type"]
-        if type["kind"] == "sampler":
-            linear = filterable or type["comparison"]
-            inputs[name] = {"filter": "linear" if linear else "nearest", "address": "repeat"}
-        elif type["kind"] != "texture":
-            layout = Layout(type, reflection["structs"])
-            if array := layout.runtime_array:
-                length = min(_LENGTH, _BUFFER_BYTES // array["type"]["stride"])
-                layout = layout.with_length(max(length, prod(grid)))
-            draft.layouts[name], inputs[name] = layout, chooser.buffer(name, layout)
-        elif type["multisampled"]:
-            inputs[name] = {"size": [_SIDE, _SIDE]}
-            if each["access"] == "read" and each["kind"] != "depth_texture":
-                # WebGPU has no samples of four 32-bit channels.
-                inputs[name]["format"] = format_for(type["scalar"], 4, 16)
-            draft.remarks.append(f"the multisampled texture '{name}' held only zeros")
+    def draft(self, inputs: Inputs, influence: Influence) -> Draft:
+        chooser, stage = Chooser(inputs, influence), self.reflection["stage"]
+        draft = Draft(self._keys | {"inputs": {}}, chooser.drawn, self.partner)
+        if stage == "compute":
+            grid = self._dispatch(draft.keys, chooser)
         else:
-            inputs[name] = _texture(each, grid) | {"seed": chooser.seed_for(name)}
-            if each["kind"] == "storage_texture" and not type.get("format"):
-                # HLSL may store three channels, and on Vulkan a fourth is then undefined.
-                floats = type["scalar"] == "f32"
-                format = "rg11b10ufloat" if floats else format_for(type["scalar"], 2)
-                inputs[name]["format"] = format
-                draft.remarks.append(f"'{name}' states no format, and was run as {format}")
+            draft.keys |= {stage: self.reflection["entry_point"], "size": list(_TARGET)}
+            (self._vertices if stage == "vertex" else self._fragments)(draft.keys, chooser)
+            draft.keys["pass"], grid = self._passes, (*_TARGET, 1)
+        self._add_resources(draft, chooser, grid)
+        return draft
+
+    def _dispatch(self, keys: dict[str, Any], chooser: Chooser) -> _Grid:
+        """Workgroups that cannot tell themselves apart along an axis would race, so it has one."""
+        size, counts = self.reflection["workgroup_size"], list[int]()
+        usual = [(2, 3, 4) if prod(size) >= 16 else (3, 8, 21), (2, 3), (2, 3)]
+        for key, choices in zip(DISPATCH, usual, strict=True):
+            most = max(2, min(_INVOCATIONS // prod(size), _WORKGROUPS) // prod(counts))
+            counts.append(chooser.size(key, choices, most) if key in chooser.influence.used else 1)
+        keys |= {"entry_point": self.reflection["entry_point"], "dispatch": counts}
+        return tuple(count * each for count, each in zip(counts, size, strict=True))
+
+    def _vertices(self, keys: dict[str, Any], chooser: Chooser) -> None:
+        """A shader that counts its vertices may have a table of only three."""
+        used = chooser.influence.used
+        count = chooser.size(DRAW[0], (3, 3, 6, 12) if DRAW[0] in used else (12, 24, 48), 384)
+        count = count if chooser.style.points else max(count, 3)
+        instances = chooser.size(DRAW[1], (2, 3), 16) if DRAW[1] in used else 1
+        keys["draw"] = {"count": count, "instances": instances}
+        keys["draw"] |= {"topology": "point-list"} if chooser.style.points else {}
+        keys["vertices"] = {
+            each["name"]: _stage_values(each, chooser, count)
+            for each in located(self.reflection["inputs"])
+        }
+
+    def _fragments(self, keys: dict[str, Any], chooser: Chooser) -> None:
+        cells, outputs = chooser.style.cells, self.reflection["outputs"]
+        positions, corners = covering_triangles(cells, chooser.seed_for("<corners>"))
+        keys["vertices"] = {"position": positions} | {
+            varying_name(each): _stage_values(each, chooser, CORNERS * cells * cells)[corners]
+            for each in located(self.reflection["inputs"])
+        }
+        targets = keys["targets"] = {}
+        for each in outputs:
+            name = each["name"] or "color"
+            if each.get("builtin") == "frag_depth":
+                keys["depth"] = {"compare": "always", "texture": "depth target"}
+                keys["inputs"]["depth target"] = {"fill": _UNTOUCHED}
+            elif "location" in each and not each.get("blend_src"):
+                targets[name] = {"texture": f"{name} target"}
+                floats = each["type"]["scalar"].startswith("f")
+                keys["inputs"][f"{name} target"] = {"fill": _UNTOUCHED if floats else 77}
+                if any(other.get("blend_src") for other in outputs):
+                    targets[name]["blend"] = {"src": "one", "dst": "src1"}
+
+    def _add_resources(self, draft: Draft, chooser: Chooser, grid: _Grid) -> None:
+        inputs = draft.keys["inputs"]
+        # Nothing says which sampler reads which texture, and only float colours may be filtered.
+        filterable = not any(
+            each["kind"] == "depth_texture"
+            or (each["kind"] == "texture" and each["type"]["scalar"] != "f32")
+            for each in self._bindings
+        )
+        for each in filter(None, [*self._bindings, self.reflection["immediates"]]):
+            name, type = each["name"], each["type"]
+            if type["kind"] == "sampler":
+                linear = filterable or type["comparison"]
+                inputs[name] = {"filter": "linear" if linear else "nearest", "address": "repeat"}
+            elif type["kind"] != "texture":
+                self._add_buffer(draft, name, type, chooser, prod(grid))
+            elif type["multisampled"]:
+                inputs[name] = {"size": [_SIDE, _SIDE]}
+                if each["access"] == "read" and each["kind"] != "depth_texture":
+                    # WebGPU has no samples of four 32-bit channels.
+                    inputs[name]["format"] = format_for(type["scalar"], 4, 16)
+                draft.remarks.append(f"the multisampled texture '{name}' held only zeros")
+            else:
+                inputs[name] = _texture(each, chooser, grid)
+                if each["kind"] == "storage_texture" and not type.get("format"):
+                    format = inputs[name]["format"]
+                    draft.remarks.append(f"'{name}' states no format, and was run as {format}")
+
+    def _add_buffer(
+        self, draft: Draft, name: str, type: Reflection, chooser: Chooser, invocations: int
+    ) -> None:
+        layout = Layout(type, self.reflection["structs"])
+        if array := layout.runtime_array:
+            usual = max(min(_LENGTH, _BUFFER_BYTES // array["type"]["stride"]), invocations)
+            layout = layout.with_length(chooser.size(length_key(name), [usual], _GROWTH * usual))
+        zeros, key = layout.zeros(name), (name, layout.length)
+        if key not in self._fields:
+            self._fields[key] = fields_of(layout, name)
+        draft.layouts[name], draft.fields[name] = layout, self._fields[key]
+        draft.keys["inputs"][name] = chooser.buffer(name, zeros, self._fields[key])
 
 
-def _texture(binding: Mapping[str, Any], grid: tuple[int, ...]) -> dict[str, Any]:
-    """Noise, with a texel for each invocation or pixel."""
-    type, kind = binding["type"], binding["kind"]
-    width, height, depth = (max(*pair) for pair in zip(grid, (_SIDE, _SIDE, 16), strict=True))
-    size = {
-        "buffer": [max(_LENGTH, prod(grid))],
-        "1d": [width],
-        "2d": [width, height, *[depth] * type["arrayed"]],
-        "3d": [width, height, depth],
-        "cube": [_SIDE, _SIDE, 12 if type["arrayed"] else 6],
-    }[type["dimension"]]
-    texture: dict[str, Any] = {"generate": "noise", "size": size}
-    if kind in ("texture", "external_texture") and type["scalar"] == "f32":
-        # Drivers filter 8-bit formats in coarse steps, which a rounding error can tip.
-        texture["format"] = "rgba16float"
-    return texture | ({"mips": True} if kind in ("texture", "depth_texture") else {})
+def _reflect(stage: Stage, workshop: Workshop) -> Reflection:
+    try:
+        return workshop.reflect(stage)
+    except ShaderError as error:
+        if not workshop.has_own_dxil(stage) or workshop.own_format(stage) == DXIL:
+            raise
+        workshop.own_dxil(stage)  # HLSL that compiles has no fault, though no test can run it.
+        raise UsageError(error.diagnostics[-1].message) from None
+
+
+def _stage_values(input: Reflection, chooser: Chooser, count: int) -> Any:
+    name, type = input["name"], input["type"]
+    values = chooser.values(name, stage_input(name), type, (count,))
+    return values if type["scalar"][0] == "f" else values.astype(f"{type['scalar'][0]}4")
+
+
+def _texture(binding: Reflection, chooser: Chooser, grid: _Grid) -> dict[str, Any]:
+    """Noise. It mostly has a texel for each invocation or pixel, and is seldom square."""
+    name, type, kind = binding["name"], binding["type"], binding["kind"]
+
+    def side(axis: int, least: int) -> int:
+        fitting = max(grid[axis], least)
+        if kind == "subpass_texture" or type["dimension"] == "buffer":
+            return fitting
+        return chooser.size(
+            size_key(name, axis), (fitting, fitting + 5), max(fitting + 5, _LONGEST_SIDE)
+        )
+
+    if type["dimension"] == "cube":
+        shape = [12 if type["arrayed"] else 6, _SIDE // 2, _SIDE // 2]
+    elif type["dimension"] in ("1d", "buffer"):
+        shape = [side(0, _SIDE if type["dimension"] == "1d" else max(_LENGTH, prod(grid)))]
+    else:
+        layers = [min(side(2, 8), max(grid[2], _SIDE))] * (
+            type["dimension"] == "3d" or type["arrayed"]
+        )
+        shape = [*layers, side(1, _SIDE), side(0, _SIDE)]
+    format = _format(binding)
+    texel = {"kind": "vector", "scalar": type["scalar"], "count": 4}
+    values = chooser.values(name, path_of(name), texel, tuple(shape))
+    low, high = range_of(TEXTURE_FORMATS[format])
+    values = values[..., : len(low)]
+    if type["scalar"] != "f32":
+        values = ((values - low) % (high - low + 1) + low).astype(np.int64)
+    elif high[0] == 1 and not low[0] <= values.min() <= values.max() <= 1:
+        values = np.where(values == 1, 1, values % 1)
+    else:
+        values = values.clip(np.maximum(low, -6e4), np.minimum(high, 6e4))
+    mips = chooser.style.mips and kind in ("texture", "depth_texture")
+    return {"values": values, "format": format} | ({"mips": True} if mips else {})
+
+
+def _format(binding: Reflection) -> str:
+    type: Reflection = binding["type"]
+    scalar: str = type["scalar"]
+    if binding["kind"] == "depth_texture":
+        return "depth32float"
+    if binding["kind"] == "storage_texture":
+        # HLSL may store three channels, and on Vulkan a fourth is then undefined.
+        return type.get("format") or ("rg11b10ufloat" if scalar == "f32" else format_for(scalar, 2))
+    # Drivers filter 8-bit formats in coarse steps, which a rounding error can tip.
+    return "rgba16float" if scalar == "f32" else format_for(scalar, 4)

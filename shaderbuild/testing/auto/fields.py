@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,10 +19,10 @@ Numbers = NDArray[Any]
 class Field:
     """`type` is a scalar, a vector or a matrix. `offsets` has an axis for each array around it.
 
-    A vector adds one more axis, and a matrix two.
+    A vector adds one more axis, and a matrix two. `path` joins the buffer's name and the members'.
     """
 
-    name: str
+    path: str
     type: Type
     offsets: Numbers
 
@@ -34,7 +35,7 @@ class Field:
         dtype, index = self._place
         np.frombuffer(data, dtype, len(data) // dtype.itemsize)[index] = values
 
-    @property
+    @cached_property
     def _place(self) -> tuple[np.dtype[Any], Numbers]:
         dtype = np.dtype(SCALARS[self.type["scalar"]].format)
         return dtype, self.offsets // dtype.itemsize
@@ -48,7 +49,9 @@ def fields_of(layout: Layout, name: str) -> list[Field]:
     def walk(name: str, type: Type, offsets: Numbers) -> Iterator[Field]:
         if type["kind"] == "struct":
             for member in layout.members(type):
-                yield from walk(member["name"], member["type"], offsets + member["offset"])
+                yield from walk(
+                    f"{name}.{member['name']}", member["type"], offsets + member["offset"]
+                )
         elif type["kind"] == "array":
             yield from walk(name, *inside(type, offsets))
         else:

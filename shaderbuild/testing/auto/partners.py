@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from shaderbuild.testing.auto.plausible import Chooser
+import numpy as np
+
+from shaderbuild.testing.auto.fields import Numbers
 from shaderbuild.testing.interfaces import located
 from shaderbuild.testing.reading.varyings import (
     Varying,
@@ -22,13 +24,11 @@ _COVER = """{enable}struct Varyings {{
     @builtin(position) position: vec4f,{members}
 }}
 
-// A strip of two triangles covers the target. Each corner has its own w and its own values.
 @vertex
-fn cover(@builtin(vertex_index) corner: u32) -> Varyings {{
-    var out: Varyings;
-    let place = vec2f(f32(corner & 1) * 2 - 1, f32(corner & 2) - 1);
-    out.position = vec4f(place, 0.5, 1) * (1 + f32(corner) / 4);{values}
-    return out;
+fn cover(
+    @location(0) position: vec4f,{parameters}
+) -> Varyings {{
+    return Varyings(position{values});
 }}
 """
 _RECORD = """struct Recorded{number} {{{members}
@@ -42,17 +42,38 @@ fn record{number}({parameters}
 """
 
 
-def covering_vertex_shader(inputs: Sequence[Varying], chooser: Chooser) -> str:
-    """Its entry point gives a value to each of a fragment shader's `inputs`."""
+def covering_vertex_shader(inputs: Sequence[Varying]) -> str:
+    """Its entry point passes vertex data on to each of a fragment shader's `inputs`.
+
+    The values are no part of its text, so that all trials share one pipeline.
+    """
     varyings = located(inputs)
-    members = values = ""
-    for each in varyings:
-        type, name = each["type"], varying_name(each)
-        rows = chooser.values(each["name"], type, CORNERS).tolist()
-        corners = (f"{type['name']}({', '.join(f'{n:.9g}' for n in row)})" for row in rows)
+    members = parameters = values = ""
+    for location, each in enumerate(varyings, 1):
+        name, type = varying_name(each), each["type"]["name"]
         members += f"\n    {declare_varying(each)},"
-        values += f"\n    out.{name} = array({', '.join(corners)})[corner];"
-    return _COVER.format(enable=directives_for(varyings), members=members, values=values)
+        parameters += f"\n    @location({location}) {name}: {type.replace('f16', 'f32')},"
+        values += f", {type}({name})"
+    return _COVER.format(
+        enable=directives_for(varyings), members=members, parameters=parameters, values=values
+    )
+
+
+def covering_triangles(cells: int, seed: int) -> tuple[Numbers, Numbers]:
+    """The positions of triangles that fill a grid of quads, and which corner each vertex is.
+
+    No two quads share a corner. Each corner has its own z and w, and some quads face away.
+    """
+    random = np.random.RandomState(seed)
+    quads = np.arange(cells * cells)[:, None]
+    faces_away = random.random_sample(quads.shape) < 0.25
+    within = np.where(faces_away, [0, 2, 1, 1, 2, 3], [0, 1, 2, 2, 1, 3])
+    corners = (quads * CORNERS + within).ravel()
+    x = ((quads % cells + (within & 1)) * 2 / cells - 1).ravel()
+    y = ((quads // cells + (within >> 1)) * 2 / cells - 1).ravel()
+    z = random.uniform(0.05, 0.95, quads.size * CORNERS)[corners]
+    w = (1 + random.randint(0, 4, quads.size * CORNERS) / 4)[corners]
+    return np.stack([x * w, y * w, z * w, w], axis=-1), corners
 
 
 def recording_fragment_shaders(outputs: Sequence[Varying]) -> tuple[str, dict[str, list[str]]]:

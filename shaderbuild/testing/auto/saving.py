@@ -12,6 +12,7 @@ import tomlkit
 from shaderbuild.errors import UsageError
 from shaderbuild.testing.auto.drafts import Draft
 from shaderbuild.testing.auto.subjects import Subject
+from shaderbuild.testing.image_files import npy_bytes
 from shaderbuild.testing.reading.files import SUFFIX
 from shaderbuild.testing.reading.tables import write_whole
 
@@ -34,12 +35,18 @@ def save_test(subject: Subject, draft: Draft, home: Path, under: Path) -> Path:
             # Two names may differ only in case, which some file systems ignore.
             file = f"{number}-{name[:48]}.bin"
             files[file], inputs[name] = inputs[name], file
+    for number, (name, texture) in enumerate(draft.keys["inputs"].items(), len(draft.layouts)):
+        if isinstance(texture, dict) and "values" in texture:
+            file = f"{number}-{name[:48]}.npy"
+            files[file] = npy_bytes(texture["values"])
+            inputs[name] = {"file": file} | {k: v for k, v in texture.items() if k != "values"}
+    vertices = {name: each.tolist() for name, each in draft.keys.get("vertices", {}).items()}
     try:
         shader = os.path.relpath(home / subject.source, folder)
     except ValueError:  # On Windows, no relative path leads to another drive.
         shader = str(home / subject.source)
     test = {"name": subject.name, **draft.with_partner_at(_PARTNER)}
-    test |= {"shader": Path(shader).as_posix(), "inputs": inputs}
+    test |= {"shader": Path(shader).as_posix(), "inputs": inputs, "vertices": vertices}
     test = {key: value for key, value in test.items() if value != {}}
     path = folder / f"difference{SUFFIX}"
     files[path.name] = tomlkit.dumps({"test": [test]}).encode(errors="replace")

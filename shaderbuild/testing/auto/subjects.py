@@ -29,6 +29,7 @@ class Subject:
     entry_point: str = ""
     stage: str = ""
     shader: Shader | None = None
+    file: SourceFile | None = None
     problem: str = ""
 
     @property
@@ -48,19 +49,19 @@ class Subject:
 
 
 def find_subjects(source: ProjectSource, config: Config, workshop: Workshop) -> Iterator[Subject]:
-    route = workshop.ways({})[0].route
+    routes = [way.route for way in workshop.ways({})]
     for variant in source.variants:
         try:
             data = Path(source.path).read_bytes()
             features = tuple(sorted(variant.features.items()))
             defines = tuple(sorted((name, json.dumps(v)) for name, v in variant.defines.items()))
             file = SourceFile(source.name, data, config.folder, features, defines)
-            shader = workshop.shader(file, route)
-            shader.check()
+            shader = workshop.shader(file, routes[0])
+            shader.check(routes.copy)
         except OSError as error:
             yield Subject(source.name, variant, problem=f"it cannot be read: {error.strerror}")
         except (ShaderError, UsageError) as error:
             yield Subject(source.name, variant, problem=str(error))
         else:
             for name, stage in shader.entry_points.items():
-                yield Subject(source.name, variant, name, stage, shader)
+                yield Subject(source.name, variant, name, stage, shader, file)

@@ -1,218 +1,263 @@
-"""Give an entry point its verdict.
+"""One trial: run a case on the references and the targets, and say what that shows.
 
-Each trial runs one style of input, twice. The first difference that the shader's own freedom does
-not explain decides. So does a run that cannot be trusted: one that does not end, or that differs
-from itself. A trial that shows nothing either way leads on to the next.
+A value differs only if no reference gave it, the references agree on a finite one, the source's
+language does not leave it open, and it differs again each time that the trial is repeated.
 """
 
 from __future__ import annotations
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
-from shaderbuild.errors import ShaderError, UsageError
-from shaderbuild.testing.auto.drafts import Draft, draft_test
+from shaderbuild.plugin import ComputePass
+from shaderbuild.testing.auto.cases import Case, Cases
+from shaderbuild.testing.auto.excuses import Excuse, Excuses
 from shaderbuild.testing.auto.fields import Numbers
-from shaderbuild.testing.auto.plausible import STYLES, Chooser, Style
-from shaderbuild.testing.auto.readings import Readings
-from shaderbuild.testing.auto.subjects import Subject
-from shaderbuild.testing.reading.tables import Folder, Table
-from shaderbuild.testing.reading.tests import prepare_test
+from shaderbuild.testing.auto.probes import Measurement, Probes
+from shaderbuild.testing.auto.readings import Allowance, has_numbers, is_telling
+from shaderbuild.testing.instrumenting.hazards import Hazard
 from shaderbuild.testing.results import Run
 from shaderbuild.testing.scenario import Scenario
 from shaderbuild.testing.session import Session
-from shaderbuild.testing.specs import Preparation
-from shaderbuild.testing.verdict import agree, judge
+from shaderbuild.testing.verdict import judge
 
-Word = Literal["agrees", "differs", "inconclusive", "unsupported"]
-VERDICTS: tuple[Word, ...] = ("agrees", "differs", "inconclusive", "unsupported")
+Result = Literal["differs", "agrees", "blank", "excused", "unfinished", "unsupported", "refused"]
+NOTHING = "it wrote nothing"
+NO_NUMBERS = "most of what it wrote is infinite or NaN"
 
-_ENOUGH = 2
-"""So many trials that agree, and that wrote more than zeros and ones, end the search."""
-_CHANCE = 1000
-"""A nudge explains a gap of up to so many times its own effect, which for a hash is random."""
-_GUARDS = "bounds_checks"
-_NOTHING = "it wrote nothing"
-_NO_NUMBERS = "most of what it wrote is infinite or NaN"
+_REPEATS = 2
+_TIMED_OUT = "did not finish in"
 
 
 @dataclass(frozen=True)
-class Finding:
-    """`broken` says that the shader would not build. A difference has the `draft` that shows it."""
+class Trial:
+    """One that "agrees" may have `excuses` for some values, and is `doubtful` if those are many.
+    With "excused" they are most.
 
-    verdict: Word
+    A "blank" one wrote nothing, or no numbers. A `telling` one wrote more than zeros and ones.
+    `runs` are those to report, and `case` the one to save.
+    """
+
+    result: Result
     reason: str = ""
+    excuses: Sequence[Excuse] = ()
+    telling: bool = False
+    doubtful: bool = False
     runs: Sequence[Run] = ()
     notes: Sequence[str] = ()
-    broken: bool = False
-    draft: Draft | None = None
-    seconds: float = 0.0
+    case: Case | None = None
 
 
-@dataclass(frozen=True)
-class _Trial:
-    """A `final` one needs no other. A `telling` one agreed on values that were worth comparing."""
+class Trials:
+    """Those of one entry point. Without `probes`, little can be excused."""
 
-    finding: Finding
-    final: bool = False
-    telling: bool = False
+    def __init__(self, session: Session, cases: Cases, probes: Probes | None) -> None:
+        self._session, self._cases, self._probes = session, cases, probes
+        self._unable: set[str] = set()
+        """The reference runners that refused the shader, or did not finish."""
+        self._spare: set[str] | None = None
+        """Those that run only once a value differs. Until a trial has been reported, all run."""
+        self._needs_stand_ins = False
+        self._sound_paths: set[bytes] = set()
+        """The sets of statements that some case ran with no undefined output."""
 
+    def run(self, case: Case, measured: Measurement | None = None) -> Trial:
+        """`measured` is what the counting probe found of the case."""
+        hazards, reports = measured.hazards if measured else (), self._spare is None
+        runs = self._execute(case.scenario, self._spare or set(), stand_ins=reports)
+        if self._obstacle(runs) and not reports:
+            runs = self._execute(case.scenario, set(), stand_ins=False)
+        if any(run.reference and run.status == "done" for run in runs):
+            self._unable |= {run.runner for run in runs if run.reference and run.status != "done"}
+        if obstacle := self._obstacle(runs):
+            if obstacle.result == "differs":
+                obstacle = self._stopped(case, runs, hazards)
+            return replace(obstacle, runs=obstacle.runs or runs)
+        comparison = _Comparison(self._cases, case, runs)
+        trial = self._conclude(comparison, measured)
+        if trial.result == "differs" and not reports:
+            runs = self._execute(case.scenario, set(), stand_ins=True)
+            if not self._obstacle(runs):
+                comparison = _Comparison(self._cases, case, runs)
+        is_shown = trial.result == "differs" or (trial.result == "agrees" and reports)
+        if is_shown:
+            return self._reported(trial, comparison, bool(hazards))
+        return replace(trial, runs=[replace(each, outputs={}) for each in runs])
 
-class Examiner:
-    """Sources' paths start at `home`. The stages that it supplies are written to `scratch`."""
-
-    def __init__(self, session: Session, home: Path, scratch: Path, seed: int) -> None:
-        self._session, self._home, self._seed = session, home, seed
-        self._partner = scratch / "partner.wgsl"
-
-    def examine(self, subject: Subject) -> Finding:
-        started = time.perf_counter()
-        try:
-            finding = self._search(subject)
-        except ShaderError as error:
-            finding = Finding("unsupported", str(error), broken=True)
-        except UsageError as error:
-            finding = Finding("unsupported", str(error))
-        # A long run would hold the bytes of every output.
-        runs = [replace(run, outputs={}) for run in finding.runs]
-        return replace(finding, runs=runs, seconds=time.perf_counter() - started)
-
-    def _search(self, subject: Subject) -> Finding:
-        if subject.problem:
-            return Finding("unsupported", subject.problem, broken=True)
-        trials: list[_Trial] = []
-        for style in STYLES:
-            if style.points and subject.stage != "vertex":
-                continue
-            trials.append(self._try(subject, style))
-            if trials[-1].final:
-                return trials[-1].finding
-            if sum(trial.telling for trial in trials) == _ENOUGH:
-                break
-        findings = [trial.finding for trial in sorted(trials, key=lambda each: not each.telling)]
-        doubts = dict.fromkeys(each.reason for each in findings if each.verdict != "agrees")
-        for finding in findings:
-            if finding.verdict == "agrees":
-                excused = [each for each in doubts if each not in (_NOTHING, _NO_NUMBERS)]
-                notes = [f"with other inputs, {each}" for each in excused]
-                if not any(trial.telling for trial in trials):
-                    notes.append("it wrote only zeros and ones, so this shows little")
-                return replace(finding, notes=[*finding.notes, *notes])
-        return Finding("inconclusive", f"in {len(trials)} trials, {', or '.join(doubts)}")
-
-    def _try(self, subject: Subject, style: Style) -> _Trial:
-        draft = draft_test(subject, Chooser(self._seed, style))
-        if not draft.has_outputs:
-            return _Trial(Finding("inconclusive", "it has nothing that it could write"), final=True)
-        scenario = self._prepare(draft)
-        runs = self._session.execute(scenario)
-        if obstacle := _obstacle(runs):
-            return _Trial(obstacle, final=True)
-        readings = Readings(draft, scenario)
-        done = [run for run in runs if run.status == "done"]
-        written = np.concatenate([readings.written(run.outputs) for run in done])
-        if not written.size:
-            return _Trial(Finding("inconclusive", _NOTHING))
-        for run, again in zip(runs, self._session.execute(scenario), strict=True):
-            if run.status != "done":
-                continue
-            if again.status != "done":
-                reason = f"{run.title}, when repeated: {again.message}"
-                return _Trial(Finding("inconclusive", reason), final=True)
-            if agree(scenario.outputs, run, again):
-                continue
-            # A reference that is known to leave memory unset may be unsteady by its own fault.
-            if run.caveats and any(each.reference and not each.caveats for each in done):
-                runs = [each for each in runs if each is not run]
-                continue
-            reason = f"{run.title} differs from itself when repeated"
-            return _Trial(Finding("inconclusive", reason), final=True)
-
-        verdict = judge(scenario.outputs, runs)
-        notes = [*verdict.notes, *draft.remarks]
-        if verdict.status == "failed":
-            if excuse := self._excuse(subject, style, scenario, readings, verdict.runs):
-                return _Trial(Finding("inconclusive", excuse))
-            return _Trial(Finding("differs", "", verdict.runs, notes, draft=draft), final=True)
-        finite = written[np.isfinite(written)]
-        if 2 * finite.size < written.size:
-            return _Trial(Finding("inconclusive", _NO_NUMBERS))
-        telling = bool(((finite != 0) & (finite != 1)).any())
-        return _Trial(Finding("agrees", "", verdict.runs, notes), telling=telling)
-
-    def _prepare(self, draft: Draft) -> Scenario:
-        self._partner.write_text(draft.partner, encoding="utf-8")
-        keys = Table(draft.with_partner_at(self._partner.as_posix()))
-        preparation = Preparation(self._session.workshop)
-        return prepare_test(keys, Folder(self._home, self._home, preparation.files), preparation)
-
-    def _excuse(
-        self,
-        subject: Subject,
-        style: Style,
-        scenario: Scenario,
-        readings: Readings,
-        runs: Sequence[Run],
-    ) -> str:
-        """Why the language allows every value that differs to do so, or nothing."""
-        done = {run.title: run for run in runs if run.status == "done"}
-        references = [run for run in done.values() if run.reference]
-        culprits = [run for run in done.values() if run.mismatches and not run.reference]
-
-        def movement(other: Scenario, watched: Sequence[Run]) -> Numbers:
-            """How far each value of the `watched` runs moves in another scenario."""
-            titles = {run.title for run in watched}
-            again = [run for run in self._session.execute(other) if run.status == "done"]
-            moves = [
-                readings.gaps(done[run.title].outputs, run.outputs)
-                for run in again
-                if run.title in titles
-            ]
-            furthest: Numbers = np.max([np.zeros_like(gaps), *moves], axis=0)
-            return furthest
-
-        gaps = np.max(
-            [
-                np.min([readings.gaps(each.outputs, run.outputs) for each in references], axis=0)
-                for run in culprits
-            ],
-            axis=0,
+    def _execute(self, scenario: Scenario, spare: set[str], stand_ins: bool) -> list[Run]:
+        return self._session.execute(
+            scenario, without=spare | self._unable, stand_ins=stand_ins or self._needs_stand_ins
         )
-        if not gaps.any():
-            return "the references differ from each other" if len(references) > 1 else ""
-        for run in references:
-            gaps[~np.isfinite(readings.values(run.outputs))] = 0
-        if not gaps.any():
-            return "it differs only where a reference gives an infinity or a NaN"
-        for nudge in (1, -1):
-            nudged = self._prepare(draft_test(subject, Chooser(self._seed, style, nudge)))
-            gaps[gaps <= _CHANCE * movement(nudged, references)] = 0
-            if not gaps.any():
-                return "it differs only where a rounding error in the inputs changes the result too"
-        if any(_GUARDS in way.route.options for way in self._session.workshop.ways({})):
-            gaps[movement(replace(scenario, options={_GUARDS: False}), culprits) > 0] = 0
-        return "" if gaps.any() else "it differs only where the inputs lead out of bounds"
+
+    def _obstacle(self, runs: Sequence[Run]) -> Trial | None:
+        """What keeps these runs from being compared."""
+        targets, references = _targets(runs), [run for run in runs if run.reference]
+        self._needs_stand_ins |= any(run.stand_in for run in targets)
+        for run in targets:
+            if run.status == "refused":
+                return Trial("refused", f"{run.title} was refused: {run.message}")
+        crashes = "\n".join(
+            f"{run.title}: {run.message}" for run in runs if run.status == "crashed"
+        )
+        if not any(run.status == "done" for run in references):
+            if any(run.status == "crashed" for run in references):
+                return Trial("unfinished", crashes)
+            reasons = "\n".join(f"{run.title}: {run.message}" for run in references)
+            return Trial("unsupported", reasons or "no reference runs its language")
+        if any(run.status == "crashed" for run in targets):
+            finished = all(run.status != "crashed" for run in references)
+            return Trial("differs" if finished else "unfinished", crashes)
+        if not any(run.status == "done" for run in targets):
+            return Trial("unsupported", "\n".join(f"{e.title}: {e.message}" for e in targets))
+        return None
+
+    def _stopped(self, case: Case, runs: Sequence[Run], hazards: Sequence[Hazard]) -> Trial:
+        """A target hung or crashed where the references finished."""
+        culprit = next(run for run in _targets(runs) if run.status == "crashed")
+        said = f"{culprit.title}: {culprit.message}"
+        if hazards and not self._cases.guarded:
+            return Trial("excused", excuses=[Excuse.undefined(hazards)])
+
+        def stops(scenario: Scenario) -> bool:
+            again = self._execute(scenario, set(), stand_ins=False)
+            return any(run.title == culprit.title and run.status == "crashed" for run in again)
+
+        step = case.scenario.steps[0]
+        if _TIMED_OUT in culprit.message and isinstance(step.reference, ComputePass):
+            empty = replace(step, reference=replace(step.reference, workgroups=(0, 0, 0)))
+            if stops(replace(case.scenario, steps=[empty])):
+                return Trial("unfinished", f"{said}, even with nothing to do but compile it")
+        if not stops(case.scenario):
+            return Trial("unfinished", f"{said}, but only once")
+        verdict = judge(case.scenario.outputs, runs)
+        return Trial("differs", runs=verdict.runs, notes=verdict.notes, case=case)
+
+    def _conclude(self, comparison: _Comparison, measured: Measurement | None) -> Trial:
+        case, gaps = comparison.case, comparison.gaps.copy()
+        open = gaps > 0
+        excuses = self._excuses(comparison, measured, gaps) if open.any() else []
+        undefined = [run for run in comparison.runs if run.undefined]
+        if measured and not self._cases.guarded and not gaps.any():
+            open |= self._undefined(comparison, measured, excuses)
+        if source := next((run for run in undefined if run.reference), None):
+            place = source.undefined_values[0].first[0].field
+            unnamed = Excuse.undefined([Hazard(f"an `undef` of the DXIL reaches {place}", None)])
+            return Trial("excused", excuses=[e for e in excuses if e.hazards] or [unnamed])
+        if gaps.any() or (undefined and not open.any() and not self._meets_hazards(case)):
+            return Trial("differs")
+        written = case.readings.written(comparison.expected)
+        values = comparison.expected[written & ~open]
+        if open.sum() > values.size:
+            return Trial("excused", excuses=excuses)
+        if not has_numbers(values):
+            return Trial("blank", NO_NUMBERS if values.size else NOTHING)
+        return Trial(
+            "agrees",
+            excuses=excuses,
+            telling=is_telling(values),
+            doubtful=bool(4 * open.sum() > values.size),
+        )
+
+    def _reported(self, trial: Trial, comparison: _Comparison, has_hazards: bool) -> Trial:
+        case = self._cases.with_rules(comparison.case, comparison.allowance.rules)
+        verdict = judge(case.scenario.outputs, comparison.runs)
+        runs, notes = verdict.runs, [*verdict.notes, *case.draft.remarks]
+        if trial.result == "differs":
+            return replace(trial, runs=runs, notes=notes, case=case)
+        self._spare = {run.runner for run in comparison.references} - {comparison.standard.runner}
+        if verdict.status == "failed" or trial.excuses or has_hazards:
+            # The judge of test files knows no excuses, and would blame a run for an open value.
+            runs = [run for run in comparison.runs if not run.stand_in or self._needs_stand_ins]
+            notes = case.draft.remarks
+        return replace(trial, runs=runs, notes=notes)
+
+    def _excuses(
+        self, comparison: _Comparison, measured: Measurement | None, gaps: Numbers
+    ) -> list[Excuse]:
+        """Set each gap to 0 that is no fault of a target, and give the reasons."""
+        found = []
+
+        def excuse(values: Numbers, reason: str) -> None:
+            if gaps[values].any():
+                gaps[values] = 0
+                found.append(Excuse(reason))
+
+        probes, case, allowance = self._probes, comparison.case, comparison.allowance
+        # The probe that is built already mostly serves, and the other takes long to compile.
+        if probes and measured:
+            found += Excuses(probes.counting, case, allowance, measured).explain(gaps)
+        excuse(~np.isfinite(comparison.expected), "a reference gives an infinity or a NaN")
+        if probes and gaps.any() and probes.rounding is not probes.counting:
+            plain = probes.rounding.measure(case)
+            found += Excuses(probes.rounding, case, allowance, plain).explain(gaps)
+        excuse(comparison.disputed, "the references differ from each other")
+        for _ in range(_REPEATS if gaps.any() else 0):
+            runs = self._execute(comparison.case.scenario, set(), stand_ins=False)
+            if self._obstacle(runs):
+                break
+            again = _Comparison(self._cases, comparison.case, runs)
+            moved = comparison.allowance.gaps(comparison.expected, again.expected) > 0
+            unsteady = moved | again.disputed | (again.gaps == 0)
+            excuse(unsteady, "a run differs from itself when repeated")
+        return found
+
+    def _undefined(
+        self, comparison: _Comparison, measured: Measurement, excuses: list[Excuse]
+    ) -> Numbers:
+        """The values that are undefined, even where all runs happen to agree on them."""
+        assert self._probes
+        path = (measured.readout.counts > 0).tobytes()
+        if path in self._sound_paths and not measured.hazards:
+            return np.zeros(comparison.gaps.shape, bool)
+        probed = Excuses(self._probes.counting, comparison.case, comparison.allowance, measured)
+        undefined = probed.undefined()
+        if not undefined.any():
+            self._sound_paths.add(path)
+        elif not any(each.hazards for each in excuses):
+            excuses.append(Excuse.undefined(probed.hazards_behind(undefined)))
+        return undefined
+
+    def _meets_hazards(self, case: Case) -> bool:
+        return bool(self._probes and self._probes.rounding.measure(case).hazards)
 
 
-def _obstacle(runs: Sequence[Run]) -> Finding | None:
-    """What keeps these runs from being compared."""
-    targets = [run for run in runs if not run.reference]
-    references = [run for run in runs if run.reference]
-    for run in targets:
-        if run.status == "refused":
-            return Finding("unsupported", f"{run.title} was refused: {run.message}", broken=True)
-    for side in (targets, references):
-        crashed = any(run.status == "crashed" for run in side)
-        finished = any(run.status == "done" for run in side)
-        if crashed and (side is targets or not finished):
-            reasons = [f"{run.title}: {run.message}" for run in runs if run.status == "crashed"]
-            return Finding("inconclusive", "\n".join(reasons))
-        if not finished:
-            reasons = [f"{run.title}: {run.message}" for run in side]
-            return Finding("unsupported", "\n".join(reasons) or "no reference runs its language")
-    return None
+class _Comparison:
+    """`gaps` are how far the furthest target is from the nearest reference, or 0.
+
+    The `standard` is a reference with the fewest known faults, and gave the `expected` values.
+    Another that is as good may have `disputed` some.
+    """
+
+    def __init__(self, cases: Cases, case: Case, runs: Sequence[Run]) -> None:
+        self.case, self.runs = case, runs
+        self.references = [run for run in runs if run.reference and run.status == "done"]
+        self.standard = min(reversed(self.references), key=lambda run: len(run.caveats))
+        self.expected = expected = case.readings.values(self.standard.outputs)
+        self.allowance = allowance = Allowance(
+            case.readings,
+            expected,
+            halves=cases.halves,
+            float_bits=cases.influence.stores_float_bits,
+        )
+        self.gaps, self.disputed = np.zeros_like(expected), np.zeros(expected.shape, bool)
+        others = []
+        for run in (each for each in self.references if each.outputs != self.standard.outputs):
+            values = case.readings.values(run.outputs)
+            if len(run.caveats) == len(self.standard.caveats):
+                self.disputed |= allowance.gaps(expected, values) > 0
+                others.append(values)
+        for run in _targets(runs):
+            if run.status == "done" and run.outputs != self.standard.outputs:
+                actual = case.readings.values(run.outputs)
+                nearest = np.min([allowance.gaps(e, actual) for e in (expected, *others)], axis=0)
+                self.gaps = np.maximum(self.gaps, nearest)
+
+
+def _targets(runs: Sequence[Run]) -> list[Run]:
+    """A stand-in counts only for a target whose DXIL cannot run."""
+    own = [run for run in runs if not run.reference and not run.stand_in]
+    unable = {name for run in own if run.status == "unsupported" for name in run.targets or [""]}
+    return own + [run for run in runs if run.stand_in and unable & set(run.targets or [""])]

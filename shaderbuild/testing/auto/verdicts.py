@@ -4,12 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import median
 from typing import Any
 
+from shaderbuild.testing.auto.examining import VERDICTS, Finding
 from shaderbuild.testing.auto.subjects import Subject
-from shaderbuild.testing.auto.trials import VERDICTS, Finding
+from shaderbuild.testing.instrumenting.coverage import Coverage
+from shaderbuild.testing.instrumenting.hazards import Hazard
 from shaderbuild.testing.json_report import report_to_json
 from shaderbuild.testing.results import Outcome, Report, Status
+
+_SHOWN_LINES = 6
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,33 @@ def count_verdicts(entries: Sequence[Entry]) -> dict[str, int]:
     return {word: verdicts.count(word) for word in VERDICTS}
 
 
+def show_coverage(finding: Finding) -> str:
+    """One line, or nothing where none was measured."""
+    if not (coverage := finding.coverage):
+        return ""
+    statements, branches = coverage.statements, coverage.branches
+    text = f"coverage: {coverage.reached(statements)} of {len(statements)} statements"
+    text += f" and {coverage.reached(branches)} of {len(branches)} branches" * bool(branches)
+    text += f", in {finding.trials} trial{'s' * (finding.trials != 1)}"
+    if (lines := coverage.unreached_lines) and finding.verdict != "differs":
+        own = [str(e.number if e.path == lines[0].path else e) for e in lines[1:_SHOWN_LINES]]
+        more = len(lines) - _SHOWN_LINES
+        text += f"; not reached: {', '.join([str(lines[0]), *own])}" + f" and {more} more" * (
+            more > 0
+        )
+    return text
+
+
+def show_median_coverage(entries: Sequence[Entry]) -> str:
+    shares = [
+        coverage.reached(coverage.statements) / len(coverage.statements)
+        for entry in entries
+        if (coverage := entry.finding.coverage) and coverage.statements
+    ]
+    # Rounding up would call a shader covered that is not.
+    return f"median coverage: {int(100 * median(shares))}% of statements" if shares else ""
+
+
 def verdicts_to_json(entries: Sequence[Entry], report: Report, seed: int) -> dict[str, Any]:
     """A test run's JSON, with more keys. `report` has the entries' outcomes."""
     whole = report_to_json(report)
@@ -53,5 +85,25 @@ def verdicts_to_json(entries: Sequence[Entry], report: Report, seed: int) -> dic
             "verdict": entry.finding.verdict,
             "reason": entry.finding.reason,
             "saved": entry.saved or None,
+            "trials": entry.finding.trials,
+            "coverage": _coverage_to_json(entry.finding.coverage),
+            "undefined": [_hazard_to_json(each) for each in entry.finding.undefined],
         }
     return {**count_verdicts(entries), "seed": seed, **whole}
+
+
+def _coverage_to_json(coverage: Coverage | None) -> dict[str, Any] | None:
+    if coverage is None:
+        return None
+    sites = {"statements": coverage.statements, "branches": coverage.branches}
+    counts = {
+        name: {"reached": coverage.reached(each), "total": len(each)}
+        for name, each in sites.items()
+    }
+    lines = [{"path": each.path, "line": each.number} for each in coverage.unreached_lines]
+    return {**counts, "unreached": lines}
+
+
+def _hazard_to_json(hazard: Hazard) -> dict[str, Any]:
+    path, line = hazard.line or (None, None)
+    return {"what": hazard.what, "path": path, "line": line}

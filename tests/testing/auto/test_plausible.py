@@ -1,59 +1,78 @@
 import numpy as np
 import pytest
 
-from shaderbuild import translate
-from shaderbuild.testing.auto.fields import fields_of
-from shaderbuild.testing.auto.plausible import STYLES, Chooser
-from shaderbuild.testing.values import Layout
+from shaderbuild.builder.config import Target
+from shaderbuild.builder.variants import Variant
+from shaderbuild.pipeline.host import default_host
+from shaderbuild.pipeline.shader import Shader
+from shaderbuild.testing.auto.drafts import Drafter
+from shaderbuild.testing.auto.influence import trace_influence
+from shaderbuild.testing.auto.inputs import STYLES, Draw, Inputs, Key, Values, length_key
+from shaderbuild.testing.auto.subjects import Subject
+from shaderbuild.testing.programs import Workshop
+from shaderbuild.testing.scenario import SourceFile
 
 SOURCE = """enable f16;
-struct Item { slot: u32, half: vec3h, turn: mat2x3f, packedColor: u32 }
-struct All {
-    count: u32, startIndex: i32, is_lit: u32, total: atomic<u32>, view: mat4x4f, items: array<Item>
-}
+struct Item { slot: u32, half: vec3h, turn: mat2x3f, scales: u32, nibbles: u32 }
+struct All { count: u32, startIndex: i32, is_lit: u32, view: mat4x4f, items: array<Item> }
 @group(0) @binding(0) var<storage, read_write> all: All;
-@compute @workgroup_size(1) fn main() { all.count = 1; }
+@compute @workgroup_size(4) fn main(@builtin(workgroup_id) id: vec3u) {
+    for (var i = u32(all.startIndex); i < all.count; i++) {
+        let item = all.items[all.items[i].slot + all.is_lit + id.z];
+        all.view[0].x = unpack2x16float(item.scales).x * f32(item.nibbles >> 28);
+    }
+}
 """
-REFLECTION = translate(SOURCE, "hlsl")[0].reflection
-LAYOUT = Layout(REFLECTION["bindings"][0]["type"], REFLECTION["structs"], 50)
+SHADER = Shader.from_bytes(default_host(), "a.wgsl", SOURCE.encode())
+FILE = SourceFile("a.wgsl", SOURCE.encode())
+WORKSHOP = Workshop(default_host(), [Target("", "hlsl", {})], None, None)
+DRAFTER = Drafter(Subject("a.wgsl", Variant(), "main", "compute", SHADER, FILE), WORKSHOP, 0)
+INFLUENCE = trace_influence(SHADER._copy("main")[1], {})
+
+
+def drafted(style=STYLES[0], counts=3, data=3, chosen=None):
+    chosen = {length_key("all"): Values(50, 50), **(chosen or {})}
+    return DRAFTER.draft(Inputs(Draw(style, counts), Draw(style, data), chosen), INFLUENCE)
+
+
+def value_of(draft):
+    return draft.layouts["all"].unpack(draft.keys["inputs"]["all"])
 
 
 def test_fields_hold_each_scalar_of_the_layout_once():
-    fields = fields_of(LAYOUT, "all")
+    draft = drafted()
+    fields, layout = draft.fields["all"], draft.layouts["all"]
     found = [(at, each.type["scalar"]) for each in fields for at in each.offsets.ravel().tolist()]
-    assert sorted(found) == list(LAYOUT.scalars(LAYOUT.type))
+    assert sorted(found) == list(layout.scalars(layout.type))
 
 
 @pytest.mark.parametrize("style", STYLES)
-def test_floats_are_finite_counts_small_and_indices_below_the_counts(style):
-    value = LAYOUT.unpack(Chooser(3, style).buffer("all", LAYOUT))
+def test_each_integer_suits_what_the_shader_does_with_it(style):
+    value = value_of(drafted(style))
     items = value["items"]
     assert value["count"] in style.counts
-    assert {value["startIndex"], value["is_lit"]} <= {0, 1}
-    assert value["total"] == 0
-    assert max(item["slot"] for item in items) < max(1, min(style.counts))
-    halves = np.array([item["half"] for item in items])
-    assert style.low - 0.001 <= halves.min() < halves.max() <= style.high
-    assert np.abs(np.array(value["view"]) - np.eye(4)).max() <= 0.125
-    bits = np.array([item["packedColor"] for item in items], "<u4")
-    assert bits.min() > 1 << 24
-    assert np.isfinite(bits.view("<f4")).all() and np.isfinite(bits.view("<f2")).all()
+    assert value["is_lit"] in (0, 1) and 0 <= value["startIndex"] < 4
+    assert max(item["slot"] for item in items) <= max(style.counts)
+    assert len({item["nibbles"] >> 28 for item in items}) > 8
+    halves = np.abs(np.array([item["scales"] for item in items], "<u4").view("<f2"))
+    assert 0.002 < halves.min() < halves.max() <= 2
+    assert np.abs(np.array(value["view"]) - np.eye(4)).max() <= 0.25
 
 
-def test_the_seed_and_the_name_decide():
-    def made(seed, name):
-        return Chooser(seed, STYLES[0]).buffer(name, LAYOUT)
-
-    assert made(1, "a") == made(1, "a")
-    assert len({made(1, "a"), made(2, "a"), made(1, "b"), made(-(10**30), "a")}) == 4
+def test_only_an_axis_whose_id_is_used_has_several_workgroups():
+    x, y, z = drafted().keys["dispatch"]
+    assert (x, y) == (1, 1) and z > 1
 
 
-def test_a_nudge_moves_each_float_a_little_and_no_integer():
-    plain, nudged = (Chooser(0, STYLES[0], nudge).buffer("all", LAYOUT) for nudge in (0, 1))
-    for field in fields_of(LAYOUT, "all"):
-        one, other = field.read(plain), field.read(nudged)
-        if field.type["scalar"].startswith("f"):
-            assert (one != other).all()
-            assert np.allclose(one, other, rtol=3e-3 if one.itemsize == 2 else 1e-5, atol=0)
-        else:
-            assert (one == other).all()
+def test_the_data_can_change_while_the_counts_stay():
+    one, other = (value_of(drafted(STYLES[9], data=data)) for data in (1, -(10**30)))
+    assert one == value_of(drafted(STYLES[9], data=1))
+    assert one["count"] == other["count"] and one["items"] != other["items"]
+
+
+def test_a_choice_changes_one_component_and_nothing_else():
+    plain = value_of(drafted())
+    chosen = value_of(drafted(chosen={Key("all.items.half", 1): Values(5, 5)}))
+    for item in plain["items"]:
+        item["half"][1] = 5
+    assert chosen == plain

@@ -9,9 +9,10 @@ import pytest
 from gpu import session
 from shaderbuild.builder.variants import Variant
 from shaderbuild.errors import UsageError
+from shaderbuild.plugin import RunResult
+from shaderbuild.testing.auto.examining import Examiner
 from shaderbuild.testing.auto.saving import save_test
 from shaderbuild.testing.auto.subjects import Subject
-from shaderbuild.testing.auto.trials import Examiner
 from shaderbuild.testing.reading.files import read_tests
 from shaderbuild.testing.scenario import SourceFile
 
@@ -35,12 +36,12 @@ class Tampered:
     def __init__(self, mistranslation=None, change=None):
         self._session, self._mistranslation = session(), mistranslation
         self._change = change or (lambda run: run)
-        self.workshop = self._session.workshop
+        self.workshop, self.run_job = self._session.workshop, self._session.run_job
 
-    def execute(self, scenario):
+    def execute(self, scenario, **how):
         if self._mistranslation:
             scenario = mistranslate(scenario, *self._mistranslation)
-        return [self._change(run) for run in self._session.execute(scenario)]
+        return [self._change(run) for run in self._session.execute(scenario, **how)]
 
 
 def mistranslate(scenario, old, new):
@@ -58,13 +59,14 @@ def mistranslate(scenario, old, new):
 
 @pytest.fixture
 def examine(tmp_path):
-    def examine(source, mistranslation=None, change=None):
+    def examine(source, mistranslation=None, change=None, run_job=None):
         (tmp_path / "a.wgsl").write_text(source, encoding="utf-8")
         warm = Tampered(mistranslation, change)
+        warm.run_job = run_job or warm.run_job
         file = SourceFile("a.wgsl", source.encode(), tmp_path)
         shader = warm.workshop.shader(file, warm.workshop.ways({})[0].route)
         ((name, stage),) = shader.entry_points.items()
-        examine.subject = Subject("a.wgsl", Variant(), name, stage, shader)
+        examine.subject = Subject("a.wgsl", Variant(), name, stage, shader, file)
         return Examiner(warm, tmp_path, tmp_path, 0).examine(examine.subject)
 
     return examine
@@ -157,7 +159,7 @@ def test_a_wrong_translation_differs_and_its_saved_test_is_the_same_test(examine
 @pytest.mark.parametrize(
     "source",
     [
-        kernel("if src[i] > 100 { dst[i] = 1; }"),
+        kernel("if i > i + 1 { dst[i] = 1; }"),
         kernel("dst[i] = dst[i];"),
         "@compute @workgroup_size(1) fn main() {}",
         "@vertex fn main() -> @builtin(position) vec4f { return vec4(9, 9, 0, 1); }",
@@ -182,60 +184,170 @@ def test_a_target_that_writes_nothing_differs(examine):
     assert examine(kernel("dst[i] = src[i];"), ("dst[i] = src[i]", "dst[i] += 0 * src[i]")).draft
 
 
-@pytest.mark.parametrize("reference", [False, True])
-def test_a_run_that_differs_from_itself_is_inconclusive(examine, reference):
-    turns = itertools.count(1)
+def test_a_reference_that_differs_from_itself_blames_no_target(examine):
+    turns = itertools.count()
 
     def unsteady(run):
-        if run.reference != reference:
-            return run
-        return replace(run, outputs={"dst": run.outputs["dst"][:-1] + bytes([next(turns) + 60])})
+        wrong = run.outputs["dst"][:-1] + bytes([next(turns) % 7 + 70])
+        return replace(run, outputs={"dst": wrong}) if run.reference else run
 
     finding = examine(kernel("dst[i] = src[i];"), change=unsteady)
-    assert finding.verdict == "inconclusive"
-    assert finding.reason.endswith("differs from itself when repeated")
+    assert finding.verdict == "agrees"
 
 
-@pytest.mark.parametrize("reference", [False, True])
-def test_a_run_that_does_not_finish_is_inconclusive(examine, reference):
+def test_a_target_that_is_wrong_in_another_way_each_time_differs(examine):
+    turns = itertools.count()
+
+    def unsteady(run):
+        wrong = run.outputs["dst"][:-1] + bytes([next(turns) % 7 + 70])
+        return run if run.reference else replace(run, outputs={"dst": wrong})
+
+    assert examine(kernel("dst[i] = src[i];"), change=unsteady).verdict == "differs"
+
+
+def stopping(is_stopped, message):
     def stopped(run):
-        late = replace(run, status="crashed", message="the run did not finish", outputs={})
-        return late if run.reference == reference else run
+        late = replace(run, status="crashed", message=message, outputs={})
+        return late if is_stopped(run) else run
 
-    finding = examine(kernel("dst[i] = src[i];"), change=stopped)
+    return stopped
+
+
+def test_references_that_do_not_finish_make_it_inconclusive(examine):
+    change = stopping(lambda run: run.reference, "the run did not finish in 5 s")
+    finding = examine(kernel("dst[i] = src[i];"), change=change)
     assert finding.verdict == "inconclusive"
-    assert finding.reason.endswith(": the run did not finish")
+    assert finding.reason.endswith(": the run did not finish in 5 s")
 
 
-@pytest.mark.parametrize(
-    ("body", "mistranslation", "reason"),
-    [
-        ("dst[i] = sqrt(-2 - src[i]);", ("sqrt(", "("), "an infinity or a NaN"),
-        ("dst[i] = sqrt(-2 - src[i]);", None, "infinite or NaN"),
-        (
-            "dst[i] = fract(sin(src[i] * 1e4 + 3) * 1e5);",
-            ("1e4 + 3", "1e4 + 3.002"),
-            "a rounding error in the inputs",
-        ),
-        ("dst[i] = src[i + 100000] + 2;", ("+ 2", "+ 2 + src[i + 100000]"), "out of bounds"),
-    ],
-)
-def test_what_the_language_leaves_open_is_inconclusive(examine, body, mistranslation, reason):
+def test_a_target_that_crashes_where_the_references_finish_differs(examine):
+    change = stopping(lambda run: not run.reference, "the run crashed (SIGSEGV)")
+    finding = examine(kernel("dst[i] = src[i];"), change=change)
+    assert finding.verdict == "differs"
+    assert "crashed" in [run.result for run in finding.runs]
+
+
+def test_a_target_that_hangs_where_the_references_finish_differs(examine):
+    first = {}
+
+    def has_worked(run):
+        """A dispatch of no workgroups leaves the output as it was."""
+        if run.reference:
+            first.setdefault("written", run.outputs)
+        return not run.reference and run.outputs == first["written"]
+
+    change = stopping(has_worked, "the run did not finish in 5 s")
+    assert examine(kernel("dst[i] = src[i];"), change=change).verdict == "differs"
+
+
+def test_a_driver_that_only_compiles_for_too_long_makes_it_inconclusive(examine):
+    change = stopping(lambda run: not run.reference, "the run did not finish in 5 s")
+    finding = examine(kernel("dst[i] = src[i];"), change=change)
+    assert finding.verdict == "inconclusive"
+    assert finding.reason.endswith("nothing to do but compile it")
+
+
+OPEN = {
+    "a NaN": ("dst[i] = sqrt(-2 - abs(src[i]));", ("sqrt(", "("), "infinity or a NaN"),
+    "a NaN that is dropped": (
+        "dst[i] = max(sqrt(-2 - abs(src[i])), 5);",
+        ("5);", "5) + 1;"),
+        "undefined",
+    ),
+    "a hash": (
+        "dst[i] = step(0.5, fract(sin(src[i] * 1e4 + 3.1) * 1e5)) + 2;",
+        ("1e4 + 3.1", "1e4 + 3.102"),
+        "a rounding error",
+    ),
+    "a read out of bounds": ("dst[i] = src[i + 1000000] + 2;", ("+ 2", "+ 3"), "undefined"),
+    "a race": ("dst[0] = f32(i) + 2;", ("f32(i)", "f32(i) * 0.5"), "order of the invocations"),
+}
+
+
+@pytest.mark.parametrize("name", OPEN)
+def test_what_the_language_leaves_open_is_no_difference(examine, name):
+    body, mistranslation, reason = OPEN[name]
     finding = examine(kernel(body), mistranslation)
-    assert finding.verdict == "inconclusive"
-    assert reason in finding.reason
+    assert finding.verdict != "differs"
+    assert reason in " ".join([finding.reason, *finding.notes])
 
 
-def test_a_real_difference_is_not_excused_by_a_sensitive_value_beside_it(examine):
-    source = kernel("dst[i] = fract(sin(src[i] * 1e4) * 1e5); dst[i + 99] = src[i] * 2;")
-    assert examine(source, ("* 2", "* 3")).verdict == "differs"
+@pytest.mark.parametrize("name", OPEN)
+def test_an_open_value_does_not_excuse_a_wrong_one_beside_it(examine, name):
+    source = kernel(f"{OPEN[name][0]} dst[i + 5000] = src[i] * 7;")
+    assert examine(source, ("* 7", "* 8")).verdict == "differs"
 
 
-@pytest.mark.parametrize(("factor", "verdict"), [("3.000001", "inconclusive"), ("3.5", "differs")])
+def test_a_translation_that_goes_out_of_bounds_by_itself_is_not_excused(examine):
+    assert examine(kernel("dst[i] = src[999 - i];"), ("999 - i", "i - 999")).verdict == "differs"
+
+
+@pytest.mark.parametrize(("factor", "verdict"), [("3.000001", "agrees"), ("3.5", "differs")])
 def test_the_bits_of_a_float_may_differ_by_rounding_but_not_by_more(examine, factor, verdict):
     declarations = "@group(0) @binding(2) var<storage, read_write> words: array<u32>;"
     source = kernel("words[i] = bitcast<u32>(src[i] * 3);", declarations)
     assert examine(source, ("* 3", f"* {factor}")).verdict == verdict
+
+
+SIZES = """struct Sizes { count: u32, mode: u32, gain: f32 }
+    @group(0) @binding(2) var<uniform> u: Sizes;
+    @group(0) @binding(3) var<storage> words: array<u32>;"""
+HIDDEN = {
+    "bright values": ("if src[i] > 1 { dst[i] = 2 - src[i]; }", ("2 - src[i]", "src[i] - 2")),
+    "negative values": ("dst[i] = max(src[i], 0);", ("max(src[i], 0)", "src[i]")),
+    "zeros": ("dst[i] = select(2.0, 3.0, src[i] == 0);", ("3.0", "4.0")),
+    "tiny outputs": ("dst[i] = src[i] * 1e-12;", ("1e-12", "1.01e-12")),
+    "high bits": ("dst[i] = f32((words[i] >> 28) & 7);", ("& 7", "& 3")),
+    "packed halves": ("dst[i] = unpack2x16float(words[i]).y;", (").y", ").y * 2")),
+    "a size that is no multiple of four": (
+        "if i < u.count / 4 * 4 { dst[i] = 2; } else if i < u.count { dst[i] = 3; }",
+        ("= 3", "= 4"),
+    ),
+    "rows": ("dst[i + 999 * id.y] = f32(id.y) + 2;", ("f32(id.y)", "0")),
+    "layers": ("dst[i + 999 * id.z] = f32(id.z) + 2;", ("f32(id.z)", "0")),
+    "two exact constants": (
+        "if u.mode == 7919 { if u.gain == 0.625 { dst[i] = 2; } }",
+        ("= 2;", "= 3;"),
+    ),
+    "a limit's boundary": ("if u.count > 700 { return; } dst[i] = 2;", ("700", "701")),
+    "a long stride": (
+        "var sum = 2.0; for (var k = i; k < u.count; k += 1024) { sum += src[k]; } dst[i] = sum;",
+        ("1024", "1025"),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", HIDDEN)
+def test_a_fault_that_only_some_inputs_show_is_found(examine, name):
+    body, mistranslation = HIDDEN[name]
+    assert examine(kernel(body, SIZES), mistranslation).verdict == "differs"
+
+
+def test_coverage_names_the_line_that_no_input_reaches(examine):
+    source = kernel("if u.mode == 7919 { dst[i] = 2; }\nif i > i + 1 {\ndst[i] = 3; }", SIZES)
+    finding = examine(source)
+    coverage, line = finding.coverage, source[: source.index("= 3")].count("\n") + 1
+    assert finding.verdict == "agrees"
+    assert (coverage.reached(coverage.statements), len(coverage.statements)) == (4, 5)
+    assert (coverage.reached(coverage.branches), len(coverage.branches)) == (3, 4)
+    assert coverage.unreached_lines == [("a.wgsl", line)]
+
+
+def test_a_loop_that_some_inputs_never_end_is_not_given_them(examine):
+    body = "var n = 2.0; for (var k = 0u; k < 8; k += u.count) { n += 1; } dst[i] = n;"
+    finding = examine(kernel(body, SIZES))
+    assert (finding.verdict, finding.notes) == ("agrees", [])
+
+
+def test_without_an_instrumented_copy_it_still_compares_and_says_what_it_lacks(examine):
+    def unable(runner, job):
+        return RunResult("unsupported", "the device lacks a feature")
+
+    source = kernel("dst[i] = src[i] * 2;")
+    finding = examine(source, run_job=unable)
+    assert (finding.verdict, finding.coverage) == ("agrees", None)
+    assert finding.notes[0].endswith("ruled out: the device lacks a feature")
+    assert examine(source, ("* 2", "* 3"), run_job=unable).verdict == "differs"
 
 
 def test_a_difference_that_cannot_be_saved_is_a_clear_error(examine, tmp_path):
