@@ -1,0 +1,195 @@
+"""Measure how many faults in a translation `shaderbuild test --auto` reports.
+
+    python benchmarks/injected_faults.py --seeds 1 2 3
+
+Each entry point of the corpus's production shaders is examined as it is. Then, for each seed,
+`fault_plugin.py` puts one fault into its HLSL. A mutant whose DXIL equals the original's is left
+out, and so is one that does not compile, which a build would report. Each other one is examined
+as the command would. `docs/auto.md` has the results.
+"""
+
+from __future__ import annotations
+
+import argparse
+import hashlib
+import json
+import pickle
+import tempfile
+import time
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from fault_plugin import KINDS
+from rows import CORPUS
+
+from shaderbuild.builder.config import Config, load_config
+from shaderbuild.builder.observed import Observed
+from shaderbuild.builder.sources import find_sources
+from shaderbuild.errors import ShaderError
+from shaderbuild.pipeline.route import plan_route
+from shaderbuild.pipeline.translation import compile_job
+from shaderbuild.plugin import RunJob, Runner, RunResult
+from shaderbuild.testing.auto.drafts import Drafter
+from shaderbuild.testing.auto.examining import Examiner, Finding
+from shaderbuild.testing.auto.subjects import Subject, find_subjects
+from shaderbuild.testing.results import Run
+from shaderbuild.testing.scenario import Scenario
+from shaderbuild.testing.session import Session
+
+Record = dict[str, Any]
+
+_SPARE_SECONDS = 3
+_CONFIG = """[project]
+sources = [{sources}]
+plugins = [{plugin}]
+
+[targets.d3d12]
+format = "dxil"
+"""
+
+
+class _FaultySession(Session):
+    """Its target has the option `fault`. It saves time in three ways.
+
+    DXC's SPIR-V does not run beside the DXIL. The runs of an instrumented source, which has no
+    fault, are kept in `probed` for the entry point's other mutants. A mutant's time limit follows
+    from the `slowest` run of the original.
+    """
+
+    def __init__(self, config: Config) -> None:
+        super().__init__(config)
+        self.fault, self.slowest = 0, 0.0
+        self.probed: dict[bytes, RunResult] = {}
+
+    def run_job(self, runner: Runner, job: RunJob) -> RunResult:
+        digest = hashlib.sha1(pickle.dumps(job), usedforsecurity=False).digest()
+        if digest not in self.probed:
+            self.probed[digest] = super().run_job(runner, job)
+        return self.probed[digest]
+
+    def execute(self, scenario: Scenario, **how: Any) -> list[Run]:
+        how["stand_ins"], started = False, time.perf_counter()
+        if self.fault:
+            limit = _SPARE_SECONDS + 3 * self.slowest
+            scenario = replace(scenario, options={"fault": self.fault}, timeout=limit)
+        runs = super().execute(scenario, **how)
+        if not self.fault:
+            self.slowest = max(self.slowest, time.perf_counter() - started)
+        return runs
+
+    def dxil(self, subject: Subject, overrides: dict[str, Any]) -> tuple[bytes | None, Record]:
+        """The binary, if there is one, and what the fault is."""
+        assert subject.shader
+        route = plan_route(self.workshop.host, "dxil", {"fault": self.fault})
+        assert route.compiler
+        try:
+            translation = subject.shader.translate(route, subject.entry_point, overrides)
+        except ShaderError:
+            return None, {}
+        job = compile_job(translation, route.compiler_options)
+        compiled = self.workshop._compilers.compile(route.compiler.name, route.compiler.tool, job)
+        return compiled.binary, translation.reflection.get("fault", {})
+
+
+def _measure(arguments: argparse.Namespace, scratch: Path) -> Iterator[Record]:
+    sources = (arguments.shaders.absolute() / "**/*.wgsl").as_posix()
+    plugin = Path(__file__).absolute().with_name("fault_plugin.py").as_posix()
+    file = scratch / "shaderbuild.toml"
+    file.write_text(_CONFIG.format(sources=json.dumps(sources), plugin=json.dumps(plugin)))
+    config = load_config(file)
+    with _FaultySession(config) as session:
+        examiner = Examiner(session, config.folder, scratch, arguments.input_seed)
+        found = list(find_sources(config, Observed())[0].values())[arguments.part :: arguments.of]
+        for source in (each for each in found if arguments.select in each.name):
+            for subject in find_subjects(source, config, session.workshop):
+                name = subject.title.rpartition(f"{arguments.shaders.name}/")[2]
+                about = {"entry_point": name, "stage": subject.stage}
+                session.fault, session.slowest, session.probed = 0, 0.0, {}
+                yield about | {"seed": 0} | _verdict(examiner.examine(subject))
+                overrides = Drafter(subject, session.workshop, arguments.input_seed).overrides
+                original = session.dxil(subject, overrides)[0]
+                for seed in arguments.seeds:
+                    session.fault = 1 + zlib.crc32(f"{seed} {name}".encode())
+                    binary, fault = session.dxil(subject, overrides)
+                    record = about | {"seed": seed} | fault
+                    if binary is None or binary == original:
+                        yield record | {"left_out": "the same DXIL" if binary else "no DXIL"}
+                    else:
+                        finding = examiner.examine(subject)
+                        yield record | _verdict(finding) | {"reached": _reached(finding, fault)}
+
+
+def _verdict(finding: Finding) -> Record:
+    coverage = finding.coverage
+    shares = {
+        name: coverage.reached(sites) / len(sites)
+        for name in ("statements", "branches")
+        if coverage and (sites := getattr(coverage, name))
+    }
+    shipped = any(run.loaded and run.status == "done" for run in finding.runs)
+    said: Record = {"verdict": finding.verdict, "reason": finding.reason, "notes": [*finding.notes]}
+    said["stopped"] = any(run.status == "crashed" for run in finding.runs)
+    return said | shares | {"trials": finding.trials, "seconds": finding.seconds, "ran": shipped}
+
+
+def _reached(finding: Finding, fault: Record) -> bool:
+    coverage, pos = finding.coverage, fault["pos"]
+    return bool(coverage and coverage.reached([e for e in coverage.statements if e.pos == pos]))
+
+
+def _rate(records: Sequence[Record]) -> str:
+    caught = sum(each["verdict"] == "differs" for each in records)
+    return f"{caught} of {len(records)} ({100 * caught / max(len(records), 1):.1f}%)"
+
+
+def _summary(records: Sequence[Record]) -> Iterator[str]:
+    if untouched := [each for each in records if not each["seed"]]:
+        yield f"untouched: {dict(Counter(each['verdict'] for each in untouched))}"
+        for name in ("statements", "branches"):
+            shares = [each[name] for each in untouched if name in each] or [0]
+            yield f"  median coverage of {name}: {100 * median(shares):.1f}%"
+        alarms = (each for each in untouched if each["verdict"] == "differs")
+        yield from (f"  a false alarm: {each['entry_point']}" for each in alarms)
+    mutants = [each for each in records if each["seed"] and "left_out" not in each]
+    for seed in sorted({each["seed"] for each in records} - {0}):
+        own = [each for each in mutants if each["seed"] == seed]
+        compute = [each for each in own if each["stage"] == "compute"]
+        left_out = Counter(e["left_out"] for e in records if e["seed"] == seed and "left_out" in e)
+        yield f"seed {seed}: {_rate(own)}; compute {_rate(compute)}; left out {dict(left_out)}"
+    yield f"caught as a hang or a crash: {sum(e['stopped'] for e in mutants if e['verdict'] == 'differs')}"
+    yield from (f"{kind}: {_rate([e for e in mutants if e['kind'] == kind])}" for kind in KINDS)
+    for each in (each for each in mutants if each["verdict"] != "differs"):
+        cause = "reached" if each["reached"] else "unreached"
+        yield f"missed, {cause}: {each['entry_point']}, line {each['line']}: {each['change']}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    add = parser.add_argument
+    add("--seeds", type=int, nargs="*", default=[1, 2, 3], help="of the faults; none is 0")
+    add("--input-seed", type=int, default=0, help="the `--seed` of `--auto`")
+    add("--shaders", type=Path, default=CORPUS / "real", help="a folder of WGSL")
+    add("-k", "--select", default="", help="run only the sources whose path holds this")
+    add("--part", type=int, default=0, help="run only this one, from 0, of --of equal parts")
+    add("--of", type=int, default=1)
+    add("--records", type=Path, help="a file to add a line of JSON to for each result")
+    arguments = parser.parse_args()
+    if 0 in arguments.seeds or not 0 <= arguments.part < arguments.of:
+        parser.error("a seed cannot be 0, and --part must be below --of")
+    records = []
+    with tempfile.TemporaryDirectory() as scratch:
+        for record in _measure(arguments, Path(scratch)):
+            records.append(record)
+            if arguments.records:
+                with arguments.records.open("a", encoding="utf-8") as file:
+                    print(json.dumps(record), file=file)
+    print("\n".join(_summary(records)))
+
+
+if __name__ == "__main__":
+    main()
