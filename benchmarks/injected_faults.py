@@ -14,6 +14,7 @@ import argparse
 import hashlib
 import json
 import pickle
+import re
 import tempfile
 import time
 import zlib
@@ -39,7 +40,7 @@ from shaderbuild.testing.auto.examining import Examiner, Finding
 from shaderbuild.testing.auto.subjects import Subject, find_subjects
 from shaderbuild.testing.results import Run
 from shaderbuild.testing.scenario import Scenario
-from shaderbuild.testing.session import Session
+from shaderbuild.testing.session import DEFAULT_TIMEOUT, Session
 
 Record = dict[str, Any]
 
@@ -56,9 +57,9 @@ format = "dxil"
 class _FaultySession(Session):
     """Its target has the option `fault`. It saves time in three ways.
 
-    DXC's SPIR-V does not run beside the DXIL. The runs of an instrumented source, which has no
-    fault, are kept in `probed` for the entry point's other mutants. A mutant's time limit follows
-    from the `slowest` run of the original.
+    The DXIL runs once, with no SPIR-V beside it and no second value for `undef`. The runs of an
+    instrumented source, which has no fault, are kept in `probed` for the entry point's other
+    mutants. A mutant's time limit follows from the `slowest` run of the original.
     """
 
     def __init__(self, config: Config) -> None:
@@ -73,9 +74,10 @@ class _FaultySession(Session):
         return self.probed[digest]
 
     def execute(self, scenario: Scenario, **how: Any) -> list[Run]:
-        how["stand_ins"], started = False, time.perf_counter()
+        how |= {"stand_ins": False, "find_undefined": False}
+        started = time.perf_counter()
         if self.fault:
-            limit = _SPARE_SECONDS + 3 * self.slowest
+            limit = min(_SPARE_SECONDS + 2 * self.slowest, DEFAULT_TIMEOUT)
             scenario = replace(scenario, options={"fault": self.fault}, timeout=limit)
         runs = super().execute(scenario, **how)
         if not self.fault:
@@ -105,7 +107,7 @@ def _measure(arguments: argparse.Namespace, scratch: Path) -> Iterator[Record]:
     with _FaultySession(config) as session:
         examiner = Examiner(session, config.folder, scratch, arguments.input_seed)
         found = list(find_sources(config, Observed())[0].values())[arguments.part :: arguments.of]
-        for source in (each for each in found if arguments.select in each.name):
+        for source in (each for each in found if re.search(arguments.select, each.name)):
             for subject in find_subjects(source, config, session.workshop):
                 name = subject.title.rpartition(f"{arguments.shaders.name}/")[2]
                 about = {"entry_point": name, "stage": subject.stage}
@@ -161,7 +163,8 @@ def _summary(records: Sequence[Record]) -> Iterator[str]:
         compute = [each for each in own if each["stage"] == "compute"]
         left_out = Counter(e["left_out"] for e in records if e["seed"] == seed and "left_out" in e)
         yield f"seed {seed}: {_rate(own)}; compute {_rate(compute)}; left out {dict(left_out)}"
-    yield f"caught as a hang or a crash: {sum(e['stopped'] for e in mutants if e['verdict'] == 'differs')}"
+    stopped = sum(each["stopped"] for each in mutants if each["verdict"] == "differs")
+    yield f"caught as a hang or a crash: {stopped}"
     yield from (f"{kind}: {_rate([e for e in mutants if e['kind'] == kind])}" for kind in KINDS)
     for each in (each for each in mutants if each["verdict"] != "differs"):
         cause = "reached" if each["reached"] else "unreached"
@@ -174,7 +177,7 @@ def main() -> None:
     add("--seeds", type=int, nargs="*", default=[1, 2, 3], help="of the faults; none is 0")
     add("--input-seed", type=int, default=0, help="the `--seed` of `--auto`")
     add("--shaders", type=Path, default=CORPUS / "real", help="a folder of WGSL")
-    add("-k", "--select", default="", help="run only the sources whose path holds this")
+    add("-k", "--select", default="", help="run only the sources whose path matches this")
     add("--part", type=int, default=0, help="run only this one, from 0, of --of equal parts")
     add("--of", type=int, default=1)
     add("--records", type=Path, help="a file to add a line of JSON to for each result")

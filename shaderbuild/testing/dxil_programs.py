@@ -53,12 +53,12 @@ class DxilPrograms:
     def __init__(self, workshop: Workshop) -> None:
         self._workshop = workshop
         self._read = lru_cache(_CACHED_PROGRAMS)(self._read_anew)
+        self._reflect = lru_cache(_CACHED_PROGRAMS)(self._reflect_anew)
         self._translate = lru_cache(_CACHED_PROGRAMS)(self._translate_anew)
 
     def reflect(self, container: bytes) -> dict[str, Any]:
         """Raises ShaderError for what cannot be read."""
-        shader = self._read(container)
-        return shader.reflect(next(iter(shader.entry_points)))
+        return self._reflect(container)
 
     def of_source(self, container: bytes) -> Dxil:
         """A source that is DXIL."""
@@ -131,6 +131,10 @@ class DxilPrograms:
             place = variable.group, variable.binding
             variable.group, variable.binding = 0, places.setdefault(place, len(places))
         return shader
+
+    def _reflect_anew(self, container: bytes) -> dict[str, Any]:
+        shader = self._read(container)
+        return shader.reflect(next(iter(shader.entry_points)))
 
     def _translate_anew(self, container: bytes, runner: str, again: bool) -> Program:
         """Where the best compiler for the runner is missing, the next one will do."""

@@ -22,6 +22,7 @@ class Preparation:
     update: bool = False
     files: dict[Path, str] = field(default_factory=dict)
     raw_words: int = 16
+    needs_outputs: bool = True
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,7 @@ class Cases:
 
     def _prepare(self, draft: Draft) -> Scenario:
         keys = Table(draft.with_partner_at(self._partner.as_posix()))
-        preparation = Preparation(self._workshop)
+        preparation = Preparation(self._workshop, needs_outputs=False)
         folder = Folder(self._home, self._home, preparation.files)
         scenario = prepare_test(keys, folder, preparation)
         return replace(scenario, steps=[self._with_partner(each) for each in scenario.steps])

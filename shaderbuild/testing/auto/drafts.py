@@ -106,11 +106,6 @@ class Drafter:
             reflection = workshop.reflect(stage)
         self.reflection = reflection = flattened(reflection)
         refuse_unsupplied(reflection)
-        self.has_outputs = (
-            any(each.get("builtin") != "sample_mask" for each in reflection["outputs"])
-            or any(each["access"] != "read" for each in reflection["bindings"])
-            or bool(reflection["pixel_local"])
-        )
         self._keys = subject.keys | ({"overrides": overrides} if overrides else {})
         self._bindings = with_elements(reflection["bindings"])
         self._fields: dict[tuple[str, int], list[Field]] = {}
@@ -165,12 +160,13 @@ class Drafter:
             for each in located(self.reflection["inputs"])
         }
         targets = keys["targets"] = {}
+        # With no colour to write, only the depth shows which fragments were discarded.
+        if not located(outputs) or any(each.get("builtin") == "frag_depth" for each in outputs):
+            keys["depth"] = {"compare": "always", "texture": "depth target"}
+            keys["inputs"]["depth target"] = {"fill": _UNTOUCHED}
         for each in outputs:
             name = each["name"] or "color"
-            if each.get("builtin") == "frag_depth":
-                keys["depth"] = {"compare": "always", "texture": "depth target"}
-                keys["inputs"]["depth target"] = {"fill": _UNTOUCHED}
-            elif "location" in each and not each.get("blend_src"):
+            if "location" in each and not each.get("blend_src"):
                 targets[name] = {"texture": f"{name} target"}
                 floats = each["type"]["scalar"].startswith("f")
                 keys["inputs"][f"{name} target"] = {"fill": _UNTOUCHED if floats else 77}

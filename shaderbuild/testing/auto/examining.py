@@ -82,8 +82,6 @@ class Examiner:
         if not self._probes or self._probes.cases.subject is not subject:
             cases = Cases(subject, self._session.workshop, self._home, self._partner, self._seed)
             self._probes = Probes(self._session, cases)
-        if not self._probes.cases.drafter.has_outputs:
-            return Finding("inconclusive", "it has nothing that it could write")
         return _Examination(self._session, self._probes, self._seed).finding()
 
 
@@ -131,7 +129,7 @@ class _Examination:
 
     def _guided_trials(self) -> Iterator[Trial]:
         probe, trials = self._probes.counting, Trials(self._session, self._cases, self._probes)
-        search = Search(self._cases, probe, self._seed)
+        search = Search(self._cases, probe, self._seed, trials.is_suspect)
         self._hazards = search.hazards
         for sample in search:
             trial = trials.run(sample.case, sample.measurement)

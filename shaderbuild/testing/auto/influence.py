@@ -201,6 +201,8 @@ class _Tracer:
                 conditions |= bits
                 if self._loops and any(isinstance(each, ir.Break) for each in branch.body):
                     self._ends(self._loops[-1], bits)
+            if any(isinstance(each.condition, ir.Symbol) for each in statement.branches):
+                self._decide(statement, [conditions])
             self._arms(statement.blocks(), conditions)
         elif isinstance(statement, ir.Switch):
             selector = _flat(self._value(statement.selector))

@@ -57,7 +57,8 @@ class Readings:
         self._first = self.values(first)
 
     def values(self, outputs: Outputs) -> Numbers:
-        return np.concatenate([_read(each.content, outputs[each.resource]) for each in self.parts])
+        parts = (_read(each.content, outputs[each.resource]) for each in self.parts)
+        return np.concatenate([np.zeros(0), *parts])
 
     def written(self, values: Numbers) -> Numbers:
         """Whether each is no longer what it was."""

@@ -3,11 +3,15 @@
 A feature is a run of statements, or an outcome of a decision. The search first draws each style of
 input, and then varies the cases that came nearest to a feature that is still wanted. Only the probe
 runs, and a case is handed on if it shows some feature better than those before it.
+
+A fault may be reached and still be masked. So the search goes on to vary the cases that have the
+rarest features, and also hands on any case that is suspect.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from random import Random
@@ -32,6 +36,10 @@ _FRUITLESS = 120
 """So many in a row that better no feature end the search."""
 _STATEMENTS = 4_000_000_000
 """The search also ends once its runs have executed so many, and skips a case of a fortieth."""
+_RUNS_A_DECISION = 4
+"""The fewest runs of the probe after the fresh ones, for each decision that inputs can sway."""
+_FALSE_SUSPICIONS = 4
+"""After so many of one worth, cases of that worth are no longer screened."""
 _WITNESSES = 3
 """Reaching a fault does not always show it, so each feature is wanted in so many cases."""
 _LEAST = 16
@@ -88,11 +96,20 @@ class _Goal:
 class Search:
     """`hazards` are those that the fresh cases met, which no search had led to extremes."""
 
-    def __init__(self, cases: Cases, probe: CountingProbe, seed: int) -> None:
-        self._cases, self._probe = cases, probe
+    def __init__(
+        self,
+        cases: Cases,
+        probe: CountingProbe,
+        seed: int,
+        is_suspect: Callable[[Case, Measurement], bool],
+    ) -> None:
+        self._cases, self._probe, self._is_suspect = cases, probe, is_suspect
+        self._suspicions = Counter[Worth]()
+        self._latest: dict[int, Sample] = {}
+        """By feature, the last case that had it and wrote something telling."""
         self._variations, self._random = Variations(seed), Random(seed + 1)
         self._goals = sorted(_goals(probe, cases), key=lambda goal: -goal.allowed)
-        self._best = self._witnesses = np.zeros(0, int)
+        self._best = self._witnesses = self._hits = np.zeros(0, int)
         self._holders: dict[int, Sample] = {}
         self._handed: list[Sample] = []
         self._statements = self._fruitless = 0
@@ -121,13 +138,13 @@ class Search:
             is_short = (
                 len(telling) < _LEAST and number < _VARIED // 3 and bool(self._anything.inputs)
             )
-            if (
-                self._statements > _STATEMENTS
-                or self._fruitless > _FRUITLESS
-                or not (goal or is_short)
-            ):
+            is_spent = self._fruitless > _FRUITLESS or not (goal or is_short)
+            explores = self._latest and number < _RUNS_A_DECISION * len(self._probe.decisions)
+            if self._statements > _STATEMENTS or (is_spent and not explores):
                 break
-            if goal and not (is_short and self._random.random() < 0.3):
+            if is_spent or (explores and number % 3 == 2):
+                sample = self._sample(self._around_the_rarest())
+            elif goal and not (is_short and self._random.random() < 0.3):
                 sample = goal.last = self._sample(self._towards(goal))
             else:
                 parents = telling or self._handed or list(self._holders.values())
@@ -146,7 +163,7 @@ class Search:
         features = np.concatenate([readout.flags, readout.counts > 0])
         features[self._hazard_flags] = False
         if not self._best.size:
-            self._best, self._witnesses = np.zeros((2, features.size), int)
+            self._best, self._witnesses, self._hits = np.zeros((3, features.size), int)
         written = values[case.readings.written(values)]
         worth = Worth.TELLING if is_telling(written) else Worth.BLANK
         worth = Worth(worth - bool(measurement.hazards))
@@ -155,10 +172,16 @@ class Search:
         corrupts = any(each.corrupts for each in measurement.hazards)
         if measurement.was_cut_short or corrupts or statements > _STATEMENTS // 40:
             worth = Worth.UNUSABLE
-        return Sample(case, measurement, worth, features)
+        sample = Sample(case, measurement, worth, features)
+        if worth >= Worth.TELLING_WITH_HAZARD:
+            self._hits += features
+            newest = features & (self._best <= worth)
+            self._latest |= dict.fromkeys(np.flatnonzero(newest).tolist(), sample)
+        return sample
 
     def _offer(self, sample: Sample, wanted: bool) -> Iterator[Sample]:
         self._fruitless += 1
+        wanted = wanted or (not self._gains(sample).any() and self._screens(sample))
         if not wanted and not self._gains(sample).any():
             return
         if sample.worth == Worth.TELLING and self._races(sample):
@@ -174,6 +197,23 @@ class Search:
         self._witnesses[gains] += 1
         self._best[gains] = sample.worth
         self._holders |= dict.fromkeys(np.flatnonzero(gains).tolist(), sample)
+
+    def _screens(self, sample: Sample) -> bool:
+        """Whether it is suspect. A true suspicion ends the search, so all that count were false."""
+        if sample.worth == Worth.UNUSABLE or self._suspicions[sample.worth] >= _FALSE_SUSPICIONS:
+            return False
+        is_suspect = self._is_suspect(sample.case, sample.measurement)
+        self._suspicions[sample.worth] += is_suspect
+        return is_suspect
+
+    def _around_the_rarest(self) -> Inputs:
+        random, features = self._random, list(self._latest)
+        (feature,) = random.choices(features, (self._hits[features] ** -2.0).tolist())
+        parent = self._latest[feature].case
+        if random.random() < 0.2:
+            return self._variations.redrawn(parent.inputs)
+        goals = random.choices(self._goals, k=random.choice([1, 1, 2, 3]))
+        return self._variations.varied(parent, *(each.causes for each in goals))
 
     def _gains(self, sample: Sample) -> Numbers:
         """The features that it shows better than any case so far, or as one more witness."""

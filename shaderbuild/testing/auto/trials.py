@@ -87,9 +87,27 @@ class Trials:
             return self._reported(trial, comparison, bool(hazards))
         return replace(trial, runs=[replace(each, outputs={}) for each in runs])
 
-    def _execute(self, scenario: Scenario, spare: set[str], stand_ins: bool) -> list[Run]:
+    def is_suspect(self, case: Case, measured: Measurement) -> bool:
+        """Whether a target parts from the probe. That is quick to see, and proves nothing."""
+        references = {
+            name for name, e in self._session.workshop.host.runners.items() if e.reference
+        }
+        runs = _targets(self._execute(case.scenario, references, False, find_undefined=False))
+        allowance = _allowance(self._cases, case, measured.values)
+        return any(run.status == "crashed" for run in runs) or any(
+            allowance.gaps(measured.values, case.readings.values(run.outputs)).any()
+            for run in runs
+            if run.status == "done"
+        )
+
+    def _execute(
+        self, scenario: Scenario, spare: set[str], stand_ins: bool, find_undefined: bool = True
+    ) -> list[Run]:
         return self._session.execute(
-            scenario, without=spare | self._unable, stand_ins=stand_ins or self._needs_stand_ins
+            scenario,
+            without=spare | self._unable,
+            stand_ins=stand_ins or self._needs_stand_ins,
+            find_undefined=find_undefined,
         )
 
     def _obstacle(self, runs: Sequence[Run]) -> Trial | None:
@@ -236,12 +254,7 @@ class _Comparison:
         self.references = [run for run in runs if run.reference and run.status == "done"]
         self.standard = min(reversed(self.references), key=lambda run: len(run.caveats))
         self.expected = expected = case.readings.values(self.standard.outputs)
-        self.allowance = allowance = Allowance(
-            case.readings,
-            expected,
-            halves=cases.halves,
-            float_bits=cases.influence.stores_float_bits,
-        )
+        self.allowance = allowance = _allowance(cases, case, expected)
         self.gaps, self.disputed = np.zeros_like(expected), np.zeros(expected.shape, bool)
         others = []
         for run in (each for each in self.references if each.outputs != self.standard.outputs):
@@ -254,6 +267,11 @@ class _Comparison:
                 actual = case.readings.values(run.outputs)
                 nearest = np.min([allowance.gaps(e, actual) for e in (expected, *others)], axis=0)
                 self.gaps = np.maximum(self.gaps, nearest)
+
+
+def _allowance(cases: Cases, case: Case, expected: Numbers) -> Allowance:
+    float_bits = cases.influence.stores_float_bits
+    return Allowance(case.readings, expected, halves=cases.halves, float_bits=float_bits)
 
 
 def _targets(runs: Sequence[Run]) -> list[Run]:

@@ -37,7 +37,7 @@ def decides(node: ir.Expr) -> bool:
 
 
 def flag_decisions(buffer: DebugBuffer, wanted: Container[ir.Expr | ir.Stmt]) -> list[Decision]:
-    """`wanted` holds loops, switches, conditions, and nodes that `decides` is true of."""
+    """`wanted` holds loops, switches, `if`s, conditions, and nodes that `decides` is true of."""
     flagging = _Flagging(buffer, wanted)
     flagging.run()
     return flagging.decisions
@@ -107,6 +107,13 @@ class _Flagging(ir.Rewriter):
             values = [value for case in statement.cases for value in case.values]
             cases = [ir.binary("==", selector, value) for value in values]
             self._add(statement, self.out, ([*cases, ir.constant(ir.BOOL, True)], []))
+        elif isinstance(statement, ir.If):
+            arms = []
+            for body in (*(each.body for each in statement.branches), statement.otherwise):
+                head = ir.Writer([], statement.pos)
+                arms.append(self._buffer.flag(head, ir.constant(ir.BOOL, True)))
+                body[:0] = head.body
+            self.decisions.append(Decision(statement, arms))
         elif isinstance(statement, ir.Loop):
             entered = self._buffer.flag(self.out, ir.constant(ir.BOOL, True))
             rounds, head = self.out.var("rounds", ir.U32, 0), ir.Writer([], statement.pos)

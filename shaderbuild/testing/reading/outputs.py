@@ -62,8 +62,6 @@ def read_outputs(
             if not (is_golden and update):
                 raise
             outputs[name] = reader.unstated()
-    if not outputs:
-        raise UsageError("the test has nothing to compare: its shader writes no resource")
     return outputs, goldens
 
 

@@ -45,6 +45,8 @@ def prepare_test(test: Table, folder: Folder, preparation: Preparation) -> Scena
     stages = {id(stage): stage for step in steps for stage in step.stages.values()}
     resources.check_names(name for stage in stages.values() for name in reader.declared(stage))
     outputs, goldens = read_outputs(test, resources, folder, preparation.update)
+    if preparation.needs_outputs and not outputs:
+        raise UsageError("the test has nothing to compare: its shader writes no resource")
     return Scenario(
         steps=steps,
         resources=resources.made,

@@ -172,6 +172,17 @@ def test_writing_nothing_is_inconclusive(examine, source):
     assert "nothing" in finding.reason
 
 
+def test_a_shader_with_no_outputs_still_runs(examine):
+    finding = examine("@compute @workgroup_size(1) fn main() {}")
+    assert any(run.loaded and run.status == "done" for run in finding.runs)
+
+
+def test_a_fragment_shader_with_no_colour_shows_what_it_discards(examine):
+    source = "@fragment fn main(@location(0) alpha: f32) { if alpha < 0.5 { discard; } }"
+    assert examine(source).verdict == "agrees"
+    assert examine(source, ("0.5", "0.6")).verdict == "differs"
+
+
 def test_a_zero_that_is_written_counts_but_is_said_to_show_little(examine):
     finding = examine("@fragment fn main() -> @location(0) vec4f { return vec4f(); }")
     assert (finding.verdict, finding.notes) == (
@@ -308,6 +319,12 @@ HIDDEN = {
     "two exact constants": (
         "if u.mode == 7919 { if u.gain == 0.625 { dst[i] = 2; } }",
         ("= 2;", "= 3;"),
+    ),
+    "named conditions": (
+        """let a = u.count > 0; let b = u.mode > 0; let c = u.gain > 0;
+        if a { dst[i] = 2; } else if b { dst[i] = 3; }
+        else if c { dst[i] = 4; } else { dst[i] = 5; }""",
+        ("= 5", "= 6"),
     ),
     "a limit's boundary": ("if u.count > 700 { return; } dst[i] = 2;", ("700", "701")),
     "a long stride": (
