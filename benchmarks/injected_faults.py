@@ -29,8 +29,8 @@ from fault_plugin import KINDS
 from rows import CORPUS
 
 from shaderbuild.builder.config import Config, load_config
-from shaderbuild.builder.observed import Observed
-from shaderbuild.builder.sources import find_sources
+from shaderbuild.builder.config.sources import find_sources
+from shaderbuild.builder.tracking.file_states import FileStates
 from shaderbuild.errors import ShaderError
 from shaderbuild.pipeline.route import plan_route
 from shaderbuild.pipeline.translation import compile_job
@@ -106,7 +106,7 @@ def _measure(arguments: argparse.Namespace, scratch: Path) -> Iterator[Record]:
     config = load_config(file)
     with _FaultySession(config) as session:
         examiner = Examiner(session, config.folder, scratch, arguments.input_seed)
-        found = list(find_sources(config, Observed())[0].values())[arguments.part :: arguments.of]
+        found = list(find_sources(config, FileStates())[0].values())[arguments.part :: arguments.of]
         for source in (each for each in found if re.search(arguments.select, each.name)):
             for subject in find_subjects(source, config, session.workshop):
                 name = subject.title.rpartition(f"{arguments.shaders.name}/")[2]

@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shaderbuild.builder.api import build
     from shaderbuild.builder.result import Artifact, BuildResult, Change
-    from shaderbuild.builder.watcher import Watcher, watch
+    from shaderbuild.builder.watch.watcher import Watcher, watch
     from shaderbuild.diagnostics import Diagnostic
     from shaderbuild.errors import PluginError, ShaderbuildError, ShaderError, ToolError, UsageError
     from shaderbuild.hookspecs import hookimpl
@@ -51,12 +51,12 @@ _HOMES = {
     "ToolError": "errors",
     "Translation": "pipeline.translation",
     "UsageError": "errors",
-    "Watcher": "builder.watcher",
+    "Watcher": "builder.watch.watcher",
     "build": "builder.api",
     "check": "pipeline.api",
     "hookimpl": "hookspecs",
     "translate": "pipeline.api",
-    "watch": "builder.watcher",
+    "watch": "builder.watch.watcher",
 }
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 import unicodedata
 from bisect import bisect_right
@@ -115,18 +114,19 @@ class Source:
         )
 
 
-def decode_text(data: bytes) -> str:
+def decode_text(data: bytes, errors: str = "strict") -> str:
     """A file's text: UTF-8, or UTF-16 with a byte order mark. Raises UnicodeDecodeError."""
-    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return data.decode("utf-16" if utf16 else "utf-8-sig")
+    from webencodings import UTF8, decode
+
+    text: str = decode(data, UTF8, errors)[0]
+    return text
 
 
-def decode_source(path: str, data: bytes) -> Source:
+def decode_source(path: str, data: bytes, errors: str = "strict") -> Source:
     """A text shader from its bytes, or a ShaderError that points at the first bad one."""
     try:
-        return Source(path, decode_text(data))
+        return Source(path, decode_text(data, errors))
     except UnicodeDecodeError as error:
-        start = len(error.object[: error.start].decode(error.encoding, "replace").lstrip("\ufeff"))
-        text = error.object.decode(error.encoding, "replace").lstrip("\ufeff")
+        shown = Source(path, decode_text(data, "replace"))
         message = f"the file is not valid {error.encoding.upper()}; save it as UTF-8"
-        raise ShaderError([Source(path, text).diagnostic("error", message, start)]) from None
+        raise ShaderError([shown.diagnostic("error", message, shown.text.find("\ufffd"))]) from None

@@ -14,7 +14,7 @@ from threading import Thread
 import shaderbuild
 from command_line import command
 from plugin_files import TOY_LANGUAGE, write_plugin
-from shaderbuild.builder import jobs
+from shaderbuild.builder.execution import jobs
 
 PACKED = '[targets.packed]\nformat = "packed"\n'
 LISTING = '[targets.listing]\nformat = "listing"\n'

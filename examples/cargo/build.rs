@@ -15,6 +15,9 @@ fn main() {
     let depfile = fs::read_to_string(stamp + ".d").unwrap();
     for line in depfile.lines().filter_map(|line| line.strip_prefix("  ")) {
         let path = line.trim_end_matches(" \\").replace('\\', "").replace("$$", "$");
-        println!("cargo:rerun-if-changed={path}");
+        // These links lead to outputs. Cargo would run this again for being older than they are.
+        if !path.contains("/.shaderbuild/sentinels/") {
+            println!("cargo:rerun-if-changed={path}");
+        }
     }
 }

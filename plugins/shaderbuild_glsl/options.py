@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from shaderbuild import UsageError
-from shaderbuild.plugin import Option, suggest
+from shaderbuild.plugin import Option, Table, suggest
 
 DESKTOP_VERSIONS = (110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460)
 ES_VERSIONS = (100, 300, 310, 320)
@@ -78,34 +78,25 @@ def _positive(value: Any) -> Any:
     return value
 
 
-def _one_of(value: Any, what: str, known: Collection[str]) -> None:
-    if not isinstance(value, str) or value not in known:
-        raise ValueError(f"unknown {what} {value!r}{suggest(str(value), known)}")
-
-
-def _table(value: Any, needed: Collection[str], optional: Collection[str] = ()) -> None:
-    if not isinstance(value, dict):
-        raise ValueError(f"each entry must be a table, not {value!r}")
-    for key, each in value.items():
-        _one_of(key, "key", [*needed, *optional])
-        if key == "format":
-            _one_of(each, "format", PIXEL_LOCAL_FORMATS)
-        elif key not in ("name", "builtin"):
-            _number(each)
-        elif not isinstance(each, str):
-            raise ValueError(f"'{key}' must be a string, not {each!r}")
+def _numbers(table: Table, needed: list[str], optional: list[str]) -> None:
+    table.allow(needed + optional)
     for key in needed:
-        if key not in value:
-            raise ValueError(f"the entry {value!r} needs the key '{key}'")
+        table.integer(key, high=_HIGHEST)
+    for key in optional:
+        if key == "name":
+            table.text(key)
+        else:
+            table.integer(key, 0, high=_HIGHEST)
 
 
-def _tables(needed: Collection[str]) -> Callable[[Any], Any]:
-    def parse(value: Any) -> Any:
-        for entry in value:
-            _table(entry, needed)
-        return value
+def _pixel_local(entry: Table) -> None:
+    entry.allow(["name", "format"])
+    entry.text("name")
+    entry.word("format", PIXEL_LOCAL_FORMATS)
 
-    return parse
+
+def _subpass_color(entry: Table) -> None:
+    _numbers(entry, ["index", "location"], [])
 
 
 def _strings(pattern: str, what: str) -> Callable[[Any], Any]:
@@ -118,35 +109,33 @@ def _strings(pattern: str, what: str) -> Callable[[Any], Any]:
     return parse
 
 
-def _masks(value: Any) -> Any:
-    for entry in value:
-        if isinstance(entry, dict) and "builtin" in entry:
-            from shaderbuild_glsl.builtin_values import BUILTIN_VALUES
+def _mask(entry: Table) -> None:
+    if "builtin" in entry:
+        from shaderbuild_glsl.builtin_values import BUILTIN_VALUES
 
-            _table(entry, ["builtin"])
-            _one_of(entry["builtin"], "built-in", BUILTIN_VALUES)
-        else:
-            _table(entry, ["location"], ["component"])
-    return value
+        entry.allow(["builtin"])
+        entry.word("builtin", BUILTIN_VALUES)
+    else:
+        _numbers(entry, ["location"], ["component"])
 
 
-def _bindings(value: Any) -> Any:
-    for entry in value:
-        source = ["name"] if isinstance(entry, dict) and "name" in entry else ["group", "binding"]
-        _table(entry, [*source, "slot"], ["set"])
-    return value
+def _binding(entry: Table) -> None:
+    if "name" in entry:
+        _numbers(entry, ["slot"], ["name", "set"])
+    else:
+        _numbers(entry, ["group", "binding", "slot"], ["set"])
 
 
-def _slot_counts(value: Any) -> Any:
-    _table(value, (), ["uniform_buffer", "storage_buffer", "storage_texture", "texture"])
-    for count in value.values():
-        _positive(count)
-    return value
+def _slot_counts(table: Table) -> None:
+    table.allow(["uniform_buffer", "storage_buffer", "storage_texture", "texture"])
+    for kind in table:
+        table.integer(kind, low=1, high=_HIGHEST)
 
 
 def _vendors(value: Any) -> Any:
     for vendor in value:
-        _one_of(vendor, "vendor", SUBGROUP_VENDORS)
+        if vendor not in SUBGROUP_VENDORS:
+            raise ValueError(f"unknown vendor {vendor!r}{suggest(str(vendor), SUBGROUP_VENDORS)}")
     if not value:
         raise ValueError("name one vendor at least")
     return value
@@ -177,14 +166,14 @@ OPTIONS = (
         "bindings",
         [],
         "Resources to move: `{group, binding, slot}` or `{name, slot}` each, and on Vulkan `set`.",
-        parse=_bindings,
+        table=_binding,
     ),
     Option("slots_per_group", 12, "On OpenGL, how far apart the groups' slots are.", parse=_number),
     Option(
         "slot_counts",
         {},
         "How many slots of each kind OpenGL has. By default, what the version promises.",
-        parse=_slot_counts,
+        table=_slot_counts,
     ),
     Option("separate_shader_objects", False, "Redeclare `gl_PerVertex`, and locate varyings."),
     Option("use_420pack", False, "Write `layout(binding)` before GLSL 420, by extension."),
@@ -194,7 +183,7 @@ OPTIONS = (
         "mask_outputs",
         [],
         "Outputs to leave out: `{location, component}` or `{builtin}` each.",
-        parse=_masks,
+        table=_mask,
     ),
     Option(
         "immediates",
@@ -257,19 +246,19 @@ OPTIONS = (
         "pixel_local_inputs",
         [],
         "Fragment inputs to read from pixel-local storage: `{name, format}` each.",
-        parse=_tables(["name", "format"]),
+        table=_pixel_local,
     ),
     Option(
         "pixel_local_outputs",
         [],
         "Fragment outputs to write to pixel-local storage: `{name, format}` each.",
-        parse=_tables(["name", "format"]),
+        table=_pixel_local,
     ),
     Option("coherent_fetch", True, "Use the coherent framebuffer fetch extension."),
     Option(
         "subpass_colors",
         [],
         "Subpass inputs to read by framebuffer fetch: `{index, location}` each.",
-        parse=_tables(["index", "location"]),
+        table=_subpass_color,
     ),
 )

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from shaderbuild.builder.manifest import read_manifest
+from shaderbuild.builder.output.manifest import read_manifest
 from shaderbuild.builder.progress import Progress
 from shaderbuild.builder.result import BuildResult
-from shaderbuild.builder.snapshot import config_file, current_snapshot
+from shaderbuild.builder.tracking.snapshot import config_file, current_snapshot
 from shaderbuild.diagnostics import Diagnostic
 
 

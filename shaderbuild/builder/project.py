@@ -6,20 +6,20 @@ import time
 from functools import partial
 from typing import TYPE_CHECKING
 
-from shaderbuild.builder import jobs
+from shaderbuild.builder.cache.rules import Toolchain
+from shaderbuild.builder.cache.store import Store
 from shaderbuild.builder.config import load_config
-from shaderbuild.builder.exports import plan_exports
-from shaderbuild.builder.folder import OutputFolder
-from shaderbuild.builder.observed import Observed, is_recent
-from shaderbuild.builder.recipes import Toolchain
-from shaderbuild.builder.snapshot import Snapshot, surroundings
-from shaderbuild.builder.store import Store
+from shaderbuild.builder.execution import jobs
+from shaderbuild.builder.output.exports import plan_exports
+from shaderbuild.builder.output.folder import OutputFolder
+from shaderbuild.builder.tracking.file_states import FileStates, is_recent
+from shaderbuild.builder.tracking.snapshot import Snapshot, environment
 from shaderbuild.errors import UsageError
 from shaderbuild.workers import Pool
 
 if TYPE_CHECKING:
-    from shaderbuild.builder.cluster import Cluster
-    from shaderbuild.builder.sharing import SharedCache
+    from shaderbuild.builder.remote.cluster import Cluster
+    from shaderbuild.builder.remote.shared_cache import SharedCache
 
 
 class Project:
@@ -29,34 +29,34 @@ class Project:
     every local one starts at once. Otherwise all but one wait until there is work.
     """
 
-    def __init__(self, file: str, seen: Observed, workers: int | str | None, eager: bool) -> None:
+    def __init__(self, file: str, seen: FileStates, workers: int | str | None, eager: bool) -> None:
         if isinstance(workers, int) and workers < 1:
             raise UsageError(f"the number of jobs must be 1 or more, not {workers}")
         self._seen = seen
-        self.is_spoilt = False
+        self.is_invalidated = False
         """Whether a file changed during a build. Changing it back does not undo that."""
-        self.mishaps: list[str] = []
+        self.remote_warnings: list[str] = []
         """Warnings about other machines. They hold for one build, which takes them away."""
         seen.digest(file)
         self.config = config = load_config(file)
         self.folder = OutputFolder(str(config.output))
-        self.surroundings = surroundings(file, self.folder)
+        self.environment = environment(file, self.folder)
         self.store = Store(self.folder)
         self.snapshot = Snapshot.load(self.folder)
         seen.remembered = self.snapshot.setup.files if self.snapshot else {}
         self.pool: Pool | Cluster
         if isinstance(workers, str):
-            from shaderbuild.builder import cluster
+            from shaderbuild.builder.remote import cluster
 
             self._load_plugins()
-            self.pool = cluster.Cluster(workers, config, self.toolchain, self.mishaps)
+            self.pool = cluster.Cluster(workers, config, self.toolchain, self.remote_warnings)
         else:
             self.pool = self._load_beside_workers(workers, eager)
         self.shared: SharedCache | None = None
         if config.cache:
-            from shaderbuild.builder import sharing
+            from shaderbuild.builder.remote import shared_cache
 
-            self.shared = sharing.SharedCache(config.cache, self.mishaps)
+            self.shared = shared_cache.SharedCache(config.cache, self.remote_warnings)
 
     def _load_plugins(self) -> None:
         self.toolchain = Toolchain(self.config, self._seen)
@@ -81,8 +81,8 @@ class Project:
 
     def is_intact(self) -> bool:
         """Whether the config, plugins and tools are still those that were loaded."""
-        self.is_spoilt = self.is_spoilt or bool(self._seen.changed_files())
-        return not self.is_spoilt
+        self.is_invalidated = self.is_invalidated or bool(self._seen.changed_files())
+        return not self.is_invalidated
 
     def close(self) -> None:
         self.pool.close()

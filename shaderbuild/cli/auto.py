@@ -12,8 +12,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from shaderbuild.builder.config import Config, Target
-from shaderbuild.builder.observed import Observed
-from shaderbuild.builder.sources import SourceFile, find_sources
+from shaderbuild.builder.config.sources import SourceFile, find_sources
+from shaderbuild.builder.tracking.file_states import FileStates
 from shaderbuild.cli import testing
 from shaderbuild.errors import UsageError
 from shaderbuild.testing.auto.examining import Examiner
@@ -72,7 +72,7 @@ def run(arguments: argparse.Namespace, config: Config, targets: Sequence[Target]
 
 def _sources(config: Config, paths: Sequence[str]) -> list[SourceFile]:
     """Those of the project that are, or are under, one of `paths`; with none, all."""
-    sources, warnings = find_sources(config, Observed())
+    sources, warnings = find_sources(config, FileStates())
     for warning in warnings:
         print(warning, file=sys.stderr)
     chosen = {} if paths else sources

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import argparse
 
-from shaderbuild.builder.snapshot import config_file, current_snapshot
+from shaderbuild.builder.tracking.snapshot import config_file, current_snapshot
 from shaderbuild.cli.building import Display, add_build_flags
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shaderbuild.builder.depfile import Stamp
+    from shaderbuild.builder.tracking.depfile import Stamp
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -29,7 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if arguments.stamp is None:
         return _build(arguments, None)
-    from shaderbuild.builder.depfile import Stamp
+    from shaderbuild.builder.tracking.depfile import Stamp
 
     with Stamp(arguments.stamp) as stamp:
         return _build(arguments, stamp)
@@ -50,13 +50,14 @@ def _build(arguments: argparse.Namespace, stamp: Stamp | None) -> int:
             snapshot = current[1]
             display.report(snapshot.report, [each[display.colour] for each in snapshot.messages])
             ok = not snapshot.report["failed"]
-            seen = snapshot.setup, snapshot.inputs, current[0].path
+            seen = snapshot.setup, snapshot.inputs, snapshot.outputs, current[0].path
         else:
             from shaderbuild.builder.session import Session
 
             with Session(file, arguments.jobs) as session:
                 result = session.build(display)
-                ok, seen = result.ok, (session.setup, session.inputs, str(result.output))
+                ok, detector = result.ok, session.detector
+                seen = detector.setup, detector.inputs, detector.outputs, str(result.output)
     if ok and stamp:
         stamp.finish(*seen)
     return 0 if ok else 1

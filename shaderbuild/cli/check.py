@@ -11,12 +11,12 @@ from contextlib import suppress
 from itertools import product
 from pathlib import Path
 
+from shaderbuild.builder.cache.rules import check_source_options
 from shaderbuild.builder.config import CONFIG_NAME, Config, optional_config
-from shaderbuild.builder.folder import OBJECTS
-from shaderbuild.builder.observed import Observed
-from shaderbuild.builder.recipes import check_source_options
-from shaderbuild.builder.sources import SourceFile, find_sources
-from shaderbuild.builder.variants import Variant, with_cases
+from shaderbuild.builder.config.sources import SourceFile, find_sources
+from shaderbuild.builder.config.variants import Variant, with_cases
+from shaderbuild.builder.output.folder import OBJECTS
+from shaderbuild.builder.tracking.file_states import FileStates
 from shaderbuild.cli.assignments import read_assignments
 from shaderbuild.cli.building import add_config_flag, count
 from shaderbuild.cli.messages import print_diagnostics
@@ -63,9 +63,9 @@ def run(arguments: argparse.Namespace) -> int:
         files = list(dict.fromkeys(f for p in arguments.paths for f in _files(host, p, output)))
         if config and config.variants:
             with suppress(UsageError):  # The named files need not be the project's.
-                sources = find_sources(config, Observed())[0]
+                sources = find_sources(config, FileStates())[0]
     elif config:
-        sources, diagnostics = find_sources(config, Observed())
+        sources, diagnostics = find_sources(config, FileStates())
         files = [shortest(source.path) for source in sources.values()]
         if not arguments.json:
             print_diagnostics(diagnostics)

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import argparse
 
-from shaderbuild.builder.cleaning import clean
 from shaderbuild.builder.config import load_config
-from shaderbuild.builder.folder import OutputFolder
+from shaderbuild.builder.output.cleaning import clean
 from shaderbuild.cli.building import Display, add_config_flag, count
 
 
@@ -15,7 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    output = load_config(arguments.config).output
-    deleted = clean(OutputFolder(str(output)), Display())
-    print(f"deleted {count(deleted, 'built file')} from {output}")
+    config = load_config(arguments.config)
+    deleted = clean(config, Display())
+    print(f"deleted {count(deleted, 'built file')} from {config.output}")
     return 0

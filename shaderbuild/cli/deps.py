@@ -7,15 +7,16 @@ import json
 import os
 
 from shaderbuild.builder.config import load_config
-from shaderbuild.builder.observed import Observed
-from shaderbuild.builder.sources import find_sources
-from shaderbuild.builder.variants import Variant
+from shaderbuild.builder.config.sources import find_sources
+from shaderbuild.builder.config.variants import Variant
+from shaderbuild.builder.tracking.file_states import FileStates
 from shaderbuild.cli.building import add_config_flag
 from shaderbuild.cli.messages import print_diagnostics
 from shaderbuild.cli.reading import NamedFile, distinct_readings, option_sets
 from shaderbuild.diagnostics import Diagnostic
 from shaderbuild.errors import ShaderError, UsageError
 from shaderbuild.pipeline.host import Host
+from shaderbuild.plugin.files import distinct_files
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
     sets = option_sets(host, config, {})
     imports: dict[str, set[str]] = {}
     doubts: list[Diagnostic] = []
-    for name, source in find_sources(config, Observed())[0].items():
+    for name, source in find_sources(config, FileStates())[0].items():
         file = NamedFile(config, source.path)
         found = imports[name] = set()
         for variant in distinct_readings(source.variants, Variant()):
@@ -42,7 +43,8 @@ def run(arguments: argparse.Namespace) -> int:
                     file.read(host, options, variant)
                 except (ShaderError, UsageError):
                     doubts.append(Diagnostic("warning", "has errors, so it may import more", name))
-                found.update(path for path, held in file.files.opened.items() if held is not None)
+                opened = file.files.opened
+                found.update(each for each in distinct_files(opened) if opened[each] is not None)
     print_diagnostics(doubts)
 
     users: dict[str, list[str]] = {}

@@ -15,7 +15,7 @@ class Toolbox:
     """The tools that plugins registered: a project's plugins too, where there is a config."""
 
     def __init__(self, config_path: str | None) -> None:
-        config = optional_config(config_path)
+        self.config = config = optional_config(config_path)
         self.host = Host(config.plugins if config else ())
         self.tools = dict(sorted(self.host.tools.items()))
         self._paths = config.tools if config else {}

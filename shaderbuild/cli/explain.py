@@ -5,8 +5,8 @@ from __future__ import annotations
 import argparse
 import json
 
+from shaderbuild.builder.cache.history import Explanation
 from shaderbuild.builder.config import load_config
-from shaderbuild.builder.history import Explanation
 from shaderbuild.builder.session import Session
 from shaderbuild.cli.building import Display, add_config_flag, count
 from shaderbuild.cli.reading import NamedFile
@@ -27,8 +27,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     config = load_config(arguments.config)
-    with Display(arguments.json) as display, Session(str(config.path)) as session:
-        explanations = session.rehearse(display)
+    with Display(arguments.json), Session(str(config.path)) as session:
+        explanations = session.dry_run()
     names = [NamedFile(config, path).name for path in arguments.sources]
     for name in names:
         if name not in explanations:

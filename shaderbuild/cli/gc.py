@@ -9,9 +9,9 @@ import re
 from dataclasses import asdict
 from functools import partial
 
+from shaderbuild.builder.cache.trimming import trim
 from shaderbuild.builder.config import load_config
-from shaderbuild.builder.folder import OutputFolder
-from shaderbuild.builder.trimming import trim
+from shaderbuild.builder.output.folder import OutputFolder
 from shaderbuild.cli.building import Display, add_config_flag, count
 
 _SIZES = {"": 1, "b": 1} | {

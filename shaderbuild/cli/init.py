@@ -6,8 +6,8 @@ import argparse
 import os
 from pathlib import Path
 
-from shaderbuild.builder.globs import expand
-from shaderbuild.builder.snapshot import CONFIG_NAME
+from shaderbuild.builder.tracking.globs import expand
+from shaderbuild.builder.tracking.snapshot import CONFIG_NAME
 from shaderbuild.errors import UsageError
 from shaderbuild.pipeline.host import default_host
 

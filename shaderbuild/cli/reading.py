@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from shaderbuild.builder.config import Config
-from shaderbuild.builder.globs import absolute, is_within, relative
-from shaderbuild.builder.variants import Variant, spelling
+from shaderbuild.builder.config.variants import Variant, spelling
+from shaderbuild.builder.tracking.globs import absolute, is_within, relative
 from shaderbuild.cli.assignments import read_assignments
 from shaderbuild.diagnostics import Diagnostic
 from shaderbuild.errors import UsageError

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 from functools import partial
 
+from shaderbuild.builder.output.folder import OutputFolder, remove
 from shaderbuild.cli.building import add_config_flag
 from shaderbuild.cli.doctor import Toolbox
 from shaderbuild.errors import UsageError, suggest
@@ -40,5 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
             with toolbox.host.owner(tool).blamed(f"installing the tool '{name}'"):
                 tool.install(partial(print, flush=True))
             statuses[name] = toolbox.inspect(name)
+            if toolbox.config:  # No depfile names the tool's folder, which may be new.
+                remove(OutputFolder(str(toolbox.config.output)).stamped)
         print(toolbox.describe(name, statuses[name]), flush=True)
     return toolbox.exit_code(statuses)

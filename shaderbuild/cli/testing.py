@@ -113,7 +113,7 @@ def run_and_print(session: Session, specs: Sequence[Spec], arguments: argparse.N
 def write_reports(report: Report, arguments: argparse.Namespace) -> None:
     from shaderbuild.testing.html_report import report_to_html
     from shaderbuild.testing.junit_report import report_to_junit
-    from shaderbuild.testing.reading.tables import write_whole
+    from shaderbuild.testing.reading.folders import write_whole
 
     for path, render in ((arguments.junit, report_to_junit), (arguments.html, report_to_html)):
         try:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import argparse
 
+from shaderbuild.builder.cache.verifying import discard_damage
 from shaderbuild.builder.config import load_config
-from shaderbuild.builder.folder import OutputFolder
 from shaderbuild.builder.session import Session
-from shaderbuild.builder.verifying import discard_damage
 from shaderbuild.cli.building import Display, add_build_flags
 
 
@@ -18,7 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     config = load_config(arguments.config)
     with Display(arguments.json) as display, Session(str(config.path), arguments.jobs) as session:
-        faults = discard_damage(OutputFolder(str(config.output)), display)
+        faults = discard_damage(config, display)
         for path, fault in faults.items():
             display.say(f"{path} is {fault}")
         if not faults:

@@ -12,8 +12,8 @@ from functools import partial
 from typing import Any
 
 from shaderbuild.builder.session import Session
-from shaderbuild.builder.snapshot import config_file
-from shaderbuild.builder.watching import watch
+from shaderbuild.builder.tracking.snapshot import config_file
+from shaderbuild.builder.watch.loop import watch
 from shaderbuild.cli.building import Display, add_build_flags
 
 
@@ -62,7 +62,7 @@ def run(arguments: argparse.Namespace) -> int:
         if not arguments.json:
             display.say("watching for changes; Ctrl-C stops")
         if arguments.serve:
-            from shaderbuild.builder.serving import Server
+            from shaderbuild.builder.watch.server import Server
 
             server = stack.enter_context(Server(*arguments.serve))
             display.say(f"serving on {server.url}")

@@ -14,6 +14,10 @@ from pathlib import Path
 from types import ModuleType
 
 from shaderbuild.errors import PluginError, ShaderbuildError, suggest
+from shaderbuild.pipeline.plugin_imports import local_imports
+
+_imported: dict[str, tuple[str, Path]] = {}
+"""Each module of the user's that a local plugin brought in: by which plugin, and from where."""
 
 
 @dataclass(frozen=True)
@@ -89,23 +93,36 @@ def installed_plugins() -> Iterator[Plugin]:
 
 
 def local_plugins(paths: Sequence[Path]) -> Iterator[Plugin]:
-    """A file or a package is one plugin. In any other folder, each public module is one."""
-    for path in paths:
+    for path in plugin_paths(paths):
         if not path.exists():
             raise PluginError(f"plugin '{path.stem}' ({path}) failed to load: no such file")
-        if path.is_file() or (path / "__init__.py").is_file():
-            yield _load(path)
+        yield _load(path)
+
+
+def plugin_paths(paths: Sequence[Path]) -> Iterator[Path]:
+    """A file or a package is one plugin. In any other folder, each public module is one."""
+    for path in paths:
+        if not path.is_dir() or (path / "__init__.py").is_file():
+            yield path
             continue
         for child in sorted(path.iterdir()):
             is_module = child.suffix == ".py" or (child / "__init__.py").is_file()
             if is_module and not child.name.startswith(("_", ".")):
-                yield _load(child)
+                yield child
 
 
 def _load(path: Path) -> Plugin:
     name = "_shaderbuild_local_" + hashlib.sha256(bytes(path.resolve())).hexdigest()[:16]
-    for loaded in [key for key in sys.modules if key.partition(".")[0] == name]:
+    # They are loaded again with their plugin, or if another project had one of the same name.
+    imports = local_imports(path)
+    outdated = {name} | {
+        each
+        for each, (importer, found) in _imported.items()
+        if importer == name or imports.get(each, found) != found
+    }
+    for loaded in [key for key in sys.modules if key.partition(".")[0] in outdated]:
         del sys.modules[loaded]
+    before = set(sys.modules)
     file = path / "__init__.py" if path.is_dir() else path
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(file)
@@ -120,4 +137,5 @@ def _load(path: Path) -> Plugin:
         raise _failure(path.stem, str(path), "failed to load", error, path) from error
     finally:
         sys.dont_write_bytecode = writes_bytecode
+        _imported.update({each: (name, imports[each]) for each in imports.keys() - before})
     return Plugin(path.stem, str(path), str(getattr(module, "__version__", "")), path, module)

@@ -101,7 +101,9 @@ class Shader:
     ) -> Shader:
         """Read a file's content with the front end for its suffix. `path` is only shown."""
         front_end = host.front_end_for(path)
-        source = Source(path, data=data) if front_end.binary else decode_source(path, data)
+        # An outside compiler takes any bytes in a comment, and itself refuses them elsewhere.
+        errors = "replace" if front_end.hands_to else "strict"
+        source = Source(path, data=data) if front_end.binary else decode_source(path, data, errors)
         return Shader(host, front_end, source, options, files, features, defines, setup)
 
     @staticmethod

@@ -24,6 +24,7 @@ from shaderbuild.plugin.translating import (
     ReadRequest,
     Transform,
 )
+from shaderbuild.tables import Table
 
 if TYPE_CHECKING:
     from shaderbuild.plugin.formats import TEXTURE_FORMATS, VERTEX_FORMATS, Format
@@ -82,6 +83,7 @@ __all__ = [
     "RunnerRequest",
     "Sampler",
     "Source",
+    "Table",
     "Texture",
     "Tool",
     "ToolStatus",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 from collections.abc import Mapping
+from pathlib import PurePosixPath
 
 from shaderbuild.diagnostics import Diagnostic, Source, decode_source
 from shaderbuild.errors import ShaderError
@@ -29,7 +30,24 @@ class Files:
 
     def read(self, path: str) -> bytes | None:
         """A file's content, or None if there is none. Raises ShaderError if it cannot be read."""
-        path = self.normalised(path)
+        return self._read(self.name_of(path))
+
+    def source(self, path: str, errors: str = "strict") -> Source | None:
+        """`read`, decoded as text. `errors` is as for `bytes.decode`."""
+        content = self.read(path)
+        return None if content is None else decode_source(self.name_of(path), content, errors)
+
+    def name_of(self, path: str) -> str:
+        """The path that a file goes by, which is the normalised one unless that is another file.
+
+        After a link, `..` leads out of the folder that the link points to. Both paths are opened.
+        """
+        plain, spelt = self.normalised(path), str(PurePosixPath(path.replace(os.sep, "/")))
+        if spelt == plain or self._read(spelt) in (None, self._read(plain)):
+            return plain
+        return spelt
+
+    def _read(self, path: str) -> bytes | None:
         if path not in self.opened:
             self.opened[path] = None
             try:
@@ -42,7 +60,8 @@ class Files:
                 raise ShaderError([Diagnostic("error", message, path)]) from None
         return self.opened[path]
 
-    def source(self, path: str) -> Source | None:
-        """`read`, decoded as text."""
-        content = self.read(path)
-        return None if content is None else decode_source(self.normalised(path), content)
+
+def distinct_files(found: Mapping[str, object]) -> list[str]:
+    """The paths of files that were read, less each with a `..` that only spells another of them."""
+    plain = {path: Files.normalised(path) for path in found}
+    return [e for e in found if plain[e] == e or found.get(plain[e]) != found[e]]

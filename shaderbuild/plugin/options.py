@@ -7,6 +7,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from shaderbuild.errors import UsageError, suggest
+from shaderbuild.tables import Table
 
 _KIND_NAMES: dict[type, str] = {
     bool: "true or false",
@@ -24,7 +25,7 @@ class Option:
 
     `kinds` are the types allowed, by default that of `default`. `parse` may check a given value
     further and normalise it. It raises ValueError with the cause. Its result must be JSON-ready,
-    and must parse to itself.
+    and must parse to itself. `table` checks a value that is a table, or each table of a list.
     """
 
     name: str
@@ -34,21 +35,25 @@ class Option:
     kinds: tuple[type, ...] = ()
     choices: tuple[Any, ...] = ()
     parse: Callable[[Any], Any] | None = None
+    table: Callable[[Table], object] | None = None
 
     def accept(self, value: Any) -> Any:
         """The value to use for a given one, or a UsageError that names this option."""
         if value is None and self.default is None:
             return None
-        kinds = self.kinds or (type(self.default),)
+        given, kinds = Table({self.name: value}), self.kinds or (type(self.default),)
         if type(value) not in kinds:
             wanted = " or ".join(_KIND_NAMES.get(kind, kind.__name__) for kind in kinds)
-            raise UsageError(f"option '{self.name}' must be {wanted}, not {value!r}")
+            raise UsageError(f"option {given.wrong(self.name, wanted)}")
         if self.choices and value not in self.choices:
-            wanted = ", ".join(map(repr, self.choices))
-            raise UsageError(f"option '{self.name}' must be one of {wanted}, not {value!r}")
+            wanted = "one of " + ", ".join(map(repr, self.choices))
+            raise UsageError(f"option {given.wrong(self.name, wanted)}")
         try:
+            if self.table:
+                for each in given.tables(self.name):
+                    self.table(each)
             return self.parse(value) if self.parse else value
-        except ValueError as error:
+        except (ValueError, UsageError) as error:
             raise UsageError(f"option '{self.name}': {error}") from None
 
 

@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 from shaderbuild.builder.config import Config, Target
-from shaderbuild.builder.globs import relative
-from shaderbuild.builder.observed import UNREADABLE, Observed, digest_of
+from shaderbuild.builder.tracking.file_states import NO_CONTENT, FileStates, digest_of
+from shaderbuild.builder.tracking.globs import relative
 from shaderbuild.diagnostics import Diagnostic
 from shaderbuild.errors import ShaderError, ToolError, UsageError, suggest
 from shaderbuild.pipeline.host import Host
@@ -46,7 +46,7 @@ class Workshop:
     ) -> None:
         self.host, self._compilers, self._config = host, compilers, config
         self.imported: dict[Path, str] = {}
-        self._observed = Observed()
+        self._observed = FileStates()
         self._tools = config.tools if config else {}
         self._shaders: dict[tuple[SourceFile, str], tuple[Shader, dict[Path, str]]] = {}
         self._made: WeakKeyDictionary[Shader, dict[str, Any]] = WeakKeyDictionary()
@@ -297,7 +297,7 @@ class Workshop:
 
 def _digests(files: Files) -> dict[Path, str]:
     return {
-        Path(os.path.abspath(Path(files.folder, path))): UNREADABLE
+        Path(os.path.abspath(Path(files.folder, path))): NO_CONTENT
         if data is None
         else digest_of(data)
         for path, data in files.opened.items()

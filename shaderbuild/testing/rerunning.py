@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from shaderbuild.builder.config import Config
-from shaderbuild.builder.globs import expand
-from shaderbuild.builder.observed import Observed
+from shaderbuild.builder.tracking.file_states import FileStates
+from shaderbuild.builder.tracking.globs import expand
 from shaderbuild.testing.reading.files import SUFFIX, read_tests
 from shaderbuild.testing.results import FAULTY, Outcome
 from shaderbuild.testing.specs import Spec
@@ -18,7 +18,7 @@ class Ledger:
 
     def __init__(self, config: Config) -> None:
         self._config = config
-        self._observed = Observed()
+        self._observed = FileStates()
         self._files: dict[Path, tuple[str, list[Spec]]] = {}
         self._ran: dict[tuple[str, str], tuple[str, Mapping[Path, str], str]] = {}
 

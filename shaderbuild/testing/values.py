@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from shaderbuild.errors import UsageError, suggest
+from shaderbuild.tables import show_value
 
 Type = Mapping[str, Any]
 
@@ -205,18 +206,6 @@ def _laid_out(type: Type, member: Mapping[str, Any]) -> Type:
 
 def is_scalar(type: Type) -> bool:
     return type["kind"] in ("scalar", "atomic")
-
-
-def show_value(value: object) -> str:
-    """A value as TOML writes it, or for a large one its kind."""
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, dict):
-        return "a table"
-    if isinstance(value, list | tuple):
-        text = f"[{', '.join(map(show_value, value[:17]))}]"
-        return text if len(value) <= 16 and len(text) <= 80 else f"a list of {len(value)}"
-    return repr(value) if isinstance(value, str) else str(value)
 
 
 def _step(type: Type, index: int) -> str:

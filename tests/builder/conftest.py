@@ -13,4 +13,4 @@ def project(tmp_path, monkeypatch):
 @pytest.fixture
 def trusted_stamps(monkeypatch):
     """Trust a stamp at once, as if every file were old. Only a test's own care makes that safe."""
-    monkeypatch.setattr("shaderbuild.builder.observed._FINE_TICK", -(10**9))
+    monkeypatch.setattr("shaderbuild.builder.tracking.file_states._FINE_TICK", -(10**9))

@@ -11,8 +11,9 @@ from pathlib import Path
 
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
+from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
+from command_line import command
 from shaderbuild.builder.progress import Progress
 from shaderbuild.builder.session import Session
 from toy_project import LISTING, PACKED, ToyProject, run_jobs_inline
@@ -37,6 +38,11 @@ VARIANTS = st.sampled_from(
     ]
 )
 SOURCES = st.sampled_from([["shaders/**/*.toy"], ["shaders/*.toy", "shaders/y/*.toy"]])
+HELPED = """import os, sys
+sys.path.insert(0, os.path.dirname(__file__))
+from _suffix import SUFFIX
+del sys.path[0], sys.modules["_suffix"]
+"""
 KINDS = st.sampled_from([None, "process", "session", "hinted", "hinted"])
 
 
@@ -47,6 +53,10 @@ class Edits(RuleBasedStateMachine):
         self.project = ToyProject(
             Path(self.scratch.name, "game"), kept="kept +lib.toy", a="one", b="two"
         )
+        self.project.write("plugins/_suffix.py", "SUFFIX = ''")
+        self.project.write("drive/d.toy", "linked")
+        (self.project.folder / "shaders/z").symlink_to("../drive")
+        self.own_files = [self.project.write(f"out/{name}", "mine") for name in ("a", "objects/b")]
         self.session = Session(str(self.project.config))
         self.hints = None
         self.ever_good = []
@@ -91,13 +101,53 @@ class Edits(RuleBasedStateMachine):
 
     @rule(prefix=st.sampled_from(["p", "q"]), kind=KINDS)
     def edit_plugin(self, prefix, kind):
-        body = f"def mark(module, context):\n    module.functions[0].name += '{prefix}'"
+        body = HELPED + f"def mark(module, _):\n    module.functions[0].name += '{prefix}' + SUFFIX"
         plugin = self.project.plugin(body, transforms="Transform('m', mark, targets=['listing'])")
         self.check(kind, plugin)
+
+    @rule(suffix=st.sampled_from(["r", "ss"]), kind=KINDS)
+    def edit_a_plugins_module(self, suffix, kind):
+        self.check(kind, self.project.write("plugins/_suffix.py", f"SUFFIX = '{suffix}'"))
+
+    @rule(kind=KINDS)
+    def mount_or_unmount(self, kind):
+        """A folder of sources behind a link, which is broken half of the time."""
+        drive, away = self.project.folder / "drive", self.project.folder / "away"
+        os.rename(*((drive, away) if drive.exists() else (away, drive)))
+        self.hints = None
+        self.check(kind)
+
+    @rule(kind=KINDS)
+    def replace_the_project(self, kind):
+        folder = self.project.folder
+        copy = shutil.copytree(folder, folder.with_name("copy"), symlinks=True)
+        shutil.rmtree(folder)
+        copy.rename(folder)
+        self.hints = None
+        self.check(kind)
+
+    @rule(name=st.sampled_from(["clean", "explain", "gc"]), kind=KINDS)
+    def run_another_command(self, name, kind):
+        assert self.project.command(name).code == 0
+        self.hints = None
+        self.check(kind)
+
+    @rule(kind=KINDS)
+    def build_another_config(self, kind):
+        """It may use the folder only while this config has nothing there."""
+        self.check("process")
+        other = self.project.write("other.toml", self.project.config.read_text())
+        assert command("build", "-c", other).code == 2
+        self.check(kind)
+
+    @invariant()
+    def the_users_files_stay(self):
+        assert all(path.read_text() == "mine" for path in self.own_files)
 
     @rule(index=st.integers(0, 50), kind=KINDS)
     def lose_a_stored_file(self, index, kind):
         files = sorted(path for path in self.project.output.rglob("*") if path.is_file())
+        files = [path for path in files if path not in self.own_files]
         if files:
             os.remove(files[index % len(files)])
         self.hints = None
@@ -131,7 +181,7 @@ def test_an_incremental_build_equals_a_clean_one(monkeypatch):
     run_jobs_inline(monkeypatch)
     chosen = settings(
         max_examples=int(os.environ.get("SHADERBUILD_EXAMPLES", "6")),
-        stateful_step_count=15,
+        stateful_step_count=20,
         derandomize=True,
         database=None,
         phases=[Phase.generate],  # Shrinking would take minutes, and the steps are few.

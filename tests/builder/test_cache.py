@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import shaderbuild
-from shaderbuild.builder import observed
+from shaderbuild.builder.tracking import file_states
 from toy_project import LISTING, PACKED
 
 WRAPPER = """
@@ -166,8 +166,8 @@ def test_errors_and_warnings_are_repeated_without_work(project):
 
 def test_a_file_changed_twice_within_one_tick(project, monkeypatch):
     """A clock that stands still leaves only the size in a stamp."""
-    monkeypatch.setattr(observed, "_stamp", lambda path: os.path.exists(path) + 1)
-    monkeypatch.setattr(observed, "_FINE_TICK", 3600 * 10**9)
+    monkeypatch.setattr(file_states, "_signature", lambda path: os.path.exists(path) + 1)
+    monkeypatch.setattr(file_states, "_FINE_TICK", 3600 * 10**9)
     for name in ("aaaaa", "bbbbb"):
         project.shader("b", name)
         project.build()
@@ -188,7 +188,7 @@ def test_a_file_swapped_for_an_older_one_of_the_same_size(project, trusted_stamp
 @pytest.mark.parametrize("read", [1, 2])
 def test_a_file_changed_while_it_is_read(project, monkeypatch, read):
     """Whichever read the change follows, no entry pairs one content with the other's code."""
-    real, reads = observed.digest_of, []
+    real, reads = file_states.digest_of, []
 
     def digest_of(data):
         if data == b"third":
@@ -197,7 +197,7 @@ def test_a_file_changed_while_it_is_read(project, monkeypatch, read):
                 project.shader("b", "newer")
         return real(data)
 
-    monkeypatch.setattr(observed, "digest_of", digest_of)
+    monkeypatch.setattr(file_states, "digest_of", digest_of)
     project.build()
     assert len(reads) >= read
     read = 0

@@ -15,8 +15,8 @@ from needs import missing
 from nginx import nginx
 from processes import eventually, is_running
 from shaderbuild import ToolError
-from shaderbuild.builder import cluster, roster
 from shaderbuild.builder.progress import Progress
+from shaderbuild.builder.remote import cluster, worker_registry
 from shaderbuild.builder.session import Session
 from toy_project import ToyProject
 
@@ -161,7 +161,7 @@ def test_a_watch_shares_a_farm_and_outlasts_its_scheduler(farm, tmp_path, monkey
         farm.open(farm.address.rpartition(":")[2])
         mine.shader("a", "third")
         with monkeypatch.context() as patch:
-            patch.setattr(roster, "_PATIENCE", 0.1)
+            patch.setattr(worker_registry, "_PATIENCE", 0.1)
             patch.setattr(distributed.Client, "close", close_while_connecting)
             with pytest.raises(ToolError, match="has no usable worker"):
                 session.build(Progress())

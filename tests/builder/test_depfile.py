@@ -89,6 +89,9 @@ def test_it_runs_only_after_a_change(tmp_path, tool):
     assert manifest() != first
     shutil.rmtree(game / "build")
     assert [builds(), builds()] == [1, 0]
+    if tool != "cargo":
+        (game / "build/shaders/manifest.json").unlink()
+        assert [builds(), builds()] == [1, 0]
     write(game, {"shaders/deep/new.wesl": "@fragment fn g() {}"})
     assert builds() == 1
     (game / "shaders/deep/a b.wesl").unlink()
@@ -105,14 +108,18 @@ def test_a_name_that_a_depfile_cannot_hold_always_builds(tmp_path):
     assert "\n  .shaderbuild-always \\\n" in depfile
 
 
-def test_the_search_for_a_tool_adds_no_folder(tmp_path, monkeypatch):
-    config = 'project.sources = ["shaders/*.wgsl"]\ntargets.d3d12.format = "dxil"'
+def test_it_names_the_folders_in_which_a_plugin_or_a_tool_could_appear(tmp_path, monkeypatch):
+    config = 'project.sources = ["shaders/*.wgsl"]\ntargets.d3d12.format = "dxil"\n'
+    config += 'project.plugins = ["tools"]'
     write(tmp_path, {"shaderbuild.toml": config, "shaders/a.wgsl": "@fragment fn f() {}"})
-    monkeypatch.setenv("PATH", f"{tmp_path}/no/such/bin{os.pathsep}{os.environ['PATH']}")
+    write(tmp_path, {"tools/_notes": "", "bin/notes": ""})
+    folders = [tmp_path / "bin", tmp_path / "no/such/bin", os.environ["PATH"]]
+    monkeypatch.setenv("PATH", os.pathsep.join(map(str, folders)))
     assert command("build", "-c", tmp_path, "--stamp", tmp_path / "out/s").code == 0
     lines = (tmp_path / "out/s.d").read_text().splitlines()
-    named = [Path(line.strip(" \\")) for line in lines if line.startswith("  ")]
-    assert [path for path in named if path.is_dir()] == [tmp_path / "shaders"]
+    named = {Path(line.strip(" \\")) for line in lines if line.startswith("  ")}
+    assert {tmp_path / name for name in ("shaders", "tools", "bin")} <= named
+    assert not named & {tmp_path, *tmp_path.parents}
     assert any("dxc" in path.name for path in named)
 
 

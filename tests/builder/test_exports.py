@@ -37,7 +37,7 @@ def test_an_export_is_written_only_when_it_changes(project):
     project.shader("b", " third")
     project.build()
     assert (index.read_text(), index.stat().st_ino) == ("first second third", inode)
-    index.write_text("spoilt")
+    index.unlink()
     project.build()
     assert index.read_text() == "first second third"
     project.shader("b", "fourth")

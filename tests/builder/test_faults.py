@@ -13,11 +13,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from processes import eventually, is_running
-from shaderbuild.builder import observed, scheduler
-from shaderbuild.builder.folder import OutputFolder
+from shaderbuild.builder import execute
+from shaderbuild.builder.cache.store import Store
+from shaderbuild.builder.output.folder import OutputFolder
 from shaderbuild.builder.progress import Progress
 from shaderbuild.builder.session import Session
-from shaderbuild.builder.store import Store
+from shaderbuild.builder.tracking import file_states
 from toy_project import LISTING, PACKED, Watcher
 
 
@@ -55,7 +56,7 @@ def build_in_a_fork(project, step, fault):
     if pid := os.fork():
         return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
     steps = itertools.count()
-    scheduler._SECONDS_BETWEEN_SAVES = 1000  # Else the order of the writes goes by the clock.
+    execute._SECONDS_BETWEEN_SAVES = 1000  # Else the order of the writes goes by the clock.
 
     def audit(event, arguments):
         opens_to_write = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
@@ -205,7 +206,7 @@ def test_a_damaged_stale_artifact_leaves_the_manifest(project):
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_verify_finds_what_no_stamp_shows(project, trusted_stamps, monkeypatch, damage):
     project.build()
-    monkeypatch.setattr(observed, "_stamp", lambda path: 2)
+    monkeypatch.setattr(file_states, "_signature", lambda path: 2)
     assert project.command("verify", "--json").json["faults"] == {}
     good = project.artifacts()
     names = ["manifest.json", good[0]["path"], good[1]["reflection"]]
@@ -285,7 +286,7 @@ def test_lost_events_are_reported_and_made_up_for(project):
         capacity = int(file.read())
     if capacity > 100_000:
         pytest.skip("the queue is too long to fill")
-    script = "import shaderbuild.builder.watching as w; w._RESCAN = 1000"
+    script = "import shaderbuild.builder.watch.loop as w; w._RESCAN = 1000"
     with Watcher(project, "-j1", script=script) as watcher:
         watcher.report()
         project.shader("b", "fourth")

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from shaderbuild.builder.globs import expand
+from shaderbuild.builder.tracking.globs import expand
 
 FILES = "a.w b.x s/c.w s/t/d.w s/t/s/e.w s/.f.w .g/h.w [old]/i.w out/j.w dir.w/k.x".split()
 

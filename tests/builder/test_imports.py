@@ -5,7 +5,7 @@ import json
 import pytest
 
 from command_line import command
-from shaderbuild.builder import jobs
+from shaderbuild.builder.execution import jobs
 from shaderbuild.builder.progress import Progress
 from shaderbuild.builder.session import Session
 from shaderbuild.workers import WorkerError
@@ -155,14 +155,14 @@ def test_defines_reach_only_a_front_end_that_takes_them(game):
 
 
 def test_too_many_variants_are_refused_before_any_work(game, monkeypatch):
-    monkeypatch.setattr("shaderbuild.builder.sources.PROJECT_LIMIT", 4)
+    monkeypatch.setattr("shaderbuild.builder.config.sources.PROJECT_LIMIT", 4)
     run = game.command("build")
     assert run.code == 2 and "the sources have 5 variants in all; the limit is 4" in run.err
     assert not game.output.exists()
 
 
 def test_watch_follows_imports_and_libraries(game):
-    script = "import shaderbuild.builder.watching as w; w._RESCAN = 1000"
+    script = "import shaderbuild.builder.watch.loop as w; w._RESCAN = 1000"
     with Watcher(game, "-j1", script=script) as watcher:
         watcher.report()
         for name, text, work in (

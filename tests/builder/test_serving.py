@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from shaderbuild import UsageError
-from shaderbuild.builder.serving import Server
+from shaderbuild.builder.watch.server import Server
 from toy_project import PACKED, Watcher
 
 

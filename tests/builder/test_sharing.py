@@ -18,10 +18,10 @@ from google.protobuf.unknown_fields import UnknownFieldSet
 from needs import missing
 from nginx import TOKEN, nginx
 from processes import eventually
-from shaderbuild.builder import action_result
 from shaderbuild.builder.config import CacheSettings
-from shaderbuild.builder.http_cache import HttpCache, Unreachable
 from shaderbuild.builder.progress import Progress
+from shaderbuild.builder.remote import action_result
+from shaderbuild.builder.remote.http_cache import HttpCache, TooLarge, Unreachable
 from shaderbuild.builder.session import Session
 from toy_project import LISTING, PACKED, ToyProject
 
@@ -175,7 +175,7 @@ def test_a_server_that_keeps_no_connection_is_not_sent_more_than_it_lets_wait():
 
 
 def test_a_server_that_is_slow_within_the_time_limit_is_given_up(project, monkeypatch):
-    monkeypatch.setattr("shaderbuild.builder.http_cache._SLOW_SHARE", 0.001)
+    monkeypatch.setattr("shaderbuild.builder.remote.http_cache._SLOW_SHARE", 0.001)
     asked = []
 
     def get(request):
@@ -216,6 +216,23 @@ def test_a_file_that_is_too_large_for_the_server_keeps_no_other_from_it(project,
     assert checkout(project).work() == (2, 0)
 
 
+def test_a_400_for_a_file_means_that_it_is_too_large():
+    with small_server(miss, lambda request: request.send_error(400)) as url:
+        with pytest.raises(TooLarge, match="refused a file of 3 bytes"):
+            HttpCache(CacheSettings(url=url, read_only=False, timeout=60)).put("key", {"a": b"abc"})
+
+
+def test_an_endless_answer_is_not_read_to_its_end():
+    def get(request):
+        with suppress(OSError):
+            request.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+            while True:
+                request.wfile.write(bytes(1 << 16))
+
+    with small_server(get) as url, pytest.raises(Unreachable, match="with over 1,048,576 bytes"):
+        HttpCache(CacheSettings(url=url, read_only=False, timeout=60)).get("key")
+
+
 @pytest.mark.parametrize("status", [403, None])
 def test_a_watch_still_fetches_while_uploads_are_refused_or_stuck(project, status):
     asked, sent, release = [], [], threading.Event()
@@ -237,7 +254,9 @@ def test_a_watch_still_fetches_while_uploads_are_refused_or_stuck(project, statu
         share(project, url)
         try:
             said = session.build(Progress()).diagnostics
-            eventually(lambda: said or session.project.mishaps if status else len(sent) >= 4)
+            eventually(
+                lambda: said or session.project.remote_warnings if status else len(sent) >= 4
+            )
             asked.clear()
             project.shader("a", "edited")
             assert session.build(Progress()).ok and asked

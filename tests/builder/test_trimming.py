@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from shaderbuild.builder.folder import OutputFolder
-from shaderbuild.builder.store import Store
+from shaderbuild.builder.cache.store import Store
+from shaderbuild.builder.output.folder import OutputFolder
 from toy_project import PACKED
 
 

@@ -27,7 +27,7 @@ def test_a_build_lists_what_differs_from_the_previous_manifest(project):
     assert [each.kind for each in project.build().changes] == ["added"] * 3
     assert project.build().changes == []
     project.manifest.write_bytes(project.manifest.read_bytes().replace(b'"stage"', b"", 1))
-    assert told(project.build().changes) == [("added", "first", True)]
+    assert [each.kind for each in project.build().changes] == ["added"] * 3
     project.shader("a", "first other")
     project.shader("b", "3rd")
     assert told(project.build().changes) == [("added", "other", True), ("removed", "second", True)]

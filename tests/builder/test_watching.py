@@ -8,14 +8,16 @@ import pytest
 from processes import eventually, is_running
 from toy_project import LISTING, Watcher
 
-EVENTS_ONLY = "import shaderbuild.builder.watching as w; w._RESCAN = 1000"
+EVENTS_ONLY = "import shaderbuild.builder.watch.loop as w; w._RESCAN = 1000"
 NO_WATCHES_LEFT = """
 import errno, watchdog.observers
 def refuse(*arguments, **keywords):
     raise OSError(errno.ENOSPC, "inotify watch limit reached")
 watchdog.observers.Observer.schedule = refuse
 """
-EVENTS_LOST = "import shaderbuild.builder.events as e; e.Events.on_any_event = lambda *_: None"
+EVENTS_LOST = (
+    "import shaderbuild.builder.watch.events as e; e.Events.on_any_event = lambda *_: None"
+)
 
 # Notes each worker's process id, and holds a translation of `slow` until the test lets it go.
 SPY = """

@@ -49,7 +49,7 @@ def test_a_transform_can_be_left_out(host):
         ("paked", {}, "unknown format 'paked'; did you mean 'packed'?"),
         ("packed", {"levl": 1}, "unknown option 'levl'; did you mean 'level'?"),
         ("listing", {"level": 1}, "unknown option 'level'"),
-        ("packed", {"level": True}, "option 'level' must be an integer, not True"),
+        ("packed", {"level": True}, "option 'level' must be an integer, not true"),
         ("packed", {"level": 3}, "option 'level' must be one of 0, 1, 2, not 3"),
         ("packed", {"prefix": None}, "option 'prefix' must be a string, not None"),
         ("packed", {"compiler": "dxc"}, "no compiler 'dxc' makes packed; known: packer"),

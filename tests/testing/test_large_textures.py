@@ -16,9 +16,10 @@ from command_line import command
 from gpu import check_everywhere, session
 from gpu_project import write_project
 from shaderbuild.plugin import Texture
+from shaderbuild.tables import Table
 from shaderbuild.testing.image_comparison import ImageOutput, ImageRule
 from shaderbuild.testing.previews import preview
-from shaderbuild.testing.reading.tables import Folder, Table
+from shaderbuild.testing.reading.folders import Folder
 from shaderbuild.testing.reading.textures import Need, read_texture
 
 SIDE = 2048

@@ -113,7 +113,7 @@ class Unit:
         elif self._included > _MOST:
             problem = f"there are over {_MOST} includes"
         else:
-            path = posixpath.normpath(path)
+            path = self._texts.name_of(path)
             text = "" if path in self._once else self._marked(path, depth + 1)
             lines = [self._line(path, 1), text, "", self._line(parent, line), ""]
             self.code = self.code.replace(stop, "\n".join(lines), 1)

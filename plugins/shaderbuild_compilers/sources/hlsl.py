@@ -266,7 +266,8 @@ class _Unit:
     def _run_source(self, arguments: list[str], files: Files | None) -> tuple[bytes | None, str]:
         def load(path: str) -> bytes | None:
             text = self._texts.load(files, path)
-            return None if text is None else _guarded(path, text).encode("utf-8", "replace")
+            name = self._texts.name_of(path)
+            return None if text is None else _guarded(name, text).encode("utf-8", "replace")
 
         name = _spelt(self._texts.name)
         words = [*self._preprocessing, *arguments]
@@ -283,7 +284,7 @@ class _Unit:
             lambda each: bytes([int(each[1], 8) & 0xFF]) if len(each[1]) == 3 else each[1],
             match[2].encode(),
         )
-        path = Files.normalised(raw.decode("utf-8", "replace").replace("\\", "/"))
+        path = self._texts.name_of(raw.decode("utf-8", "replace"))
         if path not in self._texts.known or '"' in path or not path.isprintable():
             return match[0]
         return f'#line {match[1]} "{path}"'
@@ -301,12 +302,9 @@ def _verify(code: str, path: str, reflection: Mapping[str, Any]) -> list[Diagnos
     return guessed_formats(code, path, reflection)
 
 
-def _guarded(path: str, text: str) -> str:
+def _guarded(name: str, text: str) -> str:
     """To DXC's `#pragma once`, each way of spelling a path is another file."""
-    guard = (
-        "SHADERBUILD_ONCE_"
-        + Files.normalised(path.replace("\\", "/")).encode(errors="replace").hex()
-    )
+    guard = "SHADERBUILD_ONCE_" + name.encode(errors="replace").hex()
     marked, pragmas = PRAGMA_ONCE.subn(f"#define {guard}", text)
     return f"#ifndef {guard}\n#line 1\n{marked}\n\n#endif\n" if pragmas else text
 

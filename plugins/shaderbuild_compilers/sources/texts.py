@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from shaderbuild import Diagnostic, ShaderError
 from shaderbuild.plugin import Files, ReadRequest, Source
@@ -14,20 +15,28 @@ PRAGMA_ONCE = re.compile(r"^[ \t]*#[ \t]*pragma[ \t]+once\b", re.MULTILINE)
 
 
 class Texts:
-    """`known` has each file that was asked for, by its normalised path, and None for a miss."""
+    """`known` has each file that was asked for, by its name, and None for a miss."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
         self.name = Files.normalised(source.path)
         self.known: dict[str, str | None] = {self.name: source.text}
+        self._names: dict[PurePosixPath, str] = {}
 
     def load(self, files: Files | None, path: str) -> str | None:
         """With no `files`, only what was loaded before."""
-        path = Files.normalised(path.replace("\\", "/"))
-        if files and path not in self.known:
-            found = files.source(path)
-            self.known[path] = found.text if found else None
-        return self.known.get(path)
+        path = path.replace("\\", "/")
+        if files:
+            name = self._names[PurePosixPath(path)] = files.name_of(path)
+            if name not in self.known:
+                found = files.source(name, errors="replace")
+                self.known[name] = found.text if found else None
+        return self.known.get(self.name_of(path))
+
+    def name_of(self, path: str) -> str:
+        """As `Files.name_of`, for a path that was loaded."""
+        path = path.replace("\\", "/")
+        return self._names.get(PurePosixPath(path)) or Files.normalised(path)
 
     def error(self, message: str) -> ShaderError:
         return ShaderError([Diagnostic("error", message, self.source.path)])
@@ -36,7 +45,7 @@ class Texts:
         self, severity: str, message: str, path: str = "", line: int = 0, column: int = 0
     ) -> Diagnostic:
         """`column` counts bytes from 1. With 0, the line's first word is meant."""
-        path = Files.normalised(path.replace("\\", "/")) if path else self.name
+        path = self.name_of(path) if path else self.name
         shown = self.source.path if path == self.name else path
         rows = (self.known.get(path) or "").replace("\r\n", "\n").replace("\r", "\n").split("\n")
         if not 0 < line <= len(rows):

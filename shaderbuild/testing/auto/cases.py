@@ -12,6 +12,7 @@ from shaderbuild.errors import ShaderError
 from shaderbuild.pipeline.interpreter import tuned_interpreter
 from shaderbuild.pipeline.overrides import bind_overrides
 from shaderbuild.pipeline.shader import Shader
+from shaderbuild.tables import Table
 from shaderbuild.testing.auto.drafts import Draft, Drafter
 from shaderbuild.testing.auto.influence import UNKNOWN, trace_influence
 from shaderbuild.testing.auto.inputs import Inputs
@@ -19,7 +20,7 @@ from shaderbuild.testing.auto.readings import Readings
 from shaderbuild.testing.auto.subjects import Subject
 from shaderbuild.testing.instrumenting.rounding import rounds_to_halves
 from shaderbuild.testing.programs import Workshop
-from shaderbuild.testing.reading.tables import Folder, Table
+from shaderbuild.testing.reading.folders import Folder
 from shaderbuild.testing.reading.tests import prepare_test
 from shaderbuild.testing.scenario import Scenario, Step
 from shaderbuild.testing.specs import Preparation

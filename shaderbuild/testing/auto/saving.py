@@ -14,7 +14,7 @@ from shaderbuild.testing.auto.drafts import Draft
 from shaderbuild.testing.auto.subjects import Subject
 from shaderbuild.testing.image_files import npy_bytes
 from shaderbuild.testing.reading.files import SUFFIX
-from shaderbuild.testing.reading.tables import write_whole
+from shaderbuild.testing.reading.folders import write_whole
 
 _PARTNER = "partner.wgsl"
 _WRITTEN_OUT = 256

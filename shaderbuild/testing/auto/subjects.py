@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from shaderbuild.builder.config import Config
-from shaderbuild.builder.sources import SourceFile as ProjectSource
-from shaderbuild.builder.variants import Variant
+from shaderbuild.builder.config.sources import SourceFile as ProjectSource
+from shaderbuild.builder.config.variants import Variant
 from shaderbuild.errors import ShaderError, UsageError
 from shaderbuild.pipeline.shader import Shader
 from shaderbuild.testing.programs import Workshop

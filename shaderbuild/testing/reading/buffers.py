@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from shaderbuild.diagnostics import decode_text
+from shaderbuild.tables import Table
 from shaderbuild.testing.arrays import plain_value
 from shaderbuild.testing.image_files import npy_bytes, read_npy
-from shaderbuild.testing.reading.tables import Folder, Table
+from shaderbuild.testing.reading.folders import Folder
 from shaderbuild.testing.values import SCALARS, Layout, Packed
 
 SUFFIXES = (".json", ".npy", ".bin")

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 
 from shaderbuild.errors import UsageError
 from shaderbuild.plugin import Buffer, Program, RenderPass
+from shaderbuild.tables import Table
 from shaderbuild.testing.reading import texel_values
 from shaderbuild.testing.reading.resources import Resources
-from shaderbuild.testing.reading.tables import Table
 from shaderbuild.testing.reading.targets import Targets, color_of
 from shaderbuild.testing.reading.vertices import Supply, read_attributes
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from shaderbuild.testing.reading.tables import Table
+from shaderbuild.tables import Table
 
 ELEMENT_LIMIT = 1 << 16
 

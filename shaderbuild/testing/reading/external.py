@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 from shaderbuild.plugin import ExternalTexture, Texture
-from shaderbuild.testing.reading.tables import Folder, Table
+from shaderbuild.tables import Table
+from shaderbuild.testing.reading.folders import Folder
 from shaderbuild.testing.reading.texel_values import numbers
 from shaderbuild.testing.reading.textures import SIZE_LIMIT, Need, read_texture
 

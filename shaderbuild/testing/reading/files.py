@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import tomllib
 from collections.abc import Collection, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from shaderbuild.builder.globs import expand
-from shaderbuild.diagnostics import decode_text
+from shaderbuild.builder.tracking.globs import expand
 from shaderbuild.errors import UsageError
-from shaderbuild.testing.reading.tables import Folder, Table
+from shaderbuild.tables import Table, read_table
+from shaderbuild.testing.reading.folders import Folder
 from shaderbuild.testing.reading.tests import prepare_test
 from shaderbuild.testing.scenario import Scenario
 from shaderbuild.testing.specs import Preparation, Spec
@@ -29,7 +28,7 @@ def read_tests(path: Path, base: Path) -> list[Spec]:
     """A file that cannot be read gives one test with no name, which reports that."""
     shown = Folder(path.parent, base, {}).show(path)
     try:
-        data = _parse(path)
+        data = read_table(path).data
         tests = Table(data).tables("test", "a list of tables, each headed [[test]]")
         if not tests:
             raise UsageError("the file has no test; each starts with [[test]]")
@@ -50,20 +49,6 @@ def read_tests(path: Path, base: Path) -> list[Spec]:
 def spec_from(test: Mapping[str, Any], folder: Path, name: str = "") -> Spec:
     """A test that is in no file, from what a `[[test]]` table holds. Paths start at `folder`."""
     return Spec(str(test.get("shader", "")), name, partial(_prepare, Table(test), folder, folder))
-
-
-def _parse(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(decode_text(path.read_bytes()))
-    except OSError as error:
-        raise UsageError(f"cannot be read: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        line = error.object[: error.start].count(b"\n") + 1
-        problem = f"line {line} is not valid {error.encoding.upper()}; save the file as UTF-8"
-        raise UsageError(problem) from None
-    except (ValueError, RecursionError) as error:
-        advice = "; write paths with /" * ("Unescaped" in str(error) or "hex value" in str(error))
-        raise UsageError(f"not valid TOML: {error}{advice}") from None
 
 
 def _refuse(problem: str, preparation: Preparation) -> Scenario:

@@ -6,10 +6,10 @@ import os
 import re
 from pathlib import Path
 
-from shaderbuild.builder.observed import UNREADABLE, digest_of
+from shaderbuild.builder.tracking.file_states import NO_CONTENT, digest_of
 from shaderbuild.diagnostics import Source, decode_text
 from shaderbuild.errors import UsageError
-from shaderbuild.testing.reading.tables import Folder
+from shaderbuild.testing.reading.folders import Folder
 
 _COMMENT = re.compile(r'("[^"\n]*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 _INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">\0]+)[">]\s*')
@@ -38,10 +38,7 @@ class Expansion:
 
     def _add(self, chain: list[Path], data: bytes) -> None:
         shown = self._folder.show(chain[-1])
-        try:
-            source = Source(shown, decode_text(data))
-        except UnicodeDecodeError:
-            raise UsageError(f"{shown} is not valid text; save it as UTF-8") from None
+        source = Source(shown, decode_text(data, "replace"))
         if len(self.lines) > _MOST_LINES:
             raise UsageError(f"with its includes, it has over {_MOST_LINES:,} lines")
         rows, bare = source.text.split("\n"), without_comments(source.text).split("\n")
@@ -71,11 +68,13 @@ class Expansion:
 
     def _find(self, name: str, chain: list[Path]) -> tuple[Path, bytes] | None:
         for includer in reversed(chain):
-            path = Path(os.path.normpath(includer.parent / name.replace("\\", "/")))
+            path = includer.parent / name.replace("\\", "/")
+            if os.pardir in path.parts:  # After a link, it leads out of the link's target.
+                path = path.parent.resolve() / path.name
             try:
                 data = path.read_bytes()
             except OSError:
-                self._folder.seen[path] = UNREADABLE
+                self._folder.seen[path] = NO_CONTENT
                 continue
             self._folder.seen[path] = digest_of(data)
             return path, data

@@ -13,13 +13,14 @@ import numpy as np
 
 from shaderbuild.errors import UsageError
 from shaderbuild.plugin import TEXTURE_FORMATS, Texture
+from shaderbuild.tables import Table
 from shaderbuild.testing.comparison import BufferOutput
 from shaderbuild.testing.image_comparison import ImageOutput, ImageRule
 from shaderbuild.testing.image_files import fits_png, golden_png, npy_bytes
 from shaderbuild.testing.reading import texel_values
 from shaderbuild.testing.reading.buffers import BufferValue, buffer_file, golden_buffer
+from shaderbuild.testing.reading.folders import Folder, write_whole
 from shaderbuild.testing.reading.resources import Resources
-from shaderbuild.testing.reading.tables import Folder, Table, write_whole
 from shaderbuild.testing.reading.texel_values import Source, numbers, shaped, show_size, stored
 from shaderbuild.testing.scenario import Golden, Output
 from shaderbuild.testing.texels import Texels, decode, is_integer, without_idle_axes

@@ -11,6 +11,7 @@ import numpy as np
 
 from shaderbuild.errors import UsageError
 from shaderbuild.plugin import Buffer, ExternalTexture, Program, Resource, Sampler, Texture
+from shaderbuild.tables import Table
 from shaderbuild.testing.reading.buffers import BufferValue
 from shaderbuild.testing.reading.elements import (
     ELEMENT_LIMIT,
@@ -20,7 +21,7 @@ from shaderbuild.testing.reading.elements import (
     reach,
 )
 from shaderbuild.testing.reading.external import read_external
-from shaderbuild.testing.reading.tables import Folder, Table
+from shaderbuild.testing.reading.folders import Folder
 from shaderbuild.testing.reading.texel_values import show_size
 from shaderbuild.testing.reading.textures import Need, read_sampler, read_texture
 from shaderbuild.testing.texels import Size

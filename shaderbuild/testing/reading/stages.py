@@ -13,10 +13,11 @@ from typing import Any
 from shaderbuild.errors import ShaderError, UsageError, suggest
 from shaderbuild.pipeline.route import Route
 from shaderbuild.plugin import Program
+from shaderbuild.tables import Table
 from shaderbuild.testing.interfaces import located
 from shaderbuild.testing.programs import Workshop
+from shaderbuild.testing.reading.folders import Folder
 from shaderbuild.testing.reading.includes import Expansion, without_comments
-from shaderbuild.testing.reading.tables import Folder, Table
 from shaderbuild.testing.reading.varyings import declare_varying, directives_for
 from shaderbuild.testing.scenario import Handwritten, SourceFile, Stage
 from shaderbuild.testing.values import Layout

@@ -10,10 +10,10 @@ import numpy as np
 
 from shaderbuild.errors import UsageError
 from shaderbuild.plugin import TEXTURE_FORMATS, Blend, ColorTarget, DepthTarget, Program, Texture
+from shaderbuild.tables import Table
 from shaderbuild.testing.interfaces import located
 from shaderbuild.testing.reading import texel_values
 from shaderbuild.testing.reading.resources import Resources
-from shaderbuild.testing.reading.tables import Table
 from shaderbuild.testing.reading.texel_values import show_size
 from shaderbuild.testing.reading.textures import COMPARISONS, Need, format_for
 from shaderbuild.testing.texels import Size

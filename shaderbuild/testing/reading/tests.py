@@ -7,11 +7,12 @@ from dataclasses import replace
 
 from shaderbuild.errors import UsageError
 from shaderbuild.plugin import ComputePass
+from shaderbuild.tables import U32_MAX, Table
 from shaderbuild.testing.reading.drawing import DRAW_KEYS, read_draw
+from shaderbuild.testing.reading.folders import Folder
 from shaderbuild.testing.reading.outputs import read_outputs
 from shaderbuild.testing.reading.resources import Resources
 from shaderbuild.testing.reading.stages import STAGE_KEYS, StageReader, with_corners
-from shaderbuild.testing.reading.tables import U32_MAX, Folder, Table
 from shaderbuild.testing.scenario import KnownFailure, Scenario, Step
 from shaderbuild.testing.specs import Preparation
 

@@ -8,8 +8,9 @@ from functools import partial
 import numpy as np
 
 from shaderbuild.plugin import TEXTURE_FORMATS, VERTEX_FORMATS, Format
+from shaderbuild.tables import Table
 from shaderbuild.testing.image_files import read_npy, read_png
-from shaderbuild.testing.reading.tables import Folder, Table
+from shaderbuild.testing.reading.folders import Folder
 from shaderbuild.testing.texels import (
     Block,
     Size,

@@ -8,9 +8,10 @@ from math import prod
 import numpy as np
 
 from shaderbuild.plugin import TEXTURE_FORMATS, Sampler, Texture
+from shaderbuild.tables import Table
 from shaderbuild.testing.reading import texel_values
+from shaderbuild.testing.reading.folders import Folder
 from shaderbuild.testing.reading.mips import mip_chain
-from shaderbuild.testing.reading.tables import Folder, Table
 from shaderbuild.testing.reading.texel_values import GENERATORS, numbers, shaped, show_size, stored
 from shaderbuild.testing.texels import TEXEL_LIMIT, Size, Texels
 

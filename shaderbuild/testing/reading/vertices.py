@@ -10,10 +10,10 @@ import numpy as np
 
 from shaderbuild.errors import UsageError, suggest
 from shaderbuild.plugin import VERTEX_FORMATS, Attribute, Buffer, Program
+from shaderbuild.tables import Table
 from shaderbuild.testing.interfaces import located
 from shaderbuild.testing.reading import texel_values
 from shaderbuild.testing.reading.resources import Resources
-from shaderbuild.testing.reading.tables import Table
 from shaderbuild.testing.texels import encode
 
 Supply = tuple[Attribute, str, int]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from shaderbuild.builder.config import Target
-from shaderbuild.builder.variants import Variant
+from shaderbuild.builder.config.variants import Variant
 from shaderbuild.pipeline.host import default_host
 from shaderbuild.pipeline.shader import Shader
 from shaderbuild.testing.auto.drafts import Drafter

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from gpu import session
-from shaderbuild.builder.variants import Variant
+from shaderbuild.builder.config.variants import Variant
 from shaderbuild.errors import UsageError
 from shaderbuild.plugin import RunResult
 from shaderbuild.testing.auto.examining import Examiner

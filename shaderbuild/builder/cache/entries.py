@@ -1,0 +1,210 @@
+"""The two cache levels: source to generated code, and generated code to binary.
+
+The second key is made from the generated code and not from the source, so an edit that leaves
+the code the same never reaches a compiler, and equal code is compiled once.
+
+What a source imports is known only once it was read. So for one that imports, the first key leads
+to a listing of files, and the entry lies under a key made of that one and those files' digests.
+Where only some parts of a file matter, the digest is of those alone.
+"""
+
+from __future__ import annotations
+
+import json
+from dataclasses import astuple
+from itertools import chain
+from typing import Any, TypedDict
+
+from shaderbuild.builder.cache.rules import Rule
+from shaderbuild.builder.cache.store import Store, digest_in_name, key_of, object_name
+from shaderbuild.builder.config.variants import Variant
+from shaderbuild.builder.execution.jobs import CodeEntry, EntryPointOutput, Translated
+from shaderbuild.builder.tracking.contents import Contents
+from shaderbuild.builder.tracking.file_states import DIRTY, NO_CONTENT, digest_of, is_unreadable
+from shaderbuild.diagnostics import Diagnostic, Source
+from shaderbuild.pipeline.translation import Translation, trace_messages
+from shaderbuild.plugin import Compiled, CompilerMessage
+
+_BINARY_FORMAT = 2
+
+Listing = list[tuple[str, str, str, list[str] | None]]
+"""For each file: its name, its digest, the digest of what matters, and the parts that do."""
+
+
+class Binary(TypedDict):
+    """A second-level entry. A failure has no `path`, and is never stored."""
+
+    path: str | None
+    validated: bool
+    messages: list[Any]
+
+
+def code_key(source: str, digest: str, reader: str, rule: Rule, variant: Variant) -> str:
+    """The source's name counts, since messages and `#line` directives hold it."""
+    return _key_of_texts("code", source, digest, reader, rule.code_key, variant.key)
+
+
+def full_key(key: str, entry: CodeEntry) -> str:
+    return _under(key, {name: digest for name, _, digest, _ in _listing(entry)})
+
+
+def _under(key: str, digests: dict[str, str]) -> str:
+    return _key_of_texts(key, *chain(*digests.items())) if digests else key
+
+
+def _key_of_texts(*texts: str) -> str:
+    """Faster than `key_of`, for texts with no NUL in them."""
+    return digest_of("\0".join(texts).encode("utf-8", "surrogatepass"))
+
+
+def _listing(entry: CodeEntry) -> Listing:
+    listing: Listing = []
+    for name, whole in entry["reads"].items():
+        parts = entry["parts"].get(name)
+        listing.append((name, whole, *parts) if parts else (name, whole, whole, None))
+    return listing
+
+
+def binary_key(rule: Rule, output: EntryPointOutput) -> str:
+    job = (output["code"], output["function"], output["stage"], output["requirements"])
+    return key_of("binary", _BINARY_FORMAT, rule.binary_key, *job)
+
+
+def reflection_name(output: EntryPointOutput) -> str:
+    return object_name(output["reflection"], ".json")
+
+
+def files_of_entry(entry: object) -> list[str]:
+    """The digests of the objects and blobs that an entry of either level leads to."""
+    if not isinstance(entry, dict):
+        return []
+    if "products" in entry:
+        return [
+            each[kind] for each in entry["products"] for kind in ("code", "reflection", "sources")
+        ]
+    return [digest_in_name(entry["path"]) or ""]
+
+
+class Cache:
+    """One build's view of the entries. A hit is one whose files are all whole."""
+
+    def __init__(self, store: Store, contents: Contents) -> None:
+        self._store = store
+        self._contents = contents
+        self.made: set[str] = set()
+        self._binaries: dict[str, Binary] = {}
+        self._unsaved: dict[str, CodeEntry | Binary | Listing] = {}
+        self._unsaved_blobs: dict[str, bytes] = {}
+        self._unwritten: list[bytes] = []
+
+    def follow(self, source: str, key: str, listing: Listing) -> str:
+        """The key of the entry that a listing leads to, as its files are now."""
+        digests = {}
+        for name, then, digest, parts in listing:
+            if (now := self._contents.digest(name)) != then:
+                digest = now if parts is None else self._contents.parts_digest(source, name, parts)
+            elif now == NO_CONTENT and is_unreadable(self._contents.path_of(name)):
+                digest = DIRTY
+            digests[name] = digest
+        return _under(key, digests)
+
+    def generated(self, source: str, key: str, rule: Rule) -> CodeEntry | None:
+        found = self._store.entry(key)
+        if isinstance(found, list):
+            found = self._store.entry(self.follow(source, key, found))
+        entry: CodeEntry | None = found
+        if entry and all(self._is_usable(rule, output) for output in entry["products"]):
+            return entry
+        return None
+
+    def imports(self, key: str) -> list[str]:
+        """The files that were looked for when an entry was last made under this key."""
+        found = self._store.entry(key)
+        return [name for name, *_ in found] if isinstance(found, list) else []
+
+    def binary(self, key: str) -> Binary | None:
+        if key not in self._binaries:
+            entry = self._store.entry(key)
+            if not entry or not self._store.has_object(entry["path"]):
+                return None
+            self._binaries[key] = entry
+        return self._binaries[key]
+
+    def text(self, rule: Rule, output: EntryPointOutput) -> str:
+        """The object of a target that has no compiler: the generated code itself."""
+        name = object_name(output["code"], rule.route.suffix)
+        if self._store.has_object(name):
+            return name
+        return self._store.put_object(self.code(output), rule.route.suffix)
+
+    def code(self, output: EntryPointOutput) -> bytes:
+        code = self._blob(output["code"])
+        if code is None:
+            raise OSError(f"a file in {self._store.folder.blobs} changed during the build")
+        return code
+
+    def put_translated(self, keys: list[str], translated: Translated) -> None:
+        self._unsaved_blobs |= translated.blobs
+        self._unwritten += translated.reflections.values()
+        for index, entry in translated.entries.items():
+            if entry["repeatable"]:
+                self._unsaved[keys[index]] = _listing(entry)
+                self._unsaved[full_key(keys[index], entry)] = entry
+
+    def put_compiled(self, key: str, compiled: Compiled, suffix: str) -> Binary:
+        messages = [astuple(each) for each in compiled.messages]
+        entry = Binary(path=None, validated=compiled.validated, messages=messages)
+        if compiled.binary is not None:
+            entry["path"] = self._store.put_object(compiled.binary, suffix)
+            self._unsaved[key] = entry
+        self._binaries[key] = entry
+        return entry
+
+    def write_reflections(self) -> None:
+        """`put_translated` leaves these, so that a compile can start first."""
+        while self._unwritten:
+            self._store.put_object(self._unwritten[-1], ".json")
+            self._unwritten.pop()
+
+    def save(self) -> None:
+        """Store the entries made so far, after their files."""
+        self.write_reflections()
+        while self._unsaved_blobs:
+            self._store.put_blob(*self._unsaved_blobs.popitem())
+        while self._unsaved:
+            key, entry = self._unsaved.popitem()
+            self._store.put_entry(key, entry)
+            self.made.add(key)
+
+    def traced(
+        self, source: str, compiler: str, output: EntryPointOutput, binary: Binary
+    ) -> list[Diagnostic]:
+        """A compiler's messages, pointed at the source as it is now."""
+        if not binary["messages"]:
+            return []
+        texts = json.loads(self._blob(output["sources"]) or "[]")
+        translation = Translation(
+            output["entry_point"],
+            output["function"],
+            output["stage"],
+            (self._blob(output["code"]) or b"").decode(),
+            {},
+            _sources=[Source(*each) for each in texts] or [Source(source)],
+            _origins=[int(each) for each in output["origins"].split()] if texts else [],
+        )
+        messages = [CompilerMessage(*each) for each in binary["messages"]]
+        return trace_messages(translation, compiler, messages)
+
+    def _blob(self, digest: str) -> bytes | None:
+        return self._unsaved_blobs.get(digest) or self._store.blob(digest)
+
+    def _is_usable(self, rule: Rule, output: EntryPointOutput) -> bool:
+        if not self._store.has_object(reflection_name(output)):
+            return False
+        if not rule.compiler:
+            is_made = self._store.has_object(object_name(output["code"], rule.route.suffix))
+            return is_made or self._blob(output["code"]) is not None
+        binary = self.binary(binary_key(rule, output))
+        if binary and not binary["messages"]:
+            return True
+        return all(self._blob(each) is not None for each in (output["code"], output["sources"]))

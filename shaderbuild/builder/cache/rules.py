@@ -1,0 +1,238 @@
+"""How each target is made, and all that its output depends on apart from the source."""
+
+from __future__ import annotations
+
+import fnmatch
+import os
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import shaderbuild
+from shaderbuild.builder.cache.store import digest_in_name, key_of, object_name
+from shaderbuild.builder.config import Config, Target
+from shaderbuild.builder.tracking.file_states import FileStates, is_recent
+from shaderbuild.diagnostics import Diagnostic
+from shaderbuild.errors import PluginError, ToolError, UsageError, suggest
+from shaderbuild.pipeline.discovery import plugin_paths
+from shaderbuild.pipeline.host import Host
+from shaderbuild.pipeline.plugin_imports import local_imports
+from shaderbuild.pipeline.reader_setup import source_options
+from shaderbuild.pipeline.route import Route, plan_route, ranked_compilers
+from shaderbuild.plugin import Compiler, FrontEnd, ToolStatus
+
+_HOST_CODE = ("*.py", "builder/**/*.py", "ir/**/*.py", "pipeline/*.py", "plugin/*.py")
+
+KeyInputs = dict[str, Any]
+"""Fingerprints and values by a name that a user would know, such as "option 'debug'"."""
+
+
+@dataclass(frozen=True)
+class Rule:
+    """`code` is what the generated code depends on, and `binary` what compiling it does.
+
+    `compiler` is the route's, unless that is a validator whose tool is missing.
+    """
+
+    target: Target
+    route: Route
+    compiler: Compiler | None
+    code: KeyInputs
+    binary: KeyInputs
+    code_key: str
+    binary_key: str
+
+
+class Toolchain:
+    """A config's plugins, tools and rules. `seen` learns what they were made from."""
+
+    def __init__(self, config: Config, seen: FileStates) -> None:
+        self._config = config
+        self._seen = seen
+        self._tools: dict[str, ToolStatus] = {}
+        self.warnings: list[Diagnostic] = []
+        for path in config.plugins:  # Before they load, so that `watch` sees a broken one fixed.
+            self._fingerprint(path)
+            seen.folders += [str(path)] * path.is_dir()
+        try:
+            self.host = Host(config.plugins)
+        finally:
+            imported = {
+                path: [self._fingerprint(each) for each in local_imports(path).values()]
+                for path in plugin_paths(config.plugins)
+            }
+        package = Path(shaderbuild.__file__).parent
+        self._own_code = key_of(shaderbuild.__version__, self._fingerprint(package, _HOST_CODE))
+        self._plugins = {
+            plugin.origin: key_of(
+                plugin.version, self._fingerprint(plugin.code), imported.get(plugin.code, [])
+            )
+            for plugin in self.host.plugins
+        }
+        self._readers = {
+            name: key_of(name, self._code_of(*self._chain(front_end)), config.packages)
+            for name, front_end in self.host.front_ends.items()
+        }
+        check_source_options(self.host, config)
+        for name in config.tools:
+            if name not in self.host.tools:
+                raise config.error(
+                    "tools", f"unknown tool '{name}'{suggest(name, self.host.tools)}"
+                )
+        if not config.targets:
+            example = 'add one, such as [targets.d3d12] with format = "dxil"'
+            raise config.error("targets", f"there is nothing to build for; {example}")
+        self.rules = [self._rule(target) for target in config.targets.values()]
+
+    @property
+    def key_inputs(self) -> KeyInputs:
+        """The code and tools that another machine must have too, to give the same output."""
+        found: KeyInputs = {f"front end '{name}'": key for name, key in self._readers.items()}
+        for rule in self.rules:
+            for part, value in (*rule.code.items(), *rule.binary.items()):
+                if not part.startswith("option"):
+                    found.setdefault(part, []).append(value)
+        globs = [*self._config.sources, *(g for t in self._config.variants for g in t.sources)]
+        endings = {glob.rpartition(".")[2].lower() for glob in globs}
+        for name, front_end in self.host.front_ends.items():
+            is_used = any(
+                "*" in end or fnmatch.filter(front_end.suffixes, f".{end}") for end in endings
+            )
+            if front_end.tool and is_used:
+                status = self._tool(front_end.tool, f"the front end '{name}'")
+                found.setdefault(f"tool '{front_end.tool}'", []).append(status.fingerprint)
+        return found
+
+    def reader_key(self, source: str) -> str:
+        """Stands for the libraries and the front end, with its options and its tool.
+
+        Raises UsageError if there is no front end.
+        """
+        front_end = self.host.front_end_for(source)
+        key = self._readers[front_end.name]
+        if front_end.source_options:
+            given = self._config.reader_setup(source).source_options
+            key = key_of(key, source_options(self.host, front_end, given))
+        if front_end.tool:
+            status = self._tool(front_end.tool, f"the front end '{front_end.name}'")
+            key = key_of(key, status.fingerprint)
+        return key
+
+    def _chain(self, front_end: FrontEnd) -> list[FrontEnd]:
+        following = self.host.front_ends.get(front_end.hands_to or "")
+        return [front_end, following] if following else [front_end]
+
+    def _rule(self, target: Target) -> Rule:
+        try:
+            route = plan_route(self.host, target.format, target.options, self._config.tools)
+        except UsageError as error:
+            raise self._config.error(f"targets.{target.name}", str(error)) from None
+        self._note_passed_over(route, target)
+        maker = route.compiler or route.back_end
+        if digest_in_name(object_name("0" * 64, route.suffix)) is None:
+            raise PluginError(
+                f"'{maker.name}' of plugin '{self.host.owner(maker).name}' has the suffix "
+                f"{route.suffix!r}; a suffix starts with a dot, and names no folder"
+            )
+        code: KeyInputs = {
+            "shaderbuild": self._own_code,
+            "back end": route.back_end.name,
+            "transforms": [transform.name for transform in route.transforms],
+            **self._code_of(route.back_end, *route.transforms),
+            **{f"option '{name}'": value for name, value in route.options.items()},
+        }
+        binary: KeyInputs = {}
+        if compiler := self._usable_compiler(route, target):
+            binary = {
+                "compiler": [compiler.name, compiler.format, compiler.suffix],
+                **self._code_of(compiler),
+                **{f"option '{name}'": value for name, value in route.compiler_options.items()},
+            }
+            if compiler.tool:
+                binary[f"tool '{compiler.tool}'"] = self._tool(
+                    compiler.tool, _user(target)
+                ).fingerprint
+        try:
+            return Rule(target, route, compiler, code, binary, key_of(code), key_of(binary))
+        except TypeError as error:
+            message = f"an option of the format '{target.format}' is not JSON-ready: {error}"
+            raise PluginError(message) from None
+
+    def _note_passed_over(self, route: Route, target: Target) -> None:
+        """Warn of each better compiler that is missing. Installing one then starts a rebuild."""
+        for better in ranked_compilers(self.host, target.format):
+            if better is route.compiler or target.options.get("compiler"):
+                return
+            assert route.compiler and better.tool
+            status = self._tool(better.tool, _user(target))
+            cause = "; ".join(filter(None, (status.detail, status.fix)))
+            message = f"target '{target.name}' is made by {route.compiler.name}, since {cause}"
+            self.warnings.append(Diagnostic("warning", message))
+
+    def _usable_compiler(self, route: Route, target: Target) -> Compiler | None:
+        compiler = route.compiler
+        if (
+            not compiler
+            or not compiler.tool
+            or (status := self._tool(compiler.tool, _user(target))).found
+        ):
+            return compiler
+        cause = "; ".join(filter(None, (status.detail, status.fix)))
+        if not compiler.is_validator:
+            raise ToolError(f"target '{target.name}' needs {compiler.tool}: {cause}")
+        warning = Diagnostic("warning", f"{target.format} output is not validated: {cause}")
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+        return None
+
+    def _code_of(self, *parts: object) -> KeyInputs:
+        """Two local plugins may have one name, so a name has a list of fingerprints."""
+        prints: dict[str, set[str]] = {}
+        for plugin in map(self.host.owner, parts):
+            prints.setdefault(f"plugin '{plugin.name}'", set()).add(self._plugins[plugin.origin])
+        return {name: sorted(each) for name, each in prints.items()}
+
+    def _fingerprint(self, path: Path, patterns: tuple[str, ...] = ("**/*.py",)) -> str:
+        """Of `.py` files alone, so that a compiled and an interpreted install share a cache."""
+        if not path.is_dir():
+            return self._seen.digest(str(path))
+        names = [name for pattern in patterns for name in self._seen.glob(str(path), pattern)]
+        return key_of(
+            {name: self._seen.digest(os.path.normpath(f"{path}/{name}")) for name in names}
+        )
+
+    def _tool(self, name: str, user: str) -> ToolStatus:
+        if name in self._tools:
+            return self._tools[name]
+        if name not in self.host.tools:
+            raise PluginError(f"{user} needs the unknown tool '{name}'")
+        tool = self.host.tools[name]
+        for _ in range(3):  # Its files are known by their signatures, which must not be recent.
+            moment = time.time_ns()
+            with self.host.owner(tool).blamed(f"looking for the tool '{name}'"):
+                status = tool.inspect(self._config.tools.get(name))
+            for path in status.files:
+                self._seen.pin(str(path))
+            if not any(is_recent(path, moment) for path in status.files):
+                break
+            time.sleep(0.1)
+        self._seen.folders += (os.path.dirname(e) for e in status.files if not os.path.exists(e))
+        for variable in status.variables:
+            self._seen.variable(variable)
+        self._tools[name] = status
+        return status
+
+
+def check_source_options(host: Host, config: Config) -> None:
+    """Raises UsageError for a wrong key or value, whichever sources its table is for."""
+    for index, table in enumerate(config.source_options):
+        try:
+            for front_end in host.front_ends.values():
+                source_options(host, front_end, table.options)
+        except UsageError as error:
+            raise config.error(f"source_options[{index}]", str(error)) from None
+
+
+def _user(target: Target) -> str:
+    return f"the format '{target.format}'"

@@ -1,0 +1,203 @@
+"""Read and check `shaderbuild.toml`."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from shaderbuild.builder.config.source_options import (
+    SourceOptions,
+    options_for,
+    read_source_options,
+    source_globs,
+)
+from shaderbuild.builder.config.variants import VariantTable, read_variants
+from shaderbuild.builder.tracking.globs import relative
+from shaderbuild.builder.tracking.snapshot import CONFIG_NAME as CONFIG_NAME
+from shaderbuild.builder.tracking.snapshot import DEFAULT_OUTPUT, config_file
+from shaderbuild.errors import UsageError
+from shaderbuild.tables import Table, read_table
+
+if TYPE_CHECKING:
+    from shaderbuild.pipeline.reader_setup import ReaderSetup
+    from shaderbuild.plugin import Files
+
+_SECTIONS = ("project", "targets", "variants", "source_options", "tools", "exports", "cache")
+_URL = r"https?://(?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::([0-9]{1,5}))?(?:/[^?#\s]*)?"
+_PROJECT_KEYS = ("sources", "root", "libraries", "output", "plugins", "timeout")
+
+
+@dataclass(frozen=True)
+class Target:
+    """`options` are as written: only the plugins know which are valid."""
+
+    name: str
+    format: str
+    options: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class CacheSettings:
+    url: str
+    read_only: bool
+    timeout: float
+
+
+@dataclass(frozen=True)
+class Config:
+    """A checked config. Paths are absolute. Globs use `/` and are relative to `folder`."""
+
+    path: Path
+    folder: Path
+    sources: tuple[str, ...]
+    root: Path
+    libraries: dict[str, Path]
+    output: Path
+    plugins: tuple[Path, ...]
+    timeout: float
+    targets: dict[str, Target]
+    variants: tuple[VariantTable, ...]
+    source_options: tuple[SourceOptions, ...]
+    tools: dict[str, str]
+    exports: dict[str, dict[str, Any]]
+    cache: CacheSettings | None
+
+    @cached_property
+    def packages(self) -> dict[str, str]:
+        """The folder of each library, and the root as "package", as paths from `folder`."""
+        places = {**self.libraries, "package": self.root}
+        return {name: relative(str(path), str(self.folder)) for name, path in places.items()}
+
+    def files(self) -> Files:
+        """For one reading of one source, whose own path must be given from `folder` too."""
+        from shaderbuild.plugin import Files
+
+        return Files(self.folder, self.packages)
+
+    def reader_setup(self, name: str) -> ReaderSetup:
+        """For the source whose path from `folder` is `name`."""
+        from shaderbuild.pipeline.reader_setup import ReaderSetup
+
+        options = options_for(self.source_options, str(self.folder), name)
+        return ReaderSetup(source_options=options, tools=self.tools, timeout=self.timeout)
+
+    def error(self, key: str, message: str) -> UsageError:
+        """An error about a key, for the checks that need the plugins."""
+        return UsageError(f"{self.path.name}: {key}: {message}")
+
+
+def find_config(path: str | os.PathLike[str] | None = None) -> Path:
+    """The absolute path of the config file that a user means: by default `./shaderbuild.toml`."""
+    found = Path(config_file(path))
+    if not found.is_file():
+        hint = "; `shaderbuild init` starts a project" if found.name == CONFIG_NAME else ""
+        above = (folder / CONFIG_NAME for folder in found.parent.parents)
+        if hint and (nearest := next(filter(os.path.isfile, above), None)):
+            hint = f"; there is one in {nearest.parent}, so go there or name it with -c"
+        raise UsageError(f"there is no {found.name} in {found.parent}{hint}")
+    return found
+
+
+def load_config(path: str | os.PathLike[str] | None = None) -> Config:
+    """Raises UsageError, which names the key at fault."""
+    file = find_config(path)
+    try:
+        return _config(file, read_table(file))
+    except UsageError as error:
+        raise UsageError(f"{file.name}: {error}") from None
+
+
+def optional_config(path: str | None) -> Config | None:
+    """For a command that also works outside a project."""
+    return load_config(path) if path is not None or os.path.isfile(CONFIG_NAME) else None
+
+
+def _config(path: Path, data: Table) -> Config:
+    for key in set(data) & set(_PROJECT_KEYS):
+        raise UsageError(f"'{key}' belongs in the [project] table")
+    data.allow(_SECTIONS)
+    project = data.table("project", _PROJECT_KEYS)
+    libraries, targets = project.table("libraries"), data.table("targets")
+    tools, exports = data.table("tools"), data.table("exports")
+    folder = Path(os.path.realpath(path.parent))
+
+    def located(name: str) -> Path:
+        return Path(os.path.normpath(folder / os.path.expanduser(name)))
+
+    return Config(
+        path=path,
+        folder=folder,
+        sources=source_globs(project),
+        root=located(project.path("root", ".")),
+        libraries={_library_name(name): located(libraries.path(name)) for name in libraries},
+        output=located(project.path("output", DEFAULT_OUTPUT)),
+        plugins=tuple(dict.fromkeys(map(located, project.paths("plugins")))),
+        timeout=_seconds(project, 120),
+        targets={name: _target(targets, name) for name in targets},
+        variants=tuple(map(read_variants, _repeated(data, "variants"))),
+        source_options=tuple(map(read_source_options, _repeated(data, "source_options"))),
+        tools={name: str(located(tools.path(name))) for name in tools},
+        exports={name: _options(exports.table(name)) for name in exports},
+        cache=_cache(data.table("cache")) if "cache" in data else None,
+    )
+
+
+def _repeated(data: Table, name: str) -> list[Table]:
+    return data.tables(name, f"a list of tables, each headed [[{name}]]")
+
+
+def _seconds(table: Table, default: float) -> float:
+    if not (seconds := table.number("timeout", default, high=86400)):
+        raise table.wrong("timeout", "a number of seconds above 0")
+    return seconds
+
+
+def _cache(table: Table) -> CacheSettings:
+    table.allow(("url", "read_only", "timeout"))
+    url = table.text("url")
+    if "@" in url:
+        raise UsageError("'cache.url' must hold no password; set SHADERBUILD_CACHE_TOKEN")
+    match = re.fullmatch(_URL, url)
+    if not match or int(match[1] or 0) > 65535:
+        raise UsageError("'cache.url' must be an address that starts with http:// or https://")
+    return CacheSettings(url, table.flag("read_only", False), _seconds(table, 5))
+
+
+def _library_name(name: str) -> str:
+    if not name.isidentifier() or name in ("package", "super"):
+        raise UsageError(f"'project.libraries.{name}': an import cannot start with that name")
+    return name
+
+
+def _target(targets: Table, name: str) -> Target:
+    if not isinstance(targets.data[name], dict):
+        raise targets.wrong(name, "a table, headed [targets.NAME]")
+    try:
+        table = targets.table(name, ("format", "options"))
+    except UsageError as error:
+        advice = "" if "did you mean" in str(error) else "; an option goes in options = { ... }"
+        raise UsageError(f"{error}{advice}") from None
+    if "format" not in table:
+        raise table.wrong("format", 'a string, such as "dxil"')
+    return Target(name, table.text("format"), _options(table.table("options")))
+
+
+def _options(table: Table) -> dict[str, Any]:
+    """A table for a plugin. It goes into cache keys as JSON, which has no dates."""
+
+    def check(item: object, key: str) -> None:
+        if isinstance(item, dict):
+            for name, inner in item.items():
+                check(inner, f"{key}.{name}")
+        elif isinstance(item, list):
+            for inner in item:
+                check(inner, key)
+        elif not isinstance(item, str | int | float):
+            raise UsageError(f"'{key}' cannot be a date or a time; put it in quotes")
+
+    check(table.data, table.prefix)
+    return dict(table.data)

@@ -1,0 +1,1 @@
+"""Plan the work that the cache leaves, and run it on workers."""

@@ -1,0 +1,239 @@
+"""What a worker process does for a build: translate a source, or compile generated code.
+
+A job is given its source and returns all its output. It reads only what the source imports.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, TypedDict
+
+from shaderbuild.builder.config.variants import Variant, spelling
+from shaderbuild.builder.tracking.file_states import digest_of
+from shaderbuild.diagnostics import Diagnostic
+from shaderbuild.errors import PluginError, ShaderbuildError, ShaderError, UsageError
+from shaderbuild.pipeline.compilation import open_compiler
+from shaderbuild.pipeline.host import Host
+from shaderbuild.pipeline.route import Route, plan_route
+from shaderbuild.plugin import Compiled, CompileJob, Compiler, Files
+
+if TYPE_CHECKING:
+    from shaderbuild.builder.config import Config
+    from shaderbuild.builder.execution.reading import Reading
+    from shaderbuild.pipeline.translation import Translation
+
+
+class EntryPointOutput(TypedDict):
+    """One translated entry point. `code`, `reflection` and `sources` are digests.
+
+    `sources` and `origins` lead a compiler's message from the code back to what was written.
+    """
+
+    entry_point: str
+    stage: str
+    function: str
+    requirements: dict[str, Any]
+    code: str
+    reflection: str
+    sources: str
+    origins: str
+
+
+class CodeEntry(TypedDict):
+    """A first-level cache entry: one source, translated for one rule as one variant.
+
+    `failed` names the entry points that have no output, and is None if the source was refused
+    before they were known. `reads` has the digest of each other file that was looked for, and
+    `parts` the digest and the names of the parts in use, where no more of one matters. `features`
+    are those that the source asked for. One that is not `repeatable` is never stored.
+    """
+
+    products: list[EntryPointOutput]
+    failed: list[str] | None
+    diagnostics: list[dict[str, Any]]
+    reads: dict[str, str]
+    parts: dict[str, tuple[str, list[str]]]
+    features: list[str]
+    repeatable: bool
+
+
+@dataclass
+class Translated:
+    """A job's entries by the index of their request, and the content of each digest in them.
+
+    `runs` counts back end runs.
+    """
+
+    entries: dict[int, CodeEntry] = field(default_factory=dict)
+    blobs: dict[str, bytes] = field(default_factory=dict)
+    reflections: dict[str, bytes] = field(default_factory=dict)
+    runs: int = 0
+
+
+class _Sent(Files):
+    def __init__(self, config: Config, sent: Mapping[str, bytes | None]) -> None:
+        super().__init__(config.folder, config.packages)
+        self._sent = sent
+
+    def _read(self, path: str) -> bytes | None:
+        return self.opened.setdefault(path, self._sent.get(path))
+
+
+class _Process:
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.host = Host(config.plugins)
+        self.routes = {
+            name: plan_route(self.host, target.format, target.options, config.tools)
+            for name, target in config.targets.items()
+        }
+        self._compilers: dict[str, Callable[[CompileJob], Compiled]] = {}
+        self.kept: tuple[tuple[str, bytes], Reading] | None = None
+        """A source that reads no other file stays parsed, since its variants may take many jobs."""
+
+    def compiler(self, compiler: Compiler) -> Callable[[CompileJob], Compiled]:
+        if compiler.name not in self._compilers:
+            tool = self.config.tools.get(compiler.tool or "")
+            self._compilers[compiler.name] = open_compiler(self.host, compiler, tool)
+        return self._compilers[compiler.name]
+
+
+_process: _Process
+
+
+def prepare(config: Config, eager: bool) -> None:
+    """Load the plugins. With `eager`, also the IR and the compilers, so that no job waits."""
+    global _process
+    _process = _Process(config)
+    if eager:
+        import_module("shaderbuild.builder.execution.reading")
+    for route in _process.routes.values() if eager else ():
+        if route.compiler:
+            with suppress(ShaderbuildError):  # A job that needs it will say so.
+                _process.compiler(route.compiler)
+
+
+def translate(
+    name: str,
+    content: bytes,
+    requests: Sequence[tuple[str, Variant]],
+    alone: bool,
+    sent: Mapping[str, bytes | None] | None = None,
+) -> Translated:
+    """Translate a source for each target and variant. With `alone`, no other job needs it.
+
+    Requests that differ only in features that the source never asks for share one entry. On a
+    machine without the project, the files that were `sent` stand for the disk.
+    """
+    from shaderbuild.builder.execution.reading import Reading
+
+    result = Translated()
+    waiting = {n: (_process.routes[target], each) for n, (target, each) in enumerate(requests)}
+    reading = _process.kept[1] if _process.kept and _process.kept[0] == (name, content) else None
+    while waiting:
+        route, variant = next(iter(waiting.values()))
+        if reading is None or not reading.serves(route.options, variant):
+            files = _process.config.files() if sent is None else _Sent(_process.config, sent)
+            setup = replace(_process.config.reader_setup(name), timeout=None)
+            reading = Reading(_process.host, name, content, route.options, files, variant, setup)
+        alike: dict[tuple[str, str], list[int]] = {}
+        for n, (route, variant) in waiting.items():
+            if reading.serves(route.options, variant):
+                alike.setdefault((requests[n][0], spelling(variant.overrides)), []).append(n)
+        ends_job = sum(map(len, alike.values())) == len(waiting)
+        keeps = ends_job and not alone and reading.shader is not None and not reading.files.opened
+        _process.kept = ((name, content), reading) if keeps else None
+        for number, indices in enumerate(alike.values(), 1):
+            route, variant = waiting[indices[0]]
+            entry = _generate(result, reading, route, variant, number == len(alike) and not keeps)
+            for n in indices:
+                result.entries[n] = entry
+                del waiting[n]
+    return result
+
+
+def compile_code(target: str, job: CompileJob) -> Compiled:
+    compiler = _process.routes[target].compiler
+    assert compiler
+    return _process.compiler(compiler)(job)
+
+
+def refusal(diagnostics: Sequence[Diagnostic], repeatable: bool) -> CodeEntry:
+    """The entry of a source that could not be read as a whole."""
+    told = [diagnostic.to_json() for diagnostic in diagnostics]
+    return CodeEntry(
+        products=[],
+        failed=None,
+        diagnostics=told,
+        reads={},
+        parts={},
+        features=[],
+        repeatable=repeatable,
+    )
+
+
+def _generate(
+    result: Translated, reading: Reading, route: Route, variant: Variant, is_last: bool
+) -> CodeEntry:
+    entry = refusal(reading.diagnostics, reading.repeatable)
+    entry["reads"] = reading.digests
+    if (shader := reading.shader) is None:
+        return entry
+    failed: list[str] = []
+    entry["failed"], entry["features"] = failed, sorted(shader.features_used)
+    names = list(shader.entry_points)
+    for name in names:
+        said: Sequence[Diagnostic]
+        try:
+            last = is_last and name == names[-1]
+            translation = shader.translate(route, name, variant.overrides, last=last)
+            entry["products"].append(_output(result, translation))
+            result.runs += 1
+            said = translation.warnings
+        except ShaderError as error:
+            failed.append(name)
+            said = error.diagnostics
+        except (PluginError, UsageError) as error:
+            failed.append(name)
+            said, entry["repeatable"] = [Diagnostic("error", str(error), shader.path)], False
+        entry["diagnostics"] += [diagnostic.to_json() for diagnostic in said]
+    if not failed:
+        entry["parts"] = reading.parts(map(Diagnostic.from_json, entry["diagnostics"]))
+    return entry
+
+
+@lru_cache(maxsize=4)
+def _texts(sources: tuple[tuple[str, str], ...]) -> tuple[str, bytes]:
+    """The blob of an output's sources, after its digest. Variants and entry points share one."""
+    content = json.dumps(sources).encode()
+    return digest_of(content), content
+
+
+def _output(result: Translated, translation: Translation) -> EntryPointOutput:
+    def keep(table: dict[str, bytes], content: bytes) -> str:
+        table[digest := digest_of(content)] = content
+        return digest
+
+    try:
+        code = translation.code.encode()
+        reflection = json.dumps(translation.reflection, allow_nan=False).encode() + b"\n"
+    except (AttributeError, TypeError, ValueError) as error:
+        message = f"a plugin gave code that is not text, or a reflection that is not JSON: {error}"
+        raise PluginError(message) from None
+    texts, content = _texts(tuple((each.path, each.text) for each in translation._sources))
+    result.blobs[texts] = content
+    return EntryPointOutput(
+        entry_point=translation.entry_point,
+        stage=translation.stage,
+        function=translation.function,
+        requirements=translation.reflection["requirements"],
+        code=keep(result.blobs, code),
+        reflection=keep(result.reflections, reflection),
+        sources=texts,
+        origins=" ".join(map(str, translation._origins)),
+    )

@@ -1,0 +1,1 @@
+"""The public files of an output folder: the manifest and the exports."""

@@ -1,0 +1,103 @@
+"""The layout of an output folder, and the one way in which files get into it."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from zlib import crc32
+
+from shaderbuild.errors import ShaderbuildError
+
+MANIFEST = "manifest.json"
+OBJECTS = "objects"
+PRIVATE = ".shaderbuild"
+
+
+class OutputError(ShaderbuildError):
+    """The output folder cannot be written."""
+
+    def __init__(self, path: str, error: OSError) -> None:
+        super().__init__(f"cannot write {path}: {error.strerror or error}")
+
+
+class OutputFolder:
+    """The manifest and `objects` are public. All under `private` can be made again, but for the
+    copies in `replaced`.
+    """
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.manifest = os.path.join(path, MANIFEST)
+        self.objects = os.path.join(path, OBJECTS)
+        self.private = os.path.join(path, PRIVATE)
+        self.entries = os.path.join(self.private, "entries")
+        self.blobs = os.path.join(self.private, "blobs")
+        self.scratch = os.path.join(self.private, "scratch")
+        self.lock = os.path.join(self.private, "lock")
+        self.snapshot = os.path.join(self.private, "snapshot")
+        self.history = os.path.join(self.private, "history")
+        self.shared = os.path.join(self.private, "shared")
+        self.exported = os.path.join(self.private, "exported")
+        self.stamped = os.path.join(self.private, "stamped")
+        self.sentinels = os.path.join(self.private, "sentinels")
+        self.pending_hook = os.path.join(self.private, "unannounced")
+        self.owner = os.path.join(self.private, "owner")
+        self.replaced = os.path.join(self.private, "replaced")
+
+    def write(self, path: str, content: bytes) -> None:
+        """Replace a file in one step. A reader sees all of the old one, or all of the new."""
+        temporary = os.path.join(self.scratch, os.urandom(8).hex())
+        try:
+            with open(temporary, "xb", buffering=0) as file:
+                left = memoryview(content)
+                while left:
+                    left = left[file.write(left) :]
+            _replace(temporary, path)
+        except OSError as error:
+            remove(temporary)
+            raise OutputError(path, error) from None
+
+    def write_record(self, path: str, value: object) -> None:
+        """Write a private JSON file, under a checksum that also covers its name."""
+        import json
+
+        body = json.dumps(value, separators=(",", ":")).encode()
+        self.write(path, _checksum(path, body) + body)
+
+
+def read_record(path: str) -> object:
+    """What `write_record` wrote, or None if the file is missing or damaged."""
+    try:
+        with open(path, "rb", buffering=0) as file:
+            content = file.read()
+    except OSError:
+        return None
+    if content[:9] != _checksum(path, content[9:]):
+        return None
+    import json
+
+    return json.loads(content[9:].decode())
+
+
+def remove(path: str) -> bool:
+    """Delete a file, if that can be done."""
+    try:
+        os.unlink(path)
+    except OSError:
+        return False
+    return True
+
+
+def _checksum(path: str, body: bytes) -> bytes:
+    return b"%08x\n" % crc32(body, crc32(os.fsencode(path.rpartition(os.sep)[2])))
+
+
+def _replace(source: str, destination: str) -> None:
+    # Windows refuses while a reader has the old file open.
+    for _ in range(100 if sys.platform == "win32" else 0):
+        try:
+            return os.replace(source, destination)
+        except PermissionError:
+            time.sleep(0.02)
+    os.replace(source, destination)

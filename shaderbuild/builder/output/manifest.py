@@ -1,0 +1,93 @@
+"""Read and write `manifest.json`: sorted, one artifact a line, with nothing of this machine."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterable
+from dataclasses import fields
+from typing import Any
+
+from shaderbuild.builder.cache.store import digest_in_name
+from shaderbuild.builder.output.folder import OutputFolder
+from shaderbuild.builder.result import Artifact
+
+FORMAT = 1
+
+_KINDS = {each.name: str for each in fields(Artifact)} | {
+    "variant": dict,
+    "validated": bool,
+    "stale": bool,
+}
+
+
+def sort_key(artifact: Artifact) -> tuple[Any, ...]:
+    variant = [
+        (name, isinstance(value, str), value, repr(value))
+        for name, value in sorted(artifact.variant.items())
+    ]
+    return artifact.source, artifact.entry_point, artifact.target, variant
+
+
+def format_lines(artifacts: Iterable[Artifact]) -> bytes:
+    """A run of sorted artifacts. `watch` keeps each source's, so that a save formats only one."""
+    return ",\n".join(f"  {json.dumps(vars(artifact))}" for artifact in artifacts).encode()
+
+
+def format_manifest(runs: Iterable[bytes]) -> bytes:
+    parts = list(filter(None, runs)) or [b""]
+    parts[0] = b'{"format": %d, "artifacts": [\n%b' % (FORMAT, parts[0])
+    parts[-1] += b"\n]}\n"
+    return b",\n".join(parts)
+
+
+def read_manifest(folder: OutputFolder) -> list[Artifact] | None:
+    """The well-formed entries, or None if there is no manifest or it cannot be parsed."""
+    data = _load(folder)
+    if data is None:
+        return None
+    return _artifacts(data["artifacts"])
+
+
+def _artifacts(entries: list[Any]) -> list[Artifact]:
+    return [
+        Artifact(**{name: entry[name] for name in _KINDS})
+        for entry in entries
+        if _is_well_formed(entry)
+    ]
+
+
+def is_foreign(folder: OutputFolder) -> bool:
+    """Whether the manifest's place is taken by a file that no build wrote."""
+    if os.path.isdir(folder.private) or not os.path.lexists(folder.manifest):
+        return False
+    data = _load(folder)
+    return data is None or not all(map(_is_well_formed, data["artifacts"]))
+
+
+def content_of(folder: OutputFolder) -> bytes | None:
+    try:
+        with open(folder.manifest, "rb", buffering=0) as file:
+            return file.read()
+    except OSError:
+        return None
+
+
+def _load(folder: OutputFolder) -> dict[str, Any] | None:
+    try:
+        data = json.loads(content_of(folder) or b"")
+    except (ValueError, RecursionError):
+        return None
+    if isinstance(data, dict) and data.get("format") == FORMAT:
+        return data if isinstance(data.get("artifacts"), list) else None
+    return None
+
+
+def _is_well_formed(entry: object) -> bool:
+    return (
+        isinstance(entry, dict)
+        and all(isinstance(entry.get(name), kind) for name, kind in _KINDS.items())
+        and all(isinstance(value, int | float | str) for value in entry["variant"].values())
+        and digest_in_name(entry["path"]) == entry["hash"]
+        and digest_in_name(entry["reflection"]) is not None
+    )

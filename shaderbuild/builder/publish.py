@@ -1,0 +1,177 @@
+"""Step four of a build: write the exports and the manifest, and tell whoever listens."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
+from typing import NoReturn
+
+from shaderbuild.builder.cache.history import History
+from shaderbuild.builder.cache.store import Store
+from shaderbuild.builder.detect import Detector
+from shaderbuild.builder.output import manifest, ownership
+from shaderbuild.builder.output.changes import changes_between
+from shaderbuild.builder.output.exports import ExportedFiles, run_exports
+from shaderbuild.builder.output.folder import OutputError, remove
+from shaderbuild.builder.output.messages import messages_of
+from shaderbuild.builder.plan import Plan
+from shaderbuild.builder.progress import Progress
+from shaderbuild.builder.project import Project
+from shaderbuild.builder.result import Artifact, BuildResult, Change
+from shaderbuild.builder.tracking.file_states import digest_of
+from shaderbuild.builder.tracking.snapshot import Snapshot
+from shaderbuild.diagnostics import Diagnostic
+
+BySource = dict[str, list[Artifact]]
+
+
+class Publisher:
+    """For one loaded config. `announced` is what listeners last heard of, if not the manifest.
+
+    An `eager` one tells its listeners before it saves the cache, and writes its private records
+    only when `record` is called.
+    """
+
+    def __init__(
+        self, project: Project, detector: Detector, announced: BySource | None, eager: bool
+    ) -> None:
+        self._project, self._detector, self._eager = project, detector, eager
+        self._folder = project.folder
+        self.announced = announced
+        self.unrecorded: BuildResult | None = None
+        self._manifest: bytes | None = None
+        self._history: History | None = None
+
+    def adopt_manifest(self) -> bool:
+        """Take the manifest that is there now. Gives whether it was not this one's own."""
+        found = manifest.content_of(self._folder)
+        if found is not None and found == self._manifest:
+            return False
+        self._manifest, self._history = found, None
+        return True
+
+    def forget_manifest(self) -> None:
+        self._manifest = self.unrecorded = None
+
+    def publish(self, plan: Plan, progress: Progress) -> BuildResult:
+        """`plan` has been executed. This needs the output folder's lock."""
+        project, folder, state = self._project, self._folder, self._detector.state
+        host = project.toolchain.host
+        self._close(plan)
+        content = state.manifest()
+        result = self._result(plan, content)
+        lasting = replace(result, translated=0, compiled=0, changed=False, changes=[])
+
+        exported = ExportedFiles(folder, self._detector.outputs)
+        exported.write(run_exports(host, project.exports, result))
+        ownership.claim(folder, project.config)
+        if result.changed:
+            if host.has_after_build:  # The mark outlives a kill, or a hook that raises.
+                folder.write(folder.pending_hook, b"")
+            folder.write(folder.manifest, content)
+            self._manifest = content
+
+        has_pending_hook = os.path.exists(folder.pending_hook)
+        if has_pending_hook or project.shared or not self._eager:
+            plan.save()
+        warnings = [Diagnostic("warning", each) for each in exported.warnings + self._upload(plan)]
+        result = replace(result, diagnostics=result.diagnostics + warnings)
+        if has_pending_hook:
+            host.after_build(result)
+            remove(folder.pending_hook)
+        self.announced = state.artifacts.copy()
+        progress.built(result)
+
+        plan.save()
+        self._history = self._history or History(project)
+        self._history.note(plan.outcomes, state.outcomes, plan.contents.digest)
+        self._detector.outputs.wrote(folder.manifest, digest_of(content))
+        self._detector.settle(plan.contents.paths, [folder.manifest, *exported.paths])
+        if self._eager:
+            self.unrecorded = lasting
+        else:
+            self._record(lasting)
+        return result
+
+    def record(self) -> None:
+        """Write the last build's history and snapshot, unless another process has come between."""
+
+        def give_way() -> NoReturn:
+            raise BlockingIOError
+
+        if self.unrecorded and self._owns_manifest():
+            with suppress(OutputError, BlockingIOError), Store(self._folder).locked(give_way):
+                if self._owns_manifest():
+                    self._record(self.unrecorded)
+        self.unrecorded = None
+
+    def _owns_manifest(self) -> bool:
+        return manifest.content_of(self._folder) == self._manifest
+
+    def _close(self, plan: Plan) -> None:
+        """A source that failed keeps its last good artifacts."""
+        has_failed = any(outcome.failed for outcome in plan.outcomes)
+        previous = _by_source(manifest.read_manifest(self._folder) or () if has_failed else ())
+        for outcome in plan.outcomes:
+            outcome.close(self._project.store, previous.get(outcome.source.name, ()))
+            self._detector.state.put(outcome)
+
+    def _result(self, plan: Plan, content: bytes) -> BuildResult:
+        config, state = self._project.config, self._detector.state
+        warnings = self._project.toolchain.warnings + self._detector.warnings
+        return BuildResult(
+            config=config.folder / config.path.name,
+            root=config.packages["package"],
+            output=config.output,
+            artifacts=list(chain.from_iterable(state.artifacts.values())),
+            translated=sum(outcome.translated for outcome in plan.outcomes),
+            compiled=sum(outcome.compiled for outcome in plan.outcomes),
+            failed=sum(outcome.failed for outcome in state.notable),
+            changed=content != self._manifest,
+            diagnostics=warnings + messages_of(config, state.notable),
+            dependencies=state.dependencies.copy(),
+            changes=self._changes(),
+        )
+
+    def _changes(self) -> list[Change]:
+        before, now = self.announced, self._detector.state.artifacts
+        if before is None:
+            # While the mark is there, no hook has heard of the last manifest in full.
+            is_pending = os.path.exists(self._folder.pending_hook)
+            before = {} if is_pending else _by_source(manifest.read_manifest(self._folder) or ())
+        names = [name for name, artifacts in now.items() if before.get(name) != artifacts]
+        names += sorted(before.keys() - now.keys())
+        old, new = ([e for name in names for e in each.get(name, ())] for each in (before, now))
+        return changes_between(self._project.config.output, old, new)
+
+    def _upload(self, plan: Plan) -> list[str]:
+        """Send new entries to the shared cache. Gives the warnings about other machines."""
+        project, outcomes = self._project, self._detector.state.outcomes.values()
+        if project.shared:
+            used = set[str]().union(*(outcome.keys for outcome in outcomes))
+            project.shared.upload(project.store, used, plan.cache.made)
+            project.shared.finish(project.store, waits=not self._eager)
+        # Other threads may be adding to the list.
+        return [project.remote_warnings.pop(0) for _ in project.remote_warnings.copy()]
+
+    def _record(self, result: BuildResult) -> None:
+        project, detector = self._project, self._detector
+        assert self._history
+        self._history.save()
+        if not project.is_invalidated and all(each.repeatable for each in detector.state.notable):
+            messages = [[each.render(), each.render(colour=True)] for each in result.diagnostics]
+            seen = (detector.setup, detector.inputs, detector.outputs)
+            report = result.to_json()
+            Snapshot(
+                project.environment, *seen, report, messages, result.dependencies, result.root
+            ).save(self._folder)
+
+
+def _by_source(artifacts: Iterable[Artifact]) -> BySource:
+    found: BySource = {}
+    for each in artifacts:
+        found.setdefault(each.source, []).append(each)
+    return found

@@ -1,0 +1,1 @@
+"""What a build saw of its files, and whether that still holds."""

@@ -1,0 +1,1 @@
+"""Hot reload: build on each save, and tell a running game."""
