@@ -214,6 +214,7 @@ class _Program:
             if name.startswith(_MANGLED) != shared:
                 continue
             count, type, rest = re.match(r"(?:\[(\d+) x )?(\w+)\]? ?(.*)", text).groups()
+            rest = "" if shared else rest  # Direct3D gives `groupshared` memory no first value.
             items = [each.split()[1] for each in _split(rest[1:-1])] if "[" in rest else None
             one = {"": "undef", "zeroinitializer": "0"}.get(rest, rest)
             values = [_constant(type, each) for each in items or [one] * int(count or 1)]

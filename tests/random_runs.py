@@ -13,12 +13,14 @@ from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from random import Random
+from unittest.mock import patch
 
 from dxil_machine import run_container
 from needs import tools_needed
 from random_shaders import random_shader
 from random_sources import WIDTH, member_of, source_of, uses
 from random_trees import texel
+from shaderbuild import ShaderError
 from shaderbuild.builder.config import Target
 from shaderbuild.testing.reading.files import spec_from
 from shaderbuild.testing.results import Run
@@ -26,7 +28,7 @@ from shaderbuild.testing.session import Session, Settings
 from shaderbuild.testing.specs import Preparation
 from shaderbuild.testing.verdict import with_stated_mismatches
 
-BATCH = 15
+BATCH = 30
 """So many seeds in a row share their targets, and so a session."""
 LANGUAGES = ["wgsl", "glsl", "hlsl"]
 _DXIL = "DXIL via Vulkan (dxil)"
@@ -113,16 +115,18 @@ def session_for(targets):
 
 
 def runs_of(session, shader, answers, options):
+    """Each target's run, and that of the source as its own compiler makes it."""
     with tempfile.TemporaryDirectory() as folder:
         spec = spec_of(shader, answers, options, Path(folder))
-        outcome = session.run(spec)
-        if not outcome.runs:
-            return [Run(runner="", label="the source", status="refused", message=outcome.message)]
-        built = [run for run in outcome.runs if run.title == _DXIL and run.status != "refused"]
-        if shader.stage == "fragment" or not built:
-            return list(outcome.runs)
-        scenario = spec.prepare(Preparation(session.workshop))
-        return [*outcome.runs, interpreted(session.workshop, scenario)]
+        try:
+            scenario = spec.prepare(Preparation(session.workshop))
+        except ShaderError as error:
+            return [Run(runner="", label="the source", status="refused", message=str(error))]
+        runs = session.execute(scenario, stand_ins=False)
+        if shader.stage == "compute" and any(e.title == _DXIL and e.outputs for e in runs):
+            runs.append(interpreted(session.workshop, scenario))
+    runs = [with_stated_mismatches(scenario.outputs, run) for run in runs]
+    return [replace(run, mismatches=[*run.mismatches, *run.undefined_values]) for run in runs]
 
 
 def interpreted(workshop, scenario):
@@ -136,7 +140,7 @@ def interpreted(workshop, scenario):
         outputs = run_container(workshop.program(made, way, None).code, made.reflection, buffers)
     except AssertionError as error:
         return replace(run, status="crashed", message=str(error))
-    return with_stated_mismatches(scenario.outputs, replace(run, outputs=outputs))
+    return replace(run, outputs=outputs)
 
 
 def _cause(run):
@@ -161,13 +165,8 @@ def sweep(seeds, folder):
                 runs = runs_of(session, *case)
                 counts.update((case[0].language, each.title, each.result) for each in runs)
                 for line in failures(runs):
-                    print(
-                        seed,
-                        case[0].language,
-                        case[0].stage,
-                        line[:300].replace("\n", " "),
-                        flush=True,
-                    )
+                    about = f"{seed} {case[0].language} {case[0].stage}"
+                    print(about, line[:300].replace("\n", " "), flush=True)
                     (folder / str(seed)).mkdir(parents=True, exist_ok=True)
                     spec_of(*case, folder / str(seed))
     for key, count in sorted(counts.items()):
@@ -175,4 +174,6 @@ def sweep(seeds, folder):
 
 
 if __name__ == "__main__":
-    sweep(range(int(sys.argv[1]), int(sys.argv[2])), Path(sys.argv[3]))
+    # DXC takes minutes over about one of these HLSL sources in 30.
+    with patch("shaderbuild.testing.session._COMPILER_TIMEOUT", 10):
+        sweep(range(int(sys.argv[1]), int(sys.argv[2])), Path(sys.argv[3]))

@@ -5,7 +5,7 @@ space, pass places to functions, and read textures. Each is run in Python as it 
 operation that proves undefined or inexact is replaced by an input.
 """
 
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import pairwise
 from random import Random
 
@@ -30,6 +30,8 @@ from random_trees import (
 from random_values import INPUTS, Values, Visible, literal, name, operation, part
 
 _LANE, _TRACE = name("lane", U32), name("trace", U32)
+_MAX_WEIGHT = 1000
+"""A software driver takes seconds to compile a heavier shader."""
 
 
 def random_shader(seed, language, stage, has_gather=True):
@@ -39,10 +41,16 @@ def random_shader(seed, language, stage, has_gather=True):
         lanes = 8 if stage == "fragment" else random.choice([1, 4])
         generator = _Generator(random, Shader(language, stage, lanes), has_gather)
         shader = generator.generate()
-        try:
-            return shader, generator.repaired()
-        except TooLongError:
-            continue
+        if sum(map(_weight, shader.phases)) <= _MAX_WEIGHT:
+            with suppress(TooLongError):
+                return shader, generator.repaired()
+
+
+def _weight(node, is_base=False):
+    """How many scalars its code handles, with each call inlined."""
+    own = scalar_count(node.type) if node.type and not is_base else 0
+    own += _weight(node.detail.body) if node.kind == "call" else 0
+    return own + sum(_weight(e, node.kind == "part" and not i) for i, e in enumerate(node.parts))
 
 
 def _block(statements=()):

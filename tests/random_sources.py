@@ -31,6 +31,12 @@ def member_of(space):
     return "items" if space.startswith("read") else "value"
 
 
+def _root(node):
+    while node.kind in ("part", "swizzle"):
+        node = node.parts[0]
+    return node
+
+
 def _braced(lines):
     return "{\n" + "".join(f"    {line}\n" for line in "\n".join(lines).splitlines()) + "}"
 
@@ -288,8 +294,6 @@ class _Hlsl(_Printer):
 
     def __init__(self, shader):
         super().__init__(shader)
-        self.locals = {each.name for each in shader.globals if each.space not in _BUFFERS}
-        self.locals |= {p.name for f in shader.functions for p in f.parameters if p.mode == "in"}
         self.spelt = {name: "value" for name, space, _, _ in shader.globals if space == "uniform"}
 
     def type(self, type):
@@ -339,7 +343,6 @@ class _Hlsl(_Printer):
         return f'[shader("pixel")] uint4 main({given}) : SV_Target {body}'
 
     def local(self, kind, name, value):
-        self.locals.add(name)
         # DXC's DXIL misreads the variables in a `const` initializer list.
         return super().local("var" if value.type.is_aggregate else kind, name, value)
 
@@ -353,13 +356,11 @@ class _Hlsl(_Printer):
         return self.copied(node)
 
     def copied(self, node):
-        """DXC makes invalid SPIR-V of a buffer's array or struct in a list or a `return`."""
-        root = node
-        while root.kind == "part":
-            root = root.parts[0]
-        is_local = root.kind != "name" or root.detail in self.locals
-        if is_local or not node.type.is_aggregate:
-            return self.text(node)
+        """DXC makes invalid SPIR-V of what a list or a `return` takes from a buffer."""
+        text = self.text(node)
+        return self.copy(node) if re.search(r"\b(value|table|data)\b", text) else text
+
+    def copy(self, node):
         result = self.result(node.type)
         head = f"{result} copy_{result}({self.declaration(node.type, 'given')})"
         self.helpers.setdefault(head, head + " { return given; }")
@@ -371,6 +372,11 @@ class _Hlsl(_Printer):
         return super().statement(node)
 
     def text(self, node):
+        if node.kind == "part" and node.detail is None and _root(node).detail == "given":
+            base, index = node.parts
+            # DXC refuses a varying row of a cbuffer's matrix that has more rows than columns.
+            if base.type.kind == "matrix" and len(base.type.parts) > len(node.type.parts):
+                return f"{self.copy(base)}[{self.text(index)}]"
         # A bare integer takes the type of whatever it meets.
         text = super().text(node)
         return f"int({text})" if node.kind == "literal" and node.type is I32 else text

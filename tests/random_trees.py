@@ -187,7 +187,10 @@ OPERATIONS = {
     "round": _plain(
         lambda x: round(x / 2), "round({0} * 0.5)", "roundEven({0} * 0.5)", "round({0} * 0.5)"
     ),
-    "fract": _plain(lambda x: x % 4, "(fract({0} * 0.25) * 4.0)", None, "(frac({0} * 0.25) * 4.0)"),
+    # DXC's DXIL is wrong for a negative constant.
+    "fract": _plain(
+        lambda x: x % 4, "(fract({0} * 0.25) * 4.0)", None, "(frac({0} * 0.25 + 256.0) * 4.0)"
+    ),
     "mix": _plain(
         lambda a, b, t: a + (b - a) * t, "mix({0}, {1}, {2})", None, "lerp({0}, {1}, {2})"
     ),

@@ -23,7 +23,7 @@ Visible = namedtuple("Visible", "place space root")
 
 INPUTS = Type("struct", (vector(U32, 4), vector(I32, 4), vector(F32, 4)), "Inputs")
 _TEXTURING = ["sample at a level", "sample at an offset", "load", "load integers", "compare"]
-_MAX_SCALARS = 48
+_MAX_SCALARS = 32
 
 
 def name(text, type):

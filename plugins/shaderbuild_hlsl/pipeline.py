@@ -73,6 +73,7 @@ PIPELINE: Final = (
     "numeric_builtins",
     "resizing_bitcasts",
     # What HLSL's grammar and DXC ask for.
+    "workgroup_vectors",
     "copy_arguments",
     "short_circuits",
     "endless_loops",
@@ -276,6 +277,11 @@ def _other_transforms() -> list[Transform]:
                 "copy_arguments": "that adds copies",
                 "promote_initializers": "that adds copies",
             },
+            before=_STATEMENTS,
+        ),
+        _transform(
+            "workgroup_vectors",
+            after={"fold_lets": "the lets that it adds must stay", **_WHOLE_PLACES},
             before=_STATEMENTS,
         ),
         _transform("short_circuits", before=_STATEMENTS),

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 import struct
 
-from shaderbuild_compilers.sources.labels import HEADER
+from shaderbuild_compilers.sources.labels import HEADER, declarations
 
 _POLYFILLS = {
     # The SPIR-V multiplies by the exponent.
@@ -24,6 +24,7 @@ _POLYFILLS = {
 _ROW_MAJOR = re.compile(r"^#pragma\s+pack_matrix\s*\(\s*row_major\s*\)", re.MULTILINE)
 _MATRIX = re.compile(r"^[^#\n]*\b(\w+[1-4]x[1-4]|matrix)\b", re.MULTILINE)
 _ORDERED_NOT_EQUAL, _UNORDERED_NOT_EQUAL = 182, 183
+_DECORATE, _NO_CONTRACTION = 71, struct.pack("=I", 42)
 
 
 def prelude_for(code: str) -> str:
@@ -54,6 +55,17 @@ def with_unordered_inequality(binary: bytes, code: str) -> bytes:
             struct.pack_into("=I", patched, at, count << 16 | _UNORDERED_NOT_EQUAL)
         at += 4 * max(count, 1)
     return bytes(patched)
+
+
+def without_unasked_precision(binary: bytes, code: str) -> bytes:
+    """DXC's SPIR-V makes every `mad` `precise`, which older versions of GLSL cannot say."""
+    if re.search(r"\b(precise|ext_decorate)\b", code):
+        return binary
+    return binary[:HEADER] + b"".join(
+        whole
+        for opcode, whole in declarations(binary)
+        if opcode != _DECORATE or whole[8:] != _NO_CONTRACTION
+    )
 
 
 def _declares(code: str, name: str) -> bool:

@@ -25,6 +25,7 @@ from shaderbuild_compilers.sources import dxil_meaning
 from shaderbuild_compilers.sources.hlsl_entry_points import declared_entry_points
 from shaderbuild_compilers.sources.image_formats import guessed_formats
 from shaderbuild_compilers.sources.labels import relabel, resource_names
+from shaderbuild_compilers.sources.matrix_layouts import with_matrix_layouts
 from shaderbuild_compilers.sources.registers import refuse_moves, refuse_shared_bindings
 from shaderbuild_compilers.sources.texts import PRAGMA_ONCE, Texts, macros, with_notes
 
@@ -36,6 +37,10 @@ _BLAMES_THE_MODEL = re.compile(
 )
 _INVALID = "generated SPIR-V is invalid"
 _OVERLAP = re.compile(f"{_INVALID}: .* overlaps previous member")
+_UNKNOWN_ORDER = (
+    "DXC's SPIR-V does not say whether the matrices in a buffer's array of arrays are `row_major`; "
+    "put the inner array in a struct"
+)
 _NO_ENTRY_POINT = (
     'it has no entry point, so nothing is built; mark one with [shader("pixel")] or the like, '
     'or set the source option entry_points = { main = "fragment" }'
@@ -238,8 +243,11 @@ class _Unit:
             else:
                 raise
         binary = dxil_meaning.with_unordered_inequality(binary, code)
+        binary = dxil_meaning.without_unasked_precision(binary, code)
+        if (laid_out := with_matrix_layouts(binary)) != binary and "row_major" in code:
+            raise self._texts.error(_UNKNOWN_ORDER)
         rename = partial(_DXC_PREFIX.sub, "")
-        return Handed(relabel(binary, self._texts, {}, rename), said)
+        return Handed(relabel(laid_out, self._texts, {}, rename), said)
 
     def _with_dxil_meaning(self, code: str, arguments: list[str]) -> bytes | None:
         """A compilation of its own, so that the messages stay those of the code as it is."""

@@ -87,7 +87,7 @@ class Statements:
     def _store(self, store: ir.Store) -> str:
         expressions = self._expressions
         place, value = expressions.text(store.place), store.value
-        if isinstance(value, ir.Binary) and value.op in _COMPOUND and not is_matrix_product(value):
+        if isinstance(value, ir.Binary) and _may_be_compound(store.place, value):
             left, right, op = value.left, value.right, value.op
             scalar = ir.scalar_of(value.type)
             if isinstance(left, ir.Load) and left.type is value.type and scalar is not ir.BOOL:
@@ -152,3 +152,11 @@ class Statements:
                 out.add(f"{inner}{_STEP}break;")
             out.add(inner + "}")
         out.add(indent + "}")
+
+
+def _may_be_compound(place: ir.Expr, value: ir.Binary) -> bool:
+    """Without optimisation, DXC's DXIL for `m[1].y += x` can use the element before its load."""
+    if isinstance(place, ir.Swizzle) and isinstance(place.base, ir.Index):
+        if isinstance(ir.store_of(place.base.base.type), ir.Matrix):
+            return False
+    return value.op in _COMPOUND and not is_matrix_product(value)

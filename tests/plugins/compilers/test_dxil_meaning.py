@@ -100,3 +100,30 @@ def test_a_later_error_has_its_own_line():
     with pytest.raises(ShaderError) as caught:
         translated(source, "wgsl")
     assert caught.value.diagnostics[0].line == 8
+
+
+def test_mad_is_precise_only_where_the_source_says_so():
+    body = "float x = mad(AT(1), AT(2), AT(3)); r.x = x;"
+    assert "precise" not in translated(SOURCE.format("", body), "glsl").code
+    assert "precise" in translated(SOURCE.format("", "precise " + body), "glsl").code
+
+
+NESTED = """
+struct Bones {{ {} float2x2 m[1][2]; }};
+StructuredBuffer<Bones> given : register(t0);
+RWStructuredBuffer<float2> result : register(u0);
+[numthreads(1, 1, 1)] void main() {{ result[0] = given[0].m[0][1][0]; }}"""
+
+
+def test_matrices_two_arrays_deep_are_column_major(tmp_path):
+    (tmp_path / "a.hlsl").write_text(NESTED.format(""))
+    (tmp_path / "given.bin").write_bytes(GIVEN)
+    keys = {"shader": "a.hlsl", "inputs": {"given": "given.bin"}, "lengths": {"result": 1}}
+    run = session("glsl", ()).run(spec_from(keys, tmp_path)).runs[-1]
+    assert (run.label, run.outputs["result"]) == ("GLSL on OpenGL", struct.pack("<2f", 4, 6))
+
+
+def test_they_are_refused_where_they_may_be_row_major():
+    with pytest.raises(ShaderError, match="put the inner array in a struct"):
+        translated(NESTED.format("row_major"), "glsl")
+    assert "row_major" in translated(NESTED.format("row_major"), "hlsl").code

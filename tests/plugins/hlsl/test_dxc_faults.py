@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from dxil_machine import run_dxil
+from dxc import compile_translation
+from dxil_machine import run_container, run_dxil
 from gpu import run_translation
 from hlsl import hlsl
 
@@ -108,6 +109,21 @@ def test_a_part_of_a_zero_value(index):
 def test_fract_of_a_negative_value_that_dxc_folds():
     body = "var x = -0.25; for (var i = 0; i < 2; i++) { result[i] = fract(x - f32(i) / 2); }"
     assert results("", body + "result.z = fract(-given[0].w / 4);") == [0.75, 0.25, 0.25, 0]
+
+
+@pytest.mark.parametrize("change", ["[1].y += 3", "[1][1] *= 2.5"])
+def test_a_compound_assignment_to_a_matrix_without_optimization(change):
+    source = f"""
+        @group(0) @binding(0) var<storage, read_write> result: f32;
+        @compute @workgroup_size(1) fn main() {{
+            var pair = array(mat2x2f(), mat2x2f(0, 0, 0, result));
+            pair[1]{change};
+            result = pair[1][1].y;
+        }}"""
+    made = hlsl(source)
+    container = compile_translation(made, optimization=0)
+    stored = run_container(container, made.reflection, {"result": struct.pack("<f", 2)})
+    assert stored["result"] == struct.pack("<f", 5)
 
 
 def test_a_struct_made_of_a_buffers_array():
