@@ -17,12 +17,13 @@ from setuptools.command.build_ext import build_ext
 
 COMPILED = [
     "shaderbuild/ir/**/*.py",
+    "shaderbuild/lowering/**/*.py",
     "plugins/shaderbuild_wgsl/**/*.py",
     "plugins/shaderbuild_spirv/**/*.py",
     "plugins/shaderbuild_dxil/**/*.py",
     "plugins/shaderbuild_transforms/**/*.py",
-    "plugins/shaderbuild_hlsl/**/*.py",
-    "plugins/shaderbuild_glsl/**/*.py",
+    "plugins/shaderbuild_hlsl/writer/**/*.py",
+    "plugins/shaderbuild_glsl/writer/**/*.py",
     "plugins/shaderbuild_compilers/dxc/container.py",
 ]
 # pluggy cannot mark a compiled function as a hook.

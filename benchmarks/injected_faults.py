@@ -35,8 +35,8 @@ from shaderbuild.errors import ShaderError
 from shaderbuild.pipeline.route import plan_route
 from shaderbuild.pipeline.translation import compile_job
 from shaderbuild.plugin import RunJob, Runner, RunResult
-from shaderbuild.testing.auto.drafts import Drafter
 from shaderbuild.testing.auto.examining import Examiner, Finding
+from shaderbuild.testing.auto.generating import Generator
 from shaderbuild.testing.auto.subjects import Subject, find_subjects
 from shaderbuild.testing.results import Run
 from shaderbuild.testing.scenario import Scenario
@@ -87,14 +87,14 @@ class _FaultySession(Session):
     def dxil(self, subject: Subject, overrides: dict[str, Any]) -> tuple[bytes | None, Record]:
         """The binary, if there is one, and what the fault is."""
         assert subject.shader
-        route = plan_route(self.workshop.host, "dxil", {"fault": self.fault})
+        route = plan_route(self.programs.host, "dxil", {"fault": self.fault})
         assert route.compiler
         try:
             translation = subject.shader.translate(route, subject.entry_point, overrides)
         except ShaderError:
             return None, {}
         job = compile_job(translation, route.compiler_options)
-        compiled = self.workshop._compilers.compile(route.compiler.name, route.compiler.tool, job)
+        compiled = self.programs._compilers.compile(route.compiler.name, route.compiler.tool, job)
         return compiled.binary, translation.reflection.get("fault", {})
 
 
@@ -108,12 +108,12 @@ def _measure(arguments: argparse.Namespace, scratch: Path) -> Iterator[Record]:
         examiner = Examiner(session, config.folder, scratch, arguments.input_seed)
         found = list(find_sources(config, FileStates())[0].values())[arguments.part :: arguments.of]
         for source in (each for each in found if re.search(arguments.select, each.name)):
-            for subject in find_subjects(source, config, session.workshop):
+            for subject in find_subjects(source, config, session.programs):
                 name = subject.title.rpartition(f"{arguments.shaders.name}/")[2]
                 about = {"entry_point": name, "stage": subject.stage}
                 session.fault, session.slowest, session.probed = 0, 0.0, {}
                 yield about | {"seed": 0} | _verdict(examiner.examine(subject))
-                overrides = Drafter(subject, session.workshop, arguments.input_seed).overrides
+                overrides = Generator(subject, session.programs, arguments.input_seed).overrides
                 original = session.dxil(subject, overrides)[0]
                 for seed in arguments.seeds:
                     session.fault = 1 + zlib.crc32(f"{seed} {name}".encode())

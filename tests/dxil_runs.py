@@ -53,7 +53,7 @@ def run_container(dxil, keys, format="glsl"):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "a.dxil").write_bytes(dxil)
         spec = spec_from({"shader": "a.dxil", **keys}, Path(folder))
-        scenario = spec.prepare(Preparation(warm.workshop))
+        scenario = spec.prepare(Preparation(warm.programs))
     runs = warm.execute(scenario, stand_ins=False)
     if runs[0].status == "unsupported":
         missing(runs[0].message)

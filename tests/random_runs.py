@@ -119,25 +119,25 @@ def runs_of(session, shader, answers, options):
     with tempfile.TemporaryDirectory() as folder:
         spec = spec_of(shader, answers, options, Path(folder))
         try:
-            scenario = spec.prepare(Preparation(session.workshop))
+            scenario = spec.prepare(Preparation(session.programs))
         except ShaderError as error:
             return [Run(runner="", label="the source", status="refused", message=str(error))]
         runs = session.execute(scenario, stand_ins=False)
         if shader.stage == "compute" and any(e.title == _DXIL and e.outputs for e in runs):
-            runs.append(interpreted(session.workshop, scenario))
+            runs.append(interpreted(session.programs, scenario))
     runs = [with_stated_mismatches(scenario.outputs, run) for run in runs]
     return [replace(run, mismatches=[*run.mismatches, *run.undefined_values]) for run in runs]
 
 
-def interpreted(workshop, scenario):
+def interpreted(programs, scenario):
     """The DXIL on `dxil_machine`, which shares no code with the reader that the test stage uses."""
-    way = next(each for each in workshop.ways(scenario.options) if each.reads_dxil)
-    made = workshop.translate(scenario.stages[0], way)
+    way = next(each for each in programs.ways(scenario.options) if each.reads_dxil)
+    made = programs.translate(scenario.stages[0], way)
     run = Run(runner="", label="DXIL, interpreted", status="done", code={"": made.code})
     buffers = {name: each.data for name, each in scenario.resources.items()}
     buffers["immediates"] = scenario.steps[0].reference.immediates
     try:
-        outputs = run_container(workshop.program(made, way, None).code, made.reflection, buffers)
+        outputs = run_container(programs.program(made, way, None).code, made.reflection, buffers)
     except AssertionError as error:
         return replace(run, status="crashed", message=str(error))
     return replace(run, outputs=outputs)

@@ -20,7 +20,7 @@ import glslang
 from gpu import run_program, run_wgsl
 from shaderbuild import ShaderError, ir, translate
 from shaderbuild.plugin import Program, ReadRequest, Source
-from shaderbuild_spirv.reader import read
+from shaderbuild_spirv.reader.read import read
 
 KERNEL = """
 OpCapability Shader

@@ -1,4 +1,4 @@
-"""Run chosen transforms on WGSL, and compare the IR that they leave with text.
+"""Run chosen transforms on a source, and compare the IR that they leave with text.
 
     assert_transforms("shift_counts", "fn f(a: u32) -> u32 { return a << a; }", '''
         fn f(a: u32) -> u32 {
@@ -15,18 +15,14 @@ from shaderbuild import ir
 from shaderbuild.plugin.kit import Kit
 
 
-def transformed(names, source, *, options=None, overrides=None, entry_point=None):
-    """The module after the named transforms, in the order given."""
-    return run_transforms(
-        names, source, options=options, overrides=overrides, entry_point=entry_point
-    )[0]
+def transformed(names, source, **settings):
+    """The module after the named transforms, in the order given. See `Kit.transform`."""
+    return run_transforms(names, source, **settings)[0]
 
 
-def run_transforms(names, source, *, options=None, overrides=None, entry_point=None):
+def run_transforms(names, source, **settings):
     """As `transformed`, but gives the Context too. `options` may be those of any plugin."""
-    return Kit().transform(
-        names, source, options=options, overrides=overrides, entry_point=entry_point
-    )
+    return Kit().transform(names, source, **settings)
 
 
 def assert_transforms(names, source, expected, *, function=None, **settings):

@@ -5,7 +5,7 @@ import pytest
 from shaderbuild import ShaderError, check, ir
 from shaderbuild.pipeline.interpreter import tuned_interpreter
 from shaderbuild.plugin import ReadRequest, Source
-from shaderbuild_wgsl.reader import read
+from shaderbuild_wgsl.reader.read import read
 
 
 def module_of(source, extra_scalars=False):

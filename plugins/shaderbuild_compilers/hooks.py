@@ -8,40 +8,11 @@ from shaderbuild.plugin import (
     Compiled,
     CompileJob,
     Compiler,
-    FrontEnd,
-    Handover,
-    ReadRequest,
     Tool,
     ToolStatus,
 )
 from shaderbuild_compilers.dxc.options import DXIL_OPTIONS, SPIRV_OPTIONS
 from shaderbuild_compilers.glslang.options import SPIRV_OPTIONS as GLSLANG_OPTIONS
-from shaderbuild_compilers.glslang.request import STAGES
-from shaderbuild_compilers.sources.options import GLSL_OPTIONS, HLSL_OPTIONS
-
-
-@hookimpl
-def shaderbuild_front_ends() -> list[FrontEnd]:
-    return [
-        FrontEnd(
-            "hlsl",
-            _read_hlsl,
-            suffixes=[".hlsl"],
-            takes_defines=True,
-            source_options=HLSL_OPTIONS,
-            hands_to="spirv",
-            tool="dxc",
-        ),
-        FrontEnd(
-            "glsl",
-            _read_glsl,
-            suffixes=[".glsl", *(f".{suffix}" for suffix in STAGES.values())],
-            takes_defines=True,
-            source_options=GLSL_OPTIONS,
-            hands_to="spirv",
-            tool="glslang",
-        ),
-    ]
 
 
 @hookimpl
@@ -99,18 +70,6 @@ def shaderbuild_tools() -> list[Tool]:
             install=_install_glslang,
         ),
     ]
-
-
-def _read_hlsl(request: ReadRequest) -> Handover:
-    from shaderbuild_compilers.sources.hlsl import read
-
-    return read(request)
-
-
-def _read_glsl(request: ReadRequest) -> Handover:
-    from shaderbuild_compilers.sources.glsl import read
-
-    return read(request)
 
 
 def _open_dxc(format: str, path: str | None) -> Callable[[CompileJob], Compiled]:

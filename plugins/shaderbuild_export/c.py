@@ -108,8 +108,8 @@ class _Declarations:
         self.names: dict[Record, str] = {}
 
     def name(self, *words: str, is_macro: bool = False) -> str:
-        wish = "_".join([self.prefix, self.interface.name, *words])
-        return self.namer.fresh(wish.upper() if is_macro else wish)
+        hint = "_".join([self.prefix, self.interface.name, *words])
+        return self.namer.fresh(hint.upper() if is_macro else hint)
 
     def lines(self) -> Iterator[str]:
         yield from ("", f"/* {_string(self.interface.source)} */")
@@ -117,25 +117,25 @@ class _Declarations:
             yield f"#define {self.name(*key, is_macro=True)} {value}u"
         for key in self.interface.varies:
             yield f"/* {self.name(*key, is_macro=True)} differs among the variants. */"
-        for record, wish in self.interface.records.items():
+        for record, hint in self.interface.records.items():
             if record.fields:
-                yield from self.struct(record, wish)
+                yield from self.struct(record, hint)
             if tail := record.tail:
                 for word, value in (("offset", tail.offset), ("stride", tail.stride)):
-                    name = self.name(wish, tail.name, word, is_macro=True)
+                    name = self.name(hint, tail.name, word, is_macro=True)
                     yield f"#define {name} {value}u"
 
     def members(self, record: Record) -> dict[Field, str]:
         # C reserves a leading underscore before a capital, as in Unity's `_Time`.
-        wishes = {each: re.sub("^_(?=[A-Z])", "", each.name) for each in record.fields}
-        fields = sorted(wishes, key=lambda each: (each.is_padding, wishes[each] != each.name))
+        hints = {each: re.sub("^_(?=[A-Z])", "", each.name) for each in record.fields}
+        fields = sorted(hints, key=lambda each: (each.is_padding, hints[each] != each.name))
         starts = (*_RESERVED_STARTS, f"{self.prefix}_", f"{self.prefix.upper()}_")
         return dict(
-            zip(fields, host_names(map(wishes.__getitem__, fields), _RESERVED, starts), strict=True)
+            zip(fields, host_names(map(hints.__getitem__, fields), _RESERVED, starts), strict=True)
         )
 
-    def struct(self, record: Record, wish: str) -> Iterator[str]:
-        name = self.names[record] = self.name(wish)
+    def struct(self, record: Record, hint: str) -> Iterator[str]:
+        name = self.names[record] = self.name(hint)
         members = self.members(record)
         yield ""
         yield f"typedef struct {name} {{"

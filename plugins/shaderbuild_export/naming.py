@@ -8,11 +8,11 @@ from shaderbuild import ir
 
 
 def host_names(
-    wishes: Iterable[str], keywords: Set[str], prefixes: tuple[str, ...] = ()
+    hints: Iterable[str], keywords: Set[str], prefixes: tuple[str, ...] = ()
 ) -> list[str]:
     """A distinct name for each. Those that the language allows choose first, and so stay."""
-    given = list(wishes)
-    is_changed = [ir.Namer(keywords, prefixes).fresh(wish) != wish for wish in given]
+    given = list(hints)
+    is_changed = [ir.Namer(keywords, prefixes).fresh(hint) != hint for hint in given]
     namer = ir.Namer(keywords, prefixes)
     order = sorted(range(len(given)), key=is_changed.__getitem__)
     names = {index: namer.fresh(given[index]) for index in order}

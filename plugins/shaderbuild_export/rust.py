@@ -38,8 +38,8 @@ _ROWS = Recent[Entry, str]()
 def export(result: BuildResult, options: Mapping[str, Any]) -> dict[str, bytes]:
     entries = entries_of(result, options["targets"])
     bodies = _BODIES.of(_INTERFACES.of(entries, result.root), _source_and_body)
-    wishes = tuple(interface.name for interface in bodies)
-    names = _MODULE_NAMES.of([wishes], lambda wishes: host_names(wishes, _TOP_NAMES))[wishes]
+    hints = tuple(interface.name for interface in bodies)
+    names = _MODULE_NAMES.of([hints], lambda hints: host_names(hints, _TOP_NAMES))[hints]
     lines = ["// Written by shaderbuild, which will overwrite any edit."]
     for name, (source, body) in zip(names, bodies.values(), strict=True):
         lines += ["", f"// {source}", _ALLOWED, f"pub mod {name} {{", f"{body}}}"]
@@ -71,13 +71,13 @@ def _declarations(interface: Interface) -> Iterator[str]:
         yield f"pub const {constant(*key)}: u32 = {value};"
     for key in interface.varies:
         yield f"// {constant(*key)} differs among the variants."
-    for record, wish in records.items():
+    for record, hint in records.items():
         if record.fields:
             yield ""
             yield from _struct(record, types)
         if tail := record.tail:
             for word, value in (("offset", tail.offset), ("stride", tail.stride)):
-                yield f"pub const {constant(wish, tail.name, word)}: usize = {value};"
+                yield f"pub const {constant(hint, tail.name, word)}: usize = {value};"
 
 
 def _struct(record: Record, types: dict[Record, str]) -> Iterator[str]:

@@ -1,1 +1,1 @@
-"""The GLSL back end: transforms that lower IR for one GLSL version, and a printer."""
+"""GLSL: `reader` is the front end, and `writer` the back end."""

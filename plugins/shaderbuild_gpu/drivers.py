@@ -111,7 +111,7 @@ def inspect_opengl() -> ToolStatus:
     try:
         return ToolStatus(found=True, detail=_ask(choose_opengl(choose() == "system"), "opengl"))
     except ToolError as error:
-        cause = str(error).partition("; to mend it")[0].replace("Vulkan", "OpenGL")
+        cause = str(error).partition("; to fix it")[0].replace("Vulkan", "OpenGL")
         return ToolStatus(found=False, detail=cause, fix="shaderbuild setup opengl")
 
 
@@ -121,7 +121,7 @@ def same_device(one: Device, other: Device) -> bool:
 
 
 def no_device(cause: str) -> ToolError:
-    return ToolError(f"no usable Vulkan device: {cause}; to mend it: {_fix()}")
+    return ToolError(f"no usable Vulkan device: {cause}; to fix it: {_fix()}")
 
 
 def probe(drivers: str) -> list[Device]:
@@ -166,7 +166,7 @@ def inspect_vulkan() -> ToolStatus:
     try:
         first, *others = probe(drivers)
     except ToolError as error:
-        cause = str(error).partition("; to mend it")[0]
+        cause = str(error).partition("; to fix it")[0]
         return ToolStatus(found=False, detail=cause, fix=_fix())
     origin = MESA.folder if drivers == "private" else _users_choice() or "the system"
     lines = [f"{first}, from {origin}", *(f"also: {device}" for device in others)]

@@ -1,1 +1,1 @@
-"""The HLSL back end: its own transforms, then a printer."""
+"""HLSL: `reader` is the front end, and `writer` the back end."""

@@ -3,15 +3,40 @@
 from __future__ import annotations
 
 from shaderbuild import hookimpl
-from shaderbuild.plugin import BackEnd, Transform, lazy
-from shaderbuild_hlsl import options, pipeline
+from shaderbuild.plugin import BackEnd, FrontEnd, Transform, lazy
+from shaderbuild_hlsl.reader.options import HLSL_OPTIONS
+from shaderbuild_hlsl.writer import options, pipeline
+
+
+@hookimpl
+def shaderbuild_front_ends() -> list[FrontEnd]:
+    return [
+        FrontEnd(
+            "hlsl",
+            lazy(f"{__package__}.reader.read", "read"),
+            suffixes=[".hlsl"],
+            takes_defines=True,
+            source_options=HLSL_OPTIONS,
+            hands_to="spirv",
+            tool="dxc",
+        )
+    ]
 
 
 @hookimpl
 def shaderbuild_back_ends() -> list[BackEnd]:
     own = [options.HLSL_VERSION, options.LINE_DIRECTIVES, options.VULKAN]
-    printer = lazy(f"{__package__}.printer.module")
-    return [BackEnd("hlsl", printer, suffix=".hlsl", transforms=pipeline.PIPELINE, options=own)]
+    printer = lazy(f"{__package__}.writer.printer.module")
+    return [
+        BackEnd(
+            "hlsl",
+            printer,
+            suffix=".hlsl",
+            transforms=pipeline.PIPELINE,
+            options=own,
+            capabilities=pipeline.CAPABILITIES,
+        )
+    ]
 
 
 @hookimpl

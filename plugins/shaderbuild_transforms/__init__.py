@@ -1,1 +1,1 @@
-"""Transforms that more than one back end uses, one a file."""
+"""Transforms that know no one target language, one a file."""

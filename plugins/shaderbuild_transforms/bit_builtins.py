@@ -15,8 +15,8 @@ from __future__ import annotations
 from typing import final
 
 from shaderbuild import ir
+from shaderbuild.lowering import Lowering, named_arguments, named_for, recast, unsigned_of
 from shaderbuild.plugin import Context
-from shaderbuild_transforms.walking.lowering import Lowering, Steps, named_for, recast, unsigned_of
 
 
 def run(module: ir.Module, context: Context) -> None:
@@ -32,12 +32,12 @@ class _Bits(Lowering):
         if len(node.arguments) > 1:
             return self._field(node)
         if scalar.size < 8 and (scalar.lowest == 0 or name != "firstLeadingBit"):
-            return _mapped(Steps(None), name, node.arguments[0])
+            return _mapped(self.out, name, node.arguments[0])
 
-        def formula(steps: Steps, arguments: list[ir.Expr]) -> ir.Expr:
-            return _mapped(steps, name, arguments[0])
+        def body(out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
+            return _mapped(out, name, arguments[0])
 
-        return self.apply(named_for(name, node.type), {"x": node.arguments[0]}, formula, node.pos)
+        return self.call(named_for(name, node.type), {"x": node.arguments[0]}, body, node.pos)
 
     def _field(self, node: ir.Builtin) -> ir.Expr:
         arguments, extracts = node.arguments, node.name == "extractBits"
@@ -48,9 +48,12 @@ class _Bits(Lowering):
             if extracts:
                 return _extract_fixed(arguments[0], start, length)
             return _insert_fixed(arguments[0], arguments[1], start, length)
-        named = {name: arguments[index] for index, name in enumerate(node.overload.parameters)}
-        formula = _extract if extracts else _insert
-        return self.apply(named_for(node.name, node.type), named, formula, node.pos)
+        return self.call(
+            named_for(node.name, node.type),
+            named_arguments(node),
+            _extract if extracts else _insert,
+            node.pos,
+        )
 
 
 def _bits(value: ir.Expr) -> int:
@@ -65,34 +68,34 @@ def _shift_by(op: str, value: ir.Expr, count: ir.Expr) -> ir.Expr:
     return ir.binary(op, value, ir.splat(count, value.type.width))
 
 
-def _mapped(steps: Steps, name: str, value: ir.Expr) -> ir.Expr:
+def _mapped(out: ir.Writer, name: str, value: ir.Expr) -> ir.Expr:
     scalar, bits = ir.scalar_of(value.type), _bits(value)
     if name == "firstLeadingBit" and scalar.lowest < 0:
         # That of a negative number is its first clear bit.
         value = ir.binary("^", value, _shift(">>", value, bits - 1))
     value = recast(value, unsigned_of(scalar))
     if name == "reverseBits":
-        return recast(_reversed(steps, value), scalar)
+        return recast(_reversed(out, value), scalar)
     if name == "countLeadingZeros":
-        result = ir.binary("-", bits - 1, _word(steps, "firstLeadingBit", value))
+        result = ir.binary("-", bits - 1, _word(out, "firstLeadingBit", value))
     elif name == "countTrailingZeros":
-        result = ir.builtin("min", _word(steps, "firstTrailingBit", value), bits)
+        result = ir.builtin("min", _word(out, "firstTrailingBit", value), bits)
     else:
-        result = _word(steps, name, value)
+        result = _word(out, name, value)
     # "None" is all ones in the wider type too.
     return recast(recast(result, ir.I32) if bits > 32 else result, scalar)
 
 
-def _halves(steps: Steps, value: ir.Expr) -> tuple[ir.Expr, ir.Expr]:
-    low = steps.let("low", recast(value, ir.U32))
-    return low, steps.let("high", recast(_shift(">>", value, 32), ir.U32))
+def _halves(out: ir.Writer, value: ir.Expr) -> tuple[ir.Expr, ir.Expr]:
+    low = out.let("low", recast(value, ir.U32))
+    return low, out.let("high", recast(_shift(">>", value, 32), ir.U32))
 
 
-def _word(steps: Steps, name: str, value: ir.Expr) -> ir.Expr:
+def _word(out: ir.Writer, name: str, value: ir.Expr) -> ir.Expr:
     """A count or a position in an unsigned value of any width, as u32."""
     if _bits(value) <= 32:
         return ir.builtin(name, recast(value, ir.U32), pos=value.pos)
-    low, high = _halves(steps, value)
+    low, high = _halves(out, value)
     in_low, in_high = ir.builtin(name, low), ir.builtin(name, high)
     if name == "countOneBits":
         return ir.binary("+", in_low, in_high)
@@ -100,11 +103,11 @@ def _word(steps: Steps, name: str, value: ir.Expr) -> ir.Expr:
     return ir.builtin("select", in_low, ir.binary("|", in_high, 32), is_high)
 
 
-def _reversed(steps: Steps, value: ir.Expr) -> ir.Expr:
+def _reversed(out: ir.Writer, value: ir.Expr) -> ir.Expr:
     if _bits(value) <= 32:
         word = ir.builtin("reverseBits", recast(value, ir.U32), pos=value.pos)
         return _shift(">>", word, 32 - _bits(value))
-    low, high = _halves(steps, value)
+    low, high = _halves(out, value)
     top = _shift("<<", recast(ir.builtin("reverseBits", low), ir.U64), 32)
     return ir.binary("|", top, recast(ir.builtin("reverseBits", high), ir.U64))
 
@@ -128,27 +131,27 @@ def _insert_fixed(value: ir.Expr, new: ir.Expr, start: int, length: int) -> ir.E
     return ir.binary("|", ir.binary("&", value, ~mask), field)
 
 
-def _cut(steps: Steps, arguments: list[ir.Expr]) -> tuple[ir.Expr, ir.Expr]:
+def _cut(out: ir.Writer, arguments: list[ir.Expr]) -> tuple[ir.Expr, ir.Expr]:
     bits = _bits(arguments[0])
-    start = steps.let("start", ir.builtin("min", arguments[-2], bits))
-    return start, steps.let("size", ir.builtin("min", arguments[-1], ir.binary("-", bits, start)))
+    start = out.let("start", ir.builtin("min", arguments[-2], bits))
+    return start, out.let("size", ir.builtin("min", arguments[-1], ir.binary("-", bits, start)))
 
 
-# In both formulas only an empty field makes a shift count too large, and that result is not chosen.
-def _extract(steps: Steps, arguments: list[ir.Expr]) -> ir.Expr:
+# In both, only an empty field makes a shift count too large, and that result is not chosen.
+def _extract(out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
     value = arguments[0]
-    start, size = _cut(steps, arguments)
-    rest = steps.let("rest", ir.binary("-", _bits(value), size))
+    start, size = _cut(out, arguments)
+    rest = out.let("rest", ir.binary("-", _bits(value), size))
     field = _shift_by(">>", _shift_by("<<", value, ir.binary("-", rest, start)), rest)
     return ir.builtin("select", field, ir.constant(value.type, 0), ir.binary("==", size, 0))
 
 
-def _insert(steps: Steps, arguments: list[ir.Expr]) -> ir.Expr:
+def _insert(out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
     value, new = arguments[0], arguments[1]
-    start, size = _cut(steps, arguments)
+    start, size = _cut(out, arguments)
     ones = ir.constant(unsigned_of(value.type), -1)
     placed = _shift_by("<<", _shift_by(">>", ones, ir.binary("-", _bits(value), size)), start)
-    mask = steps.let("mask", ir.splat(recast(placed, ir.scalar_of(value.type)), value.type.width))
+    mask = out.let("mask", ir.splat(recast(placed, ir.scalar_of(value.type)), value.type.width))
     field = ir.binary("&", _shift_by("<<", new, start), mask)
     result = ir.binary("|", ir.binary("&", value, ir.Unary("~", mask)), field)
     return ir.builtin("select", result, value, ir.binary("==", size, 0))

@@ -8,7 +8,7 @@ texel. A texture store out of bounds must not happen. A negative index counts as
     textureLoad(t, xy, 0)      ->   textureLoad(t, min(xy, textureDimensions(t) - 1u), 0)
     textureStore(t, xy, v);    ->   if all(xy < textureDimensions(t)) { textureStore(t, xy, v); }
 
-An index that is known to be in bounds is left alone: see `walking.guarding`. A buffer is taken to
+An index that is known to be in bounds is left alone: see `analysis.guarding`. A buffer is taken to
 hold one element at least, as WebGPU requires. The option `bounds_checks` turns all this off.
 """
 
@@ -17,9 +17,9 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ir
+from shaderbuild.lowering import recast
 from shaderbuild.plugin import Context
-from shaderbuild_transforms.walking.guarding import Guarding
-from shaderbuild_transforms.walking.lowering import recast
+from shaderbuild_transforms.analysis.guarding import Guarding
 
 _ARRAY_LENGTH: Final = ir.BUILTINS["arrayLength"][0]
 _MIN: Final = ir.BUILTINS["min"][0]

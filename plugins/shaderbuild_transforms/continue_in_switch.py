@@ -12,8 +12,8 @@ Where nothing follows the switch in its loop, `continue` simply becomes `break`.
 from __future__ import annotations
 
 from shaderbuild import ir
+from shaderbuild.lowering import blocks_in, continues
 from shaderbuild.plugin import Context
-from shaderbuild_transforms.walking.search import blocks_in, continues
 
 
 def run(module: ir.Module, context: Context) -> None:

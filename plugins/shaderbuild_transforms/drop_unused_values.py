@@ -9,8 +9,8 @@ stays in the module, and so in the shader's interface.
 from __future__ import annotations
 
 from shaderbuild import ir
+from shaderbuild.lowering import blocks_in
 from shaderbuild.plugin import Context
-from shaderbuild_transforms.walking.search import blocks_in
 
 
 def run(module: ir.Module, context: Context) -> None:

@@ -2,14 +2,14 @@
 
 The variable `video` becomes a `texture_2d<f32>`, the first plane, at the same binding. Beside it
 come `video_plane1` and the uniform buffer `video_params`, with the same group, no binding, and
-the first plane as `notes["hidden"]`, for the back end to place. A function's parameter becomes
+the first plane as `part_of`, for the back end to place. A function's parameter becomes
 three in the same way.
 
 A read maps its coordinates into the planes, and stays half a texel inside the visible rectangle.
 It takes RGBA from one plane, or Y and UV from two, and may then convert the colour space.
 `docs/transforms.md` gives the parameters' layout and meaning.
 
-`textureSampleBaseClampToEdge` is there for these textures, and is spelled out for plain ones too.
+`textureSampleBaseClampToEdge` is there for these textures, and is polyfilled for plain ones too.
 """
 
 from __future__ import annotations
@@ -17,8 +17,8 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ir
+from shaderbuild.lowering import Lowering, recast
 from shaderbuild.plugin import Context
-from shaderbuild_transforms.walking.lowering import Lowering, Steps, recast
 
 _VEC2: Final = ir.vector(ir.F32, 2)
 _VEC3: Final = ir.vector(ir.F32, 3)
@@ -52,8 +52,7 @@ def run(module: ir.Module, context: Context) -> None:
         second = ir.Variable(variable.name + "_plane1", "handle", _PLANE, "read", variable.pos)
         params = ir.Variable(variable.name + "_params", "uniform", _PARAMS, "read", variable.pos)
         for hidden in [second, params]:
-            hidden.group = variable.group
-            hidden.notes["hidden"] = first
+            hidden.group, hidden.part_of = variable.group, first
         variables += [first, second, params]
         planes.parts[variable] = [first, second, ir.Load(params)]
     module.variables = variables
@@ -88,36 +87,36 @@ def _sample_inside(
     return ir.builtin("textureSampleLevel", plane, sampler, inside, ir.constant(ir.F32, 0))
 
 
-def _sample_base(steps: Steps, arguments: list[ir.Expr]) -> ir.Expr:
+def _sample_base(out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
     plane, sampler, uv = arguments
-    half = steps.let("half_texel", ir.binary("/", 0.5, _size(plane)))
+    half = out.let("half_texel", ir.binary("/", 0.5, _size(plane)))
     return _sample_inside(plane, sampler, uv, half, ir.binary("-", 1.0, half))
 
 
-def _sample_plane(steps: Steps, arguments: list[ir.Expr]) -> ir.Expr:
+def _sample_plane(out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
     plane, sampler, uv, params = arguments
-    start = steps.let("start", ir.part(_member(params, "transform"), 2))
-    end = steps.let("end", _mapped(params, ir.constant(_VEC2, 1)))
-    half = steps.let("half_texel", ir.binary("/", 0.5, _size(plane)))
-    low = steps.let("low", ir.binary("+", ir.builtin("min", start, end), half))
-    high = steps.let("high", ir.binary("-", ir.builtin("max", start, end), half))
+    start = out.let("start", ir.part(_member(params, "transform"), 2))
+    end = out.let("end", _mapped(params, ir.constant(_VEC2, 1)))
+    half = out.let("half_texel", ir.binary("/", 0.5, _size(plane)))
+    low = out.let("low", ir.binary("+", ir.builtin("min", start, end), half))
+    high = out.let("high", ir.binary("-", ir.builtin("max", start, end), half))
     return _sample_inside(plane, sampler, uv, low, high)
 
 
-def _load_plane(steps: Steps, arguments: list[ir.Expr]) -> ir.Expr:
+def _load_plane(out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
     plane, uv = arguments
-    size = steps.let("size", ir.builtin("textureDimensions", plane))
+    size = out.let("size", ir.builtin("textureDimensions", plane))
     texel = ir.convert(ir.binary("*", uv, ir.convert(size, ir.F32)), ir.U32)
     return ir.builtin("textureLoad", plane, ir.builtin("min", texel, ir.binary("-", size, 1)), 0)
 
 
-def _transfer(steps: Steps, arguments: list[ir.Expr]) -> ir.Expr:
+def _transfer(out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
     colour, curve = arguments
     g, a, b, c, d, e, f = [ir.part(curve, index) for index in range(7)]
-    x = steps.let("x", ir.builtin("abs", colour))
+    x = out.let("x", ir.builtin("abs", colour))
     power = ir.builtin("pow", ir.binary("+", ir.binary("*", a, x), b), ir.splat(g, 3))
-    high = steps.let("high", ir.binary("+", power, e))
-    low = steps.let("low", ir.binary("+", ir.binary("*", c, x), f))
+    high = out.let("high", ir.binary("+", power, e))
+    low = out.let("low", ir.binary("+", ir.binary("*", c, x), f))
     magnitude = ir.builtin("select", high, low, ir.binary("<", x, ir.splat(d, 3)))
     return ir.builtin("select", magnitude, ir.Unary("-", magnitude), ir.binary("<", colour, 0.0))
 
@@ -155,7 +154,7 @@ class _Planes(Lowering):
             return ir.Call(self.readers[loads], arguments, node.pos)
         if node.name == "textureSampleBaseClampToEdge":
             named = {"t": first, "s": node.arguments[1], "uv": node.arguments[2]}
-            return self.apply("sample_clamped_to_edge", named, _sample_base, node.pos)
+            return self.call("sample_clamped_to_edge", named, _sample_base, node.pos)
         return node
 
     def _spread(self, arguments: list[ir.Expr]) -> list[ir.Expr]:
@@ -177,10 +176,10 @@ class _Planes(Lowering):
         reads: list[ir.Expr] = []
         for plane in parameters[:2]:
             if loads:
-                reads.append(self.apply("load_plane", {"plane": plane, "uv": uv}, _load_plane, -1))
+                reads.append(self.call("load_plane", {"plane": plane, "uv": uv}, _load_plane, -1))
             else:
                 named = {"plane": plane, "s": sampler, "uv": uv, "params": params}
-                reads.append(self.apply("sample_plane", dict(named), _sample_plane, -1))
+                reads.append(self.call("sample_plane", dict(named), _sample_plane, -1))
         self._write_colour(out, params, reads[0], reads[1])
         self.module.functions.append(function)
         return function
@@ -202,7 +201,7 @@ class _Planes(Lowering):
         out.return_(ir.Load(colour))
 
     def _transferred(self, colour: ir.Expr, curve: ir.Expr) -> ir.Expr:
-        return self.apply("apply_transfer", {"colour": colour, "curve": curve}, _transfer, -1)
+        return self.call("apply_transfer", {"colour": colour, "curve": curve}, _transfer, -1)
 
 
 def _parameters(name: str) -> list[ir.Parameter]:

@@ -1,4 +1,4 @@
-"""Spell out the remainder of floats.
+"""Polyfill the remainder of floats.
 
 WGSL's has the sign of the dividend. GLSL's `mod` has that of the divisor, and HLSL defines `%` only
 where the signs agree.
@@ -11,8 +11,8 @@ from __future__ import annotations
 from typing import final
 
 from shaderbuild import ir
+from shaderbuild.lowering import Lowering, named_for
 from shaderbuild.plugin import Context
-from shaderbuild_transforms.walking.lowering import Lowering, Steps, named_for
 
 
 def run(module: ir.Module, context: Context) -> None:
@@ -25,10 +25,10 @@ class _Remainder(Lowering):
         if isinstance(node, ir.Binary) and node.op == "%" and ir.scalar_of(node.type).is_float:
             width = node.type.width
             operands = {"a": ir.splat(node.left, width), "b": ir.splat(node.right, width)}
-            return self.apply(named_for("rem", node.type), operands, _remainder, node.pos)
+            return self.call(named_for("rem", node.type), operands, _remainder, node.pos)
         return node
 
 
-def _remainder(steps: Steps, arguments: list[ir.Expr]) -> ir.Expr:
+def _remainder(out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
     a, b = arguments
     return ir.binary("-", a, ir.binary("*", b, ir.builtin("trunc", ir.binary("/", a, b))))

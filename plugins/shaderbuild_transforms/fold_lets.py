@@ -15,8 +15,8 @@ from __future__ import annotations
 from typing import final
 
 from shaderbuild import ir
+from shaderbuild.lowering import blocks_in, break_guard
 from shaderbuild.plugin import Context
-from shaderbuild_transforms.walking.search import blocks_in, break_guard
 
 
 def run(module: ir.Module, context: Context) -> None:

@@ -9,6 +9,10 @@ from shaderbuild.plugin import Option, Transform, lazy
 
 _VALUES = {"substitute_overrides": "it works from constants, and overrides' values become those"}
 _COUNTERS = {**_VALUES, "loops_to_for": "a `for` loop's counter has a known range"}
+_COMPLETE = {
+    "empty_entry_point": "there must be an entry point",
+    "zero_workgroup_memory": "that may add a built-in parameter",
+}
 _SAFE = "the arithmetic that it writes needs no guard"
 _AFTER_GUARDS = {**_VALUES, "signed_overflow": _SAFE, "shift_counts": _SAFE}
 
@@ -22,18 +26,22 @@ def shaderbuild_transforms() -> list[Transform]:
                 Option("keep_overrides", False, "Leave overrides that get no value in the output.")
             ],
         ),
-        _transform("subpass_textures", before={"narrow_interface": "it adds an input"}),
+        _transform("subpass_textures", before={"legalize_interface": "it adds an input"}),
         _transform(
             "unwind_terminations",
             before={
-                "narrow_interface": "the entry point that it adds has nothing to leave",
-                "narrow_builtins": "that replaces the terminations",
+                "legalize_interface": "the entry point that it adds has nothing to leave",
+                "legalize_builtins": "that replaces the terminations",
             },
         ),
-        _transform("narrow_interface", after=_VALUES),
-        _transform("narrow_pointers", after={"narrow_interface": "inputs become private there"}),
+        _transform("legalize_interface", aliases=["narrow_interface"], after=_VALUES),
         _transform(
-            "widen_integers", after={**_VALUES, "narrow_builtins": "its formulas use the width"}
+            "legalize_pointers",
+            aliases=["narrow_pointers"],
+            after={"legalize_interface": "inputs become private there"},
+        ),
+        _transform(
+            "widen_integers", after={**_VALUES, "legalize_builtins": "its polyfills use the width"}
         ),
         _transform("split_combined_samplers"),
         _transform(
@@ -49,13 +57,21 @@ def shaderbuild_transforms() -> list[Transform]:
             ],
         ),
         _transform(
-            "narrow_images", after={**_VALUES, "split_combined_samplers": "WGSL's take a sampler"}
+            "legalize_images",
+            aliases=["narrow_images"],
+            after={**_VALUES, "split_combined_samplers": "WGSL's take a sampler"},
         ),
-        _transform("narrow_builtins", before={"integer_division": "it writes remainders"}),
         _transform(
-            "refuse_wide",
+            "legalize_builtins",
+            aliases=["narrow_builtins"],
+            before={"integer_division": "it writes remainders"},
+        ),
+        _transform(
+            "check_capabilities",
+            aliases=["refuse_wide"],
             after=dict.fromkeys(
-                ["narrow_interface", "narrow_images", "narrow_builtins"], "it refuses what is left"
+                ["legalize_interface", "legalize_images", "legalize_builtins"],
+                "it refuses what is left",
             ),
         ),
         _transform("library_constants", before={"substitute_overrides": "that drops overrides"}),
@@ -87,10 +103,10 @@ def shaderbuild_transforms() -> list[Transform]:
         _transform("inline_pointer_lets"),
         _transform(
             "specialize_pointer_parameters",
-            after={
-                "inline_pointer_lets": "each argument must show the variable that it points into",
-                "drop_unused_values": "a pointer must be either read or written through",
+            requires={
+                "inline_pointer_lets": "each argument must show the variable that it points into"
             },
+            after={"drop_unused_values": "a pointer must be either read or written through"},
         ),
         _transform(
             "external_textures",
@@ -107,12 +123,39 @@ def shaderbuild_transforms() -> list[Transform]:
         _transform("shift_counts", after=_COUNTERS),
         _transform("float_remainder", after=_VALUES),
         _transform("integer_clamp", after=_VALUES),
-        _transform("falling_smoothstep", after=_VALUES),
+        _transform("polyfill_smoothstep", aliases=["falling_smoothstep"], after=_VALUES),
         _transform("bit_builtins", after=_AFTER_GUARDS),
         _transform("pack_builtins", after={**_AFTER_GUARDS, "saturating_conversions": _SAFE}),
         _transform(
             "zero_workgroup_memory",
             after={**_VALUES, "bounds_checks": _SAFE, "integer_division": _SAFE},
+        ),
+        _transform(
+            "wrap_entry_point",
+            after=_COMPLETE,
+            before={"promote_initializers": "it constructs structs"},
+        ),
+        _transform(
+            "interface_variables",
+            after={**_COMPLETE, "demote_to_helper": "that discards where the entry point returns"},
+            aliases=["glsl_entry_point"],
+        ),
+        _transform(
+            "workgroup_uniform_load",
+            before={"lower_continuing": "it may add statements to a loop's update"},
+        ),
+        _transform(
+            "generalize_textures",
+            after={
+                "bounds_checks": "that checks WGSL's forms, and asks for sizes",
+                "external_textures": "that reads plain textures",
+            },
+        ),
+        _transform(
+            "generalize_barriers",
+            after=dict.fromkeys(
+                ["zero_workgroup_memory", "workgroup_uniform_load"], "that adds some"
+            ),
         ),
         _transform(
             "demote_to_helper",

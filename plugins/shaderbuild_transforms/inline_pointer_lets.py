@@ -11,8 +11,8 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ir
+from shaderbuild.lowering import blocks_in
 from shaderbuild.plugin import Context
-from shaderbuild_transforms.walking.search import blocks_in
 
 _INDIRECT: Final = ir.traits.POINTER_SYMBOL | ir.traits.HANDLE_SYMBOL
 

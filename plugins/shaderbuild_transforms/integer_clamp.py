@@ -12,8 +12,8 @@ from __future__ import annotations
 from typing import final
 
 from shaderbuild import ir
+from shaderbuild.lowering import Lowering, are_ordered
 from shaderbuild.plugin import Context
-from shaderbuild_transforms.walking.lowering import Lowering, are_ordered
 
 
 def run(module: ir.Module, context: Context) -> None:

@@ -8,7 +8,7 @@ undefined, and the remainder of a negative number too.
     signed     a % b   ->   a - a / d * d, where d is that divisor
 
 Operands that are known to be safe are left alone. So are those at module scope, where WGSL makes
-these cases errors, though a remainder is still spelled out.
+these cases errors, though a remainder is still expanded.
 """
 
 from __future__ import annotations
@@ -16,9 +16,9 @@ from __future__ import annotations
 from typing import final
 
 from shaderbuild import ir
+from shaderbuild.lowering import named_for
 from shaderbuild.plugin import Context
-from shaderbuild_transforms.walking.guarding import Guarding
-from shaderbuild_transforms.walking.lowering import Steps, named_for
+from shaderbuild_transforms.analysis.guarding import Guarding
 
 
 def run(module: ir.Module, context: Context) -> None:
@@ -48,28 +48,28 @@ class _Division(Guarding):
         width = node.type.width
         operands = {"a": ir.splat(node.left, width), "b": ir.splat(node.right, width)}
         if divides:
-            return self.apply(named_for("div", node.type), operands, _quotient, node.pos)
-        formula = _remainder if in_function else _plain_remainder
-        return self.apply(named_for("rem", node.type), operands, formula, node.pos)
+            return self.call(named_for("div", node.type), operands, _quotient, node.pos)
+        body = _remainder if in_function else _plain_remainder
+        return self.call(named_for("rem", node.type), operands, body, node.pos)
 
 
-def _divisor(steps: Steps, a: ir.Expr, b: ir.Expr) -> ir.Expr:
+def _divisor(out: ir.Writer, a: ir.Expr, b: ir.Expr) -> ir.Expr:
     lowest = ir.scalar_of(a.type).lowest
     overflows = ir.binary("&", ir.binary("==", a, lowest), ir.binary("==", b, -1))
     undefined = ir.binary("|", ir.binary("==", b, 0), overflows)
-    return steps.let("divisor", ir.builtin("select", b, ir.constant(b.type, 1), undefined))
+    return out.let("divisor", ir.builtin("select", b, ir.constant(b.type, 1), undefined))
 
 
-def _quotient(steps: Steps, arguments: list[ir.Expr]) -> ir.Expr:
+def _quotient(out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
     a, b = arguments
-    return ir.binary("/", a, _divisor(steps, a, b))
+    return ir.binary("/", a, _divisor(out, a, b))
 
 
-def _remainder(steps: Steps, arguments: list[ir.Expr]) -> ir.Expr:
+def _remainder(out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
     a, b = arguments
-    return _plain_remainder(steps, [a, _divisor(steps, a, b)])
+    return _plain_remainder(out, [a, _divisor(out, a, b)])
 
 
-def _plain_remainder(steps: Steps, arguments: list[ir.Expr]) -> ir.Expr:
+def _plain_remainder(out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
     a, b = arguments
     return ir.binary("-", a, ir.binary("*", ir.binary("/", a, b), b))

@@ -2,8 +2,7 @@
 
     const scale = 2.0;  override count = 3u;   ->   const float scale = 2.0;  const uint count = 3u;
 
-An array or a struct that a function uses is left to `promote_initializers`. Each variable has its
-constant in the note `constant`.
+An array or a struct that a function uses is left to `promote_initializers`.
 """
 
 from __future__ import annotations
@@ -40,5 +39,5 @@ def _value_of(override: ir.Override, context: Context) -> list[ir.Constant]:
 def _declared(constant: ir.Constant) -> ir.Variable:
     variable = ir.Variable(constant.name, "private", constant.type, "read", constant.pos)
     variable.initializer = ir.Constant(constant.type, constant.value, constant.pos)
-    variable.notes["constant"] = constant
+    variable.constant = constant
     return variable

@@ -11,8 +11,8 @@ declaration just ahead of the loop moves into it if the update writes it and not
 from __future__ import annotations
 
 from shaderbuild import ir
+from shaderbuild.lowering import blocks_in, break_guard, continues, declared_by
 from shaderbuild.plugin import Context
-from shaderbuild_transforms.walking.search import blocks_in, break_guard, continues, declared_by
 
 
 def run(module: ir.Module, context: Context) -> None:

@@ -21,8 +21,8 @@ from __future__ import annotations
 from typing import Final
 
 from shaderbuild import ir
+from shaderbuild.lowering import blocks_in, continues, declared_by, ends_in_jump
 from shaderbuild.plugin import Context
-from shaderbuild_transforms.walking.search import blocks_in, continues, declared_by, ends_in_jump
 
 _MAX_UPDATES: Final = 3
 

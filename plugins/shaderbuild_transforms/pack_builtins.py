@@ -1,4 +1,4 @@
-"""Spell out the built-ins that pack integers and normalised floats into a word, or unpack them.
+"""Polyfill the built-ins that pack integers and normalised floats into a word, or unpack them.
 
     pack4x8unorm(e)    ->   the four bytes vec4<u32>(0.5 + 255.0 * saturate(e)), lowest first
     unpack4xI8(e)      ->   (vec4<i32>(i32(e)) << vec4(24, 16, 8, 0)) >> vec4(24)
@@ -13,8 +13,8 @@ from __future__ import annotations
 from typing import final
 
 from shaderbuild import ir
+from shaderbuild.lowering import Lowering
 from shaderbuild.plugin import Context
-from shaderbuild_transforms.walking.lowering import Lowering, Steps
 
 
 def run(module: ir.Module, context: Context) -> None:
@@ -36,8 +36,8 @@ class _Packing(Lowering):
 
     def _call(self, name: str, argument: ir.Expr, pos: int) -> ir.Expr:
         lanes = _Lanes(name)
-        formula = lanes.pack if name.startswith("pack") else lanes.unpack
-        return self.apply(name, {"e": argument}, formula, pos)
+        body = lanes.pack if name.startswith("pack") else lanes.unpack
+        return self.call(name, {"e": argument}, body, pos)
 
 
 @final
@@ -59,7 +59,7 @@ class _Lanes:
             offsets.reverse()
         return ir.Constant(ir.vector(ir.U32, self.count), tuple(offsets))
 
-    def pack(self, steps: Steps, arguments: list[ir.Expr]) -> ir.Expr:
+    def pack(self, out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
         value = arguments[0]
         if self.normalised:
             unit = ir.builtin("clamp", value, -1.0 if self.signed else 0.0, 1.0)
@@ -70,13 +70,13 @@ class _Lanes:
         elif self.clamps:
             value = ir.builtin("min", value, self.highest)
         low_bits = ir.binary("&", ir.convert(value, ir.U32), self.mask)
-        lanes = steps.let("lanes", ir.binary("<<", low_bits, self._offsets(False)))
+        lanes = out.let("lanes", ir.binary("<<", low_bits, self._offsets(False)))
         word = ir.part(lanes, 0)
         for index in range(1, self.count):
             word = ir.binary("|", word, ir.part(lanes, index))
         return word
 
-    def unpack(self, steps: Steps, arguments: list[ir.Expr]) -> ir.Expr:
+    def unpack(self, out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
         words = ir.splat(arguments[0], self.count)
         if self.signed:
             on_top = ir.convert(ir.binary("<<", words, self._offsets(True)), ir.I32)
@@ -85,5 +85,5 @@ class _Lanes:
             lanes = ir.binary("&", ir.binary(">>", words, self._offsets(False)), self.mask)
         if not self.normalised:
             return lanes
-        unit = ir.binary("/", ir.convert(steps.let("lanes", lanes), ir.F32), self.highest)
+        unit = ir.binary("/", ir.convert(out.let("lanes", lanes), ir.F32), self.highest)
         return ir.builtin("max", unit, -1.0) if self.signed else unit

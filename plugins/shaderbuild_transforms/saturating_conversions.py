@@ -14,8 +14,8 @@ import math
 from typing import Final, final
 
 from shaderbuild import ir
+from shaderbuild.lowering import Lowering, named_for
 from shaderbuild.plugin import Context
-from shaderbuild_transforms.walking.lowering import Lowering, Steps, named_for
 
 _LARGEST: Final = {2: 65504.0, 4: 3.4028234663852886e38, 8: 1.7976931348623157e308}
 
@@ -40,11 +40,11 @@ class _Saturation(Lowering):
         if low / 2 <= least and most <= high / 2:
             return node
 
-        def formula(steps: Steps, arguments: list[ir.Expr]) -> ir.Expr:
+        def body(out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
             return ir.convert(ir.builtin("clamp", arguments[0], low, high), target)
 
         name = named_for(f"{source.name}_to", node.type)
-        return self.apply(name, {"x": node.operand}, formula, node.pos)
+        return self.call(name, {"x": node.operand}, body, node.pos)
 
 
 def _bounds(node: ir.Expr) -> tuple[float, float]:

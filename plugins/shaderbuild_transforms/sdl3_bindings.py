@@ -11,8 +11,8 @@ count apart, except that a texture which carries its sampler has one slot for bo
 A stage has a set, or space, for what it reads, one for its uniform buffers, and for compute one for
 what it writes. In a set, sampled textures come first, then storage textures, then storage buffers.
 
-This changes each `target` of the reflection in place, and adds its `slot`. The reflection's `sdl3`
-holds the counts that SDL asks for.
+This moves each resource of the binding plan, and gives it its `slot`. The reflection's `sdl3` holds
+the counts that SDL asks for.
 """
 
 from __future__ import annotations
@@ -20,6 +20,7 @@ from __future__ import annotations
 from typing import Any, Final, final
 
 from shaderbuild import ir
+from shaderbuild.lowering import Binding, Resource, binding_plan
 from shaderbuild.plugin import Context
 
 _Key = tuple[int, int, int]
@@ -71,6 +72,7 @@ def run(module: ir.Module, context: Context) -> None:
             field = kind if stage == "compute" else kind.removeprefix("readonly_")
             counts["num_" + field] = count
     context.reflection["sdl3"] = counts
+    binding_plan(context).write()
 
 
 @final
@@ -80,13 +82,16 @@ class _Plan:
         self.context = context
         self.declared: dict[str, set[_Key]] = {kind: set() for kind in _LIMITS}
         self.used: dict[str, dict[_Key, list[ir.Variable]]] = {kind: {} for kind in _LIMITS}
+        self.resources: dict[ir.Variable, Resource] = {}
         self.texture_slots: dict[str, int] = {}
         self.carriers: set[_Key] = set()
         for variable in module.declared:
             self._declare(variable)
         for variable in module.variables:
-            if "target" in variable.notes:
-                self._use(variable)
+            resource = binding_plan(context).find(variable)
+            if resource is not None and resource.binding is not None:
+                self.resources[variable] = resource
+                self._use(variable, resource)
         if context.options["binding_preset"] == "sdl3_packed":
             self.declared = {kind: set() for kind in _LIMITS}
 
@@ -99,25 +104,24 @@ class _Plan:
         elif isinstance(store, ir.Texture) and store.combined:
             self.carriers.add(key)
 
-    def _use(self, variable: ir.Variable) -> None:
-        """A back end may have given the variable another type, so its entry says what it is."""
-        entry: Any = variable.notes["entry"]
+    def _use(self, variable: ir.Variable, resource: Resource) -> None:
+        """A back end may have given the variable another type, so `resource` says what it is."""
         stage, kind = self.context.reflection["stage"], _kind(variable)
-        if entry["kind"].startswith("storage"):
-            access = "readonly" if entry["access"] == "read" else "readwrite"
-            kind = f"{access}_{entry['kind']}s"
+        if resource.kind.startswith("storage"):
+            access = "readonly" if resource.access == "read" else "readwrite"
+            kind = f"{access}_{resource.kind}s"
         problem = ""
-        if "count" in entry:
+        if "count" in resource.details:
             problem = "has no arrays of resources"
         elif kind.startswith("readwrite") and stage != "compute":
             problem = f"lets no {stage} shader write to a buffer or a texture"
-        elif not entry["kind"].endswith(_BINDABLE) or entry["kind"] == "subpass_texture":
-            problem = f"has no {entry['kind'].replace('_', ' ')}s"
+        elif not resource.kind.endswith(_BINDABLE) or resource.kind == "subpass_texture":
+            problem = f"has no {resource.kind.replace('_', ' ')}s"
         elif isinstance(variable.store, ir.Texture) and variable.store.dimension == "buffer":
             problem = "has no texel buffers"
         if problem:
             raise self._refusal(problem, variable)
-        is_immediate = entry["name"] == "immediates" and variable.binding < 0
+        is_immediate = resource.name == "immediates" and variable.binding < 0
         key = (_IMMEDIATES, 0, 0) if is_immediate else _key(variable)
         self.used[kind].setdefault(key, []).append(variable)
         if key[0] == _ADDED:
@@ -135,7 +139,7 @@ class _Plan:
             if slots[key] >= _LIMITS[kind]:
                 slots[key] = self._spare(kind, used[key][0], {slots[each] for each in used})
             for variable in used[key]:
-                _move(variable, kind, space, first + slots[key], slots[key])
+                _move(self.resources[variable], kind, space, first + slots[key], slots[key])
                 if kind == "textures":
                     self.texture_slots[variable.name] = slots[key]
         return max([slots[key] + 1 for key in used], default=0)
@@ -147,9 +151,9 @@ class _Plan:
         """Those that were split from a texture have its slot, and the rest fill the others."""
         slots: dict[_Key, int] = {}
         for key, variables in self.used["samplers"].items():
-            entry: Any = variables[0].notes["entry"]
-            if entry.get("of") in self.texture_slots:
-                slots[key] = self.texture_slots[entry["of"]]
+            texture = self.resources[variables[0]].details.get("of", "")
+            if texture in self.texture_slots:
+                slots[key] = self.texture_slots[texture]
         textures = self._ranks("textures", list(self.used["textures"]))
         taken = {*slots.values(), *[textures[key] for key in self.carriers if key in textures]}
         slot = 0
@@ -183,8 +187,8 @@ class _Plan:
 
 
 def _key(variable: ir.Variable) -> _Key:
-    texture = variable.notes.get("hidden")
-    if isinstance(texture, ir.Variable):
+    texture = variable.part_of
+    if texture is not None:
         return _EXTERNAL_PART, texture.group, texture.binding
     if variable.binding >= 0:
         return _DECLARED, variable.group, variable.binding
@@ -208,11 +212,7 @@ def _kind(variable: ir.Variable) -> str:
     return "textures" if is_plain else "readonly_storage_textures"
 
 
-def _move(variable: ir.Variable, kind: str, space: int, number: int, slot: int) -> None:
-    target: Any = variable.notes["target"]
-    if "register" in target:
-        target.update({"register": number, "space": space, "slot": slot})
-        if kind == "readonly_storage_textures":
-            target["class"] = "t"
-    else:
-        target.update({"set": space, "binding": number, "slot": slot})
+def _move(resource: Resource, kind: str, space: int, number: int, slot: int) -> None:
+    letter = resource.binding.register_class if resource.binding else ""
+    is_read_only = letter != "" and kind == "readonly_storage_textures"
+    resource.binding = Binding(space, number, "t" if is_read_only else letter, slot)

@@ -13,7 +13,7 @@ from typing import final
 
 from shaderbuild import ir
 from shaderbuild.plugin import Context
-from shaderbuild_transforms.walking.guarding import Guarding
+from shaderbuild_transforms.analysis.guarding import Guarding
 
 
 def run(module: ir.Module, context: Context) -> None:

@@ -14,10 +14,10 @@ from __future__ import annotations
 from typing import final
 
 from shaderbuild import ir
+from shaderbuild.lowering import recast, unsigned_of
 from shaderbuild.plugin import Context
-from shaderbuild_transforms.walking.guarding import Guarding
-from shaderbuild_transforms.walking.lowering import recast, unsigned_of
-from shaderbuild_transforms.walking.ranges import exact_range, fits
+from shaderbuild_transforms.analysis.guarding import Guarding
+from shaderbuild_transforms.analysis.ranges import exact_range, fits
 
 
 def run(module: ir.Module, context: Context) -> None:

@@ -21,9 +21,8 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ir
+from shaderbuild.lowering import count_writes, recast
 from shaderbuild.plugin import Context
-from shaderbuild_transforms.walking.lowering import recast
-from shaderbuild_transforms.walking.search import count_writes
 
 
 def run(module: ir.Module, context: Context) -> None:

@@ -11,6 +11,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ir
+from shaderbuild.lowering import binding_plan, with_element
 from shaderbuild.plugin import Context
 
 _BINDING_SHIFT: Final = 500
@@ -18,16 +19,15 @@ _FILTERS: Final = ("Sample", "SampleProj", "Gather", "QueryLod")
 
 
 def run(module: ir.Module, context: Context) -> None:
-    combined = [each for each in module.variables if module.wide and _is_combined(each.store)]
-    if not combined and not (module.wide and module.library):
+    combined = [each for each in module.variables if _is_combined(each.store)]
+    if not combined and not module.library:
         return
-    has_own_registers = context.target == "hlsl" and not context.options["vulkan"]
     splitter = _Splitter(module)
     for variable in combined:
         texture = variable.remade("handle", _part(variable.store, False), "read")
         sampler = variable.remade("handle", _part(variable.store, True), "read")
         sampler.name += "_sampler"
-        sampler.binding += 0 if has_own_registers else _BINDING_SHIFT
+        sampler.binding += 0 if binding_plan(context).has_register_classes else _BINDING_SHIFT
         index = module.variables.index(variable)
         module.variables[index : index + 1] = [texture, sampler]
         splitter.parts[variable] = (texture, sampler)
@@ -58,15 +58,12 @@ def _is_combined(type: ir.Type) -> bool:
 
 
 def _part(type: ir.Type, is_sampler: bool) -> ir.Type:
-    if isinstance(type, ir.Array):
-        element, length = _part(type.element, is_sampler), type.length
-        return (
-            ir.array(element, type.count) if length is None else ir.override_array(element, length)
-        )
-    assert isinstance(type, ir.Texture)
+    own = ir.innermost(type)
+    assert isinstance(own, ir.Texture)
     if is_sampler:
-        return ir.COMPARISON_SAMPLER if type.kind == "depth" else ir.SAMPLER
-    return ir.texture(type.kind, type.dimension, type.texel, type.arrayed, type.multisampled)
+        return with_element(type, ir.COMPARISON_SAMPLER if own.kind == "depth" else ir.SAMPLER)
+    texture = ir.texture(own.kind, own.dimension, own.texel, own.arrayed, own.multisampled)
+    return with_element(type, texture)
 
 
 @final

@@ -14,7 +14,7 @@ from shaderbuild.plugin import Context
 
 
 def run(module: ir.Module, context: Context) -> None:
-    inputs = [each for each in module.variables if module.wide and _is_subpass(each.store)]
+    inputs = [each for each in module.variables if _is_subpass(each.store)]
     if not inputs or context.reflection["stage"] != "fragment":
         return
     textures: dict[ir.Expr, ir.Expr] = {}

@@ -18,8 +18,8 @@ from __future__ import annotations
 from typing import final
 
 from shaderbuild import ir
+from shaderbuild.lowering import Retyping
 from shaderbuild.plugin import Context
-from shaderbuild_transforms.walking.retyping import Retyping
 
 
 def run(module: ir.Module, context: Context) -> None:
@@ -37,24 +37,16 @@ class _Substitution(ir.Rewriter):
         super().__init__(module, ir.traits.OVERRIDE)
         self.values = values
         self.kept: dict[ir.Expr, ir.Override] = {}
-        self.retyped: dict[ir.Expr, ir.Expr] = {}
 
     def settle(self, keep: bool) -> None:
         module = self.module
         for override in module.overrides:
             if override not in self.values:
                 self._settle_override(override, keep)
-        if module.wide and any(each.is_length() for each in module.overrides):
+        if any(each.is_length() for each in module.overrides):
             Retyping(module, self._array).run()
+            self.interest |= ir.traits.INDEX  # A constant one may now be out of bounds.
         module.overrides = list(self.kept.values())
-        for index, variable in enumerate(module.variables):
-            store = self._type(variable.store)
-            if store is not variable.store:
-                made = variable.remade(variable.space, store, variable.access)
-                if isinstance(made.initializer, ir.Zero):
-                    made.initializer = ir.Zero(store)
-                module.variables[index] = self.retyped[variable] = made
-                self.interest |= ir.traits.WORKGROUP | ir.traits.AGGREGATE
         for entry in module.entry_points:
             entry.workgroup_size = self.expressions(entry.workgroup_size)
             if entry.subgroup_size is not None:
@@ -88,15 +80,6 @@ class _Substitution(ir.Rewriter):
                     return True
         return False
 
-    def _type(self, type: ir.Type) -> ir.Type:
-        if self.module.wide:
-            return type
-        if isinstance(type, ir.Pointer):
-            return ir.pointer(type.space, self._type(type.store), type.access)
-        if not isinstance(type, ir.Array) or type.length is None:
-            return type
-        return self._array(type, type.element)
-
     def _array(self, type: ir.Array, element: ir.Type) -> ir.Type:
         stride = type.stride if type.element.size else 0
         if type.length is None:
@@ -110,23 +93,9 @@ class _Substitution(ir.Rewriter):
         return ir.array(element, count, stride)
 
     def begin_function(self, function: ir.Function) -> bool:
-        for index, parameter in enumerate(function.parameters):
-            type = self._type(parameter.type)
-            if type is not parameter.type:
-                made = ir.Parameter(parameter.name, type, parameter.io, parameter.pos)
-                function.parameters[index] = self.retyped[parameter] = made
-                self.interest |= ir.traits.WORKGROUP | ir.traits.AGGREGATE
         return ir.holds(function.body, self.interest)
 
-    def statement(self, statement: ir.Stmt) -> None:
-        self.descend(statement)
-        if isinstance(statement, ir.Bind) and statement.value.type is not statement.let.type:
-            old = statement.let
-            statement.let = self.retyped[old] = ir.Let(old.name, statement.value.type, old.pos)
-
     def enter(self, node: ir.Expr) -> ir.Expr | None:
-        if node in self.retyped:
-            return self.retyped[node]
         if not node.traits & ir.traits.OVERRIDE:
             return None
         if not node.traits & ir.traits.RUNTIME and not self._is_open(node):
@@ -155,8 +124,6 @@ class _Substitution(ir.Rewriter):
         return ir.Binary(node.op, left, right, node.pos)
 
     def leave(self, node: ir.Expr) -> ir.Expr:
-        if isinstance(node, ir.Builtin) and node.name == "workgroupUniformLoad":
-            return ir.builtin(node.name, node.arguments[0], pos=node.pos)
         try:
             return ir.fold(node)
         except ir.EvaluationError:

@@ -1,7 +1,7 @@
 """Leave every caller after `terminateInvocation`, for a target whose `discard` only demotes.
 
-`narrow_builtins` returns from the one function. Its callers would run on, and a loop that only the
-termination ends would never end.
+`legalize_builtins` returns from the one function. Its callers would run on, and a loop that only
+the termination ends would never end.
 
     terminateInvocation();   ->   terminated = true;  terminateInvocation();
     loop { cut(); }               loop { cut(); if terminated { return; } }
@@ -16,7 +16,10 @@ from shaderbuild.plugin import Context
 
 
 def run(module: ir.Module, context: Context) -> None:
-    if not module.wide or context.reflection["stage"] != "fragment":
+    if (
+        context.reflection["stage"] != "fragment"
+        or not ir.module_traits(module) & ir.traits.EXTENDED
+    ):
         return
     unwinding, has_loop, is_needed = _Unwinding(module), False, False
     for function in module.functions:

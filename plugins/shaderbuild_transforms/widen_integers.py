@@ -1,4 +1,4 @@
-"""Hold a wide module's 8- and 16-bit integers in 32 bits, for a target that has no others.
+"""Hold 8- and 16-bit integers in 32 bits, for a target that has no others.
 
 Each value stays in its own type's range, so whatever can leave that range is wrapped back.
 
@@ -12,9 +12,8 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ir
+from shaderbuild.lowering import Retyping, recast
 from shaderbuild.plugin import Context
-from shaderbuild_transforms.walking.lowering import recast
-from shaderbuild_transforms.walking.retyping import Retyping
 
 _SMALL: Final = ir.traits.INT8 | ir.traits.INT16
 _WRAPPING: Final = ("+", "-", "*", "/", "<<")
@@ -22,7 +21,7 @@ _HALVES: Final = ir.vector(ir.F16, 2)
 
 
 def run(module: ir.Module, context: Context) -> None:
-    if not module.wide or not ir.module_traits(module) & _SMALL:
+    if not ir.module_traits(module) & _SMALL:
         return
     for variable in module.variables:
         if variable.traits & _SMALL and variable.space not in ("private", "workgroup"):

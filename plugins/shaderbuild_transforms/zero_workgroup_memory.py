@@ -17,6 +17,7 @@ import math
 from typing import Final, final
 
 from shaderbuild import ir
+from shaderbuild.lowering import count_members
 from shaderbuild.plugin import Context
 
 # More than any device can hold. Nested structs can double the count with each line of source.
@@ -50,19 +51,9 @@ def run(module: ir.Module, context: Context) -> None:
 
 
 def _check_size(module: ir.Module, variable: ir.Variable) -> None:
-    if _count_members(variable.store, {}) > _MAX_MEMBERS:
+    if count_members(variable.store, {}) > _MAX_MEMBERS:
         message = f"the type of '{variable.name}' has over {_MAX_MEMBERS} members to zero"
         raise module.error(message + ", counting those of nested structs", variable.pos)
-
-
-def _count_members(type: ir.Type, known: dict[ir.Type, int]) -> int:
-    if isinstance(type, ir.Array):
-        return _count_members(type.element, known)
-    if not isinstance(type, ir.Struct):
-        return 1
-    if type not in known:
-        known[type] = sum([_count_members(member.type, known) for member in type.members])
-    return known[type]
 
 
 @final

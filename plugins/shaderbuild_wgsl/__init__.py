@@ -1,1 +1,1 @@
-"""The WGSL front end."""
+"""WGSL: `reader` is the front end, and `writer` the back end."""

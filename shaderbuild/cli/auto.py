@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace, config: Config, targets: Sequence[Target]
     ):
         stream, colour = testing.announce(session, arguments)
         examiner = Examiner(session, config.folder, Path(scratch), seed)
-        subjects = (each for s in sources for each in find_subjects(s, config, session.workshop))
+        subjects = (each for s in sources for each in find_subjects(s, config, session.programs))
         for subject in (each for each in subjects if wanted in each.title.casefold()):
             finding = examiner.examine(subject)
             draft = finding.draft

@@ -29,7 +29,7 @@ from shaderbuild.pipeline.compilation import run_compiler
 from shaderbuild.pipeline.host import Host
 from shaderbuild.pipeline.route import Route, known_formats, plan_route
 from shaderbuild.pipeline.shader import Observer
-from shaderbuild.pipeline.translation import Translation, compile_job, trace_messages
+from shaderbuild.pipeline.translation import Translation, compile_job, content_of, trace_messages
 from shaderbuild.plugin import Compiled, Compiler
 from shaderbuild.workers import Worker, WorkerError
 
@@ -94,7 +94,7 @@ def run(arguments: argparse.Namespace) -> int:
                 elif arguments.reflection:
                     content = (json.dumps(translation.reflection, indent=2) + "\n").encode()
                 else:
-                    content = translation.code.encode(errors="replace")
+                    content = content_of(translation)
                 outputs.append(_Output(translation, content))
             except ShaderError as error:
                 diagnostics += error.diagnostics
@@ -160,7 +160,7 @@ def _compile(
         if not compiler.is_validator:
             raise
         warning = Diagnostic("warning", f"the output is not validated: {error}", arguments.file)
-        return translation.code.encode(errors="replace"), [warning]
+        return content_of(translation), [warning]
     except WorkerError as error:
         message = f"{compiler.name} {error} on entry point '{translation.entry_point}'"
         raise ShaderError([Diagnostic("error", message, arguments.file)]) from None
@@ -177,6 +177,8 @@ def _print(outputs: Sequence[_Output], reflection: bool) -> None:
     """As UTF-8 with LF, whatever the terminal's habits, so that a redirect gives the same file."""
     if reflection:
         text = json.dumps([output.translation.reflection for output in outputs], indent=2) + "\n"
+    elif any(output.translation.binary is not None for output in outputs):
+        raise UsageError("this format is binary, so name a file or a folder for it with -o")
     elif len(outputs) == 1:
         text = outputs[0].translation.code
     else:

@@ -1,4 +1,4 @@
-"""`shaderbuild doctor`: what was found, what is missing, and the command that mends it."""
+"""`shaderbuild doctor`: what was found, what is missing, and the command that fixes it."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ class Toolbox:
         state = "found" if status.found else "absent" if tool.optional else "MISSING"
         lines = [f"{state:8}{name}, which {tool.purpose}", *status.detail.splitlines()]
         if not status.found and status.fix:
-            lines.append(f"to {'add' if tool.optional else 'mend'} it: {status.fix}")
+            lines.append(f"to {'add' if tool.optional else 'fix'} it: {status.fix}")
         return "\n        ".join(lines)
 
     def exit_code(self, statuses: dict[str, ToolStatus]) -> int:

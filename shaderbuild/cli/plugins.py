@@ -80,7 +80,11 @@ def _describe_target(host: Host, name: str, route: Route) -> Json:
             {
                 "name": transform.name,
                 "plugin": host.owner(transform).name,
-                "after": {key: why for key, why in transform.after.items() if key in running},
+                "after": {
+                    key: why
+                    for key, why in {**transform.after, **transform.requires}.items()
+                    if key in running
+                },
                 "before": {key: why for key, why in transform.before.items() if key in running},
             }
             for transform in route.transforms

@@ -12,7 +12,7 @@ from shaderbuild.builder.session import Session as BuildSession
 from shaderbuild.cli.building import Display, count
 from shaderbuild.errors import ShaderbuildError
 from shaderbuild.testing.json_report import report_to_json
-from shaderbuild.testing.rerunning import Ledger
+from shaderbuild.testing.rerunning import RunHistory
 from shaderbuild.testing.results import Outcome
 from shaderbuild.testing.session import Session, Settings
 from shaderbuild.testing.terminal import show_outcome, show_summary
@@ -25,7 +25,7 @@ class WatchedTests:
         self._settings, self._display = settings, display
         self._stream, self._as_json = stream, as_json
         self._config: Config | None = None
-        self._open: tuple[Session, Ledger] | None = None
+        self._open: tuple[Session, RunHistory] | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -41,26 +41,26 @@ class WatchedTests:
             self._reopen(builder.project.config)
         if self._open is None:
             return
-        session, ledger = self._open
+        session, history = self._open
         text = sys.stderr if self._as_json else self._stream
         outcomes: list[Outcome] = []
-        failed_before = ledger.failing
-        for spec in ledger.touched():
+        failed_before = history.failing
+        for spec in history.touched():
             if outcomes and interrupted():
                 break
             outcomes.append(session.run(spec))
-            ledger.record(spec, outcomes[-1])
+            history.record(spec, outcomes[-1])
             colour = self._display.colour and text.isatty()
             print(show_outcome(outcomes[-1], colour), file=text, flush=True)
-        if not outcomes and ledger.failing == failed_before:
+        if not outcomes and history.failing == failed_before:
             return
         report = session.report(outcomes)
-        others = ledger.failing - report.counts["failed"] - report.counts["invalid"]
+        others = history.failing - report.counts["failed"] - report.counts["invalid"]
         line = show_summary(report)
         if others:
             line += f"; {count(others, 'other test')} still failing"
         if self._as_json:
-            line = json.dumps(report_to_json(report) | {"failing": ledger.failing})
+            line = json.dumps(report_to_json(report) | {"failing": history.failing})
         print(line, file=self._stream, flush=True)
 
     def _reopen(self, config: Config) -> None:
@@ -68,7 +68,7 @@ class WatchedTests:
         is_first, self._config = self._config is None, config
         self._close()
         try:
-            self._open = Session(config, self._settings), Ledger(config)
+            self._open = Session(config, self._settings), RunHistory(config)
         except ShaderbuildError as error:
             if is_first:
                 raise

@@ -26,10 +26,11 @@ from shaderbuild.ir.builtins import (
     Overload,
     Signature,
     converts,
+    find_extended_overload,
     find_overload,
-    find_wide_overload,
     result_struct,
 )
+from shaderbuild.ir.capabilities import CAPABILITIES, capabilities
 from shaderbuild.ir.cloning import Cloner, clone
 from shaderbuild.ir.digits import shortest_digits
 from shaderbuild.ir.evaluation import (
@@ -64,6 +65,7 @@ from shaderbuild.ir.module import EntryPoint, Function, Module, diagnostic_at, l
 from shaderbuild.ir.namer import Namer
 from shaderbuild.ir.reach import extract, prune
 from shaderbuild.ir.rewriter import Rewriter, substitute
+from shaderbuild.ir.rules import VULKAN_RULES, WEBGPU_RULES, Rules
 from shaderbuild.ir.specializer import Specializer
 from shaderbuild.ir.statements import (
     Bind,
@@ -138,12 +140,15 @@ from shaderbuild.ir.types import (
 from shaderbuild.ir.validation import ValidationError, validate
 from shaderbuild.ir.walk import holds, module_traits, nodes_in, nodes_of, statements_in, traits_in
 
+find_wide_overload = find_extended_overload
+
 __all__ = [
     "ABSTRACT_FLOAT",
     "ABSTRACT_INT",
     "ACCELERATION_STRUCTURE",
     "BOOL",
     "BUILTINS",
+    "CAPABILITIES",
     "COMPARISON_SAMPLER",
     "EXTENDED",
     "F16",
@@ -161,6 +166,8 @@ __all__ = [
     "U32",
     "U64",
     "VOID",
+    "VULKAN_RULES",
+    "WEBGPU_RULES",
     "Array",
     "Atomic",
     "Binary",
@@ -205,6 +212,7 @@ __all__ = [
     "Pointer",
     "Return",
     "Rewriter",
+    "Rules",
     "Sampler",
     "Scalar",
     "Signature",
@@ -229,6 +237,7 @@ __all__ = [
     "binary",
     "bitcast",
     "builtin",
+    "capabilities",
     "clone",
     "constant",
     "convert",
@@ -241,6 +250,7 @@ __all__ = [
     "evaluate_overrides",
     "extract",
     "filled",
+    "find_extended_overload",
     "find_overload",
     "find_wide_overload",
     "fold",

@@ -6,7 +6,7 @@ import struct
 from typing import Final, TypeAlias, final
 
 from shaderbuild.ir import traits, types
-from shaderbuild.ir.builtins import find_wide_overload
+from shaderbuild.ir.builtins import find_extended_overload
 from shaderbuild.ir.expressions import (
     Binary,
     Bitcast,
@@ -95,7 +95,7 @@ def builtin(name: str, *operands: Operand, pos: int = -1) -> Expr:
     widest = max([1, *[each.type.width for each in operands if isinstance(each, Expr)]])
     for width in (1, widest):
         given = [_loose_type(operand, width) for operand in operands]
-        signature = find_wide_overload(name, given)
+        signature = find_extended_overload(name, given)
         if signature is not None:
             arguments = [_beside(each, signature.parameters[i]) for i, each in enumerate(operands)]
             return Builtin(signature.overload, signature.result, arguments, pos)

@@ -87,7 +87,7 @@ def _read_table(groups: list[tuple[str, str]]) -> dict[str, list[Overload]]:
 BUILTINS: Final = _read_table(GROUPS)
 """The overloads of each of WGSL's functions, by its name."""
 EXTENDED: Final[dict[str, list[Overload]]] = _read_table(extended_table.GROUPS)
-"""The same for those that only a wide module holds."""
+"""The same for those that WGSL lacks."""
 
 _resolved: Final[dict[object, Signature | None]] = {}
 _result_structs: Final[dict[str, Struct]] = {}
@@ -106,7 +106,7 @@ def find_overload(name: str, arguments: list[Type], constant: bool = False) -> S
     return found
 
 
-def find_wide_overload(name: str, arguments: list[Type]) -> Signature | None:
+def find_extended_overload(name: str, arguments: list[Type]) -> Signature | None:
     """As `find_overload`, but WGSL's own functions take the wider arguments of EXTENDED too."""
     found = find_overload(name, arguments)
     if found is None and name in BUILTINS:

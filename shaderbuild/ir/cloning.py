@@ -98,10 +98,10 @@ class Cloner(Mapper):
 def clone(module: Module) -> Module:
     cloner = Cloner()
     result = Module(module.sources)
-    result.library, result.wide, result.guarded = module.library, module.wide, module.guarded
+    result.library, result.rules, result.guarded = module.library, module.rules, module.guarded
     result.structs, result.constants = module.structs.copy(), module.constants.copy()
     result.overrides = module.overrides.copy()
-    result._gated, result._source_variables = module._gated, module._source_variables
+    result._conditional, result._source_variables = module._conditional, module._source_variables
     result.variables = [cloner.variable(variable) for variable in module.variables]
     for function in module.functions:
         cloner.functions[function] = cloner.function(function)

@@ -1,6 +1,6 @@
 """The built-in functions that WGSL lacks, in the notation of `builtin_table`.
 
-Only a `wide` module holds them. Each means what the SPIR-V instruction of that sense does, and has
+Each means what the SPIR-V instruction of that sense does, and has
 GLSL's name where GLSL has one. `place` is any pointer, and `number_ptr` one to a plain scalar.
 Scopes, memory semantics and `committed` are constants, with SPIR-V's numbers.
 """
@@ -146,6 +146,7 @@ IMAGE_OPERATIONS: Final = {
         "imageAtomic#", "Load Store Add Min Max And Or Xor Exchange CompSwap"
     ),
 }
-"""By their flags. A texel is a vec4, or for a comparison that is no gather a scalar. A sparse
-operation gives a struct of an i32 code and the texel. Sizes and counts are of i32.
+"""By their flags. A texel is a vec4, or for a comparison that is no gather a scalar. That of a
+depth texture may be a scalar too. A sparse operation gives a struct of an i32 code and the texel.
+Sizes and counts are of i32 or u32.
 """

@@ -8,6 +8,7 @@ from shaderbuild.diagnostics import Diagnostic, Source
 from shaderbuild.errors import ShaderError
 from shaderbuild.ir.expressions import Constant, Expr
 from shaderbuild.ir.interface import Interface
+from shaderbuild.ir.rules import VULKAN_RULES, WEBGPU_RULES
 from shaderbuild.ir.statements import Stmt
 from shaderbuild.ir.symbols import Override, Parameter, Variable
 from shaderbuild.ir.types import VOID, Struct, Type
@@ -48,7 +49,7 @@ class EntryPoint:
 
     A compute stage's `workgroup_size` is three integer expressions over constants and overrides,
     and so is `subgroup_size`, where the shader asks for one. Task and mesh stages have a size too.
-    `modes` are the execution modes of a wide module: see `docs/ir.md`.
+    `modes` are SPIR-V's execution modes: see `docs/ir.md`.
     """
 
     def __init__(self, name: str, stage: str, function: Function) -> None:
@@ -71,7 +72,7 @@ class Module:
     After `extract`, `declared` has the source's resources and immediate data, reached or not. A
     front end starts it with those that only other variants have. They are only to be looked at.
 
-    A `wide` module may hold what WGSL cannot say: see `docs/ir.md`. One that is not `guarded`
+    `rules` are what its source language promises or allows. A module that is not `guarded`
     leaves undefined a division by zero, a shift by the whole width, a conversion out of range, a
     clamp with crossed limits and an access out of bounds, so no code need be spent on them.
     """
@@ -86,24 +87,33 @@ class Module:
         self.functions: list[Function] = []
         self.entry_points: list[EntryPoint] = []
         self.library = False
-        self.wide = False
+        self.rules = WEBGPU_RULES
         self.guarded = True
         self._undefined: set[Expr] = set()
         """The zeros that stand for values which the source left undefined."""
-        self._gated: list[Variable] = []
+        self._conditional: list[Variable] = []
         self._source_variables: list[Variable] = []
         self._indices: Final[dict[object, int]] = {}
         """Where `extract` last saw each thing in its list. It checks one before it trusts it."""
 
     @property
+    def wide(self) -> bool:
+        """Whether `rules` are other than WebGPU's. Setting it chooses those or Vulkan's."""
+        return self.rules is not WEBGPU_RULES
+
+    @wide.setter
+    def wide(self, value: bool) -> None:
+        self.rules = VULKAN_RULES if value else WEBGPU_RULES
+
+    @property
     def declared(self) -> list[Variable]:
         """Listed only on demand, since a source may have many entry points and many variables."""
         own = self._source_variables
-        return self._gated + [v for v in own if v.binding >= 0 or v.space == "immediate"]
+        return self._conditional + [v for v in own if v.binding >= 0 or v.space == "immediate"]
 
     @declared.setter
     def declared(self, variables: list[Variable]) -> None:
-        self._gated = variables
+        self._conditional = variables
 
     def error(self, message: str, pos: int = -1) -> ShaderError:
         """The exception to raise about a place in the source."""

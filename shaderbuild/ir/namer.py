@@ -12,7 +12,7 @@ _UNDERSCORES: Final = re.compile(r"__+")
 
 @final
 class Namer:
-    """Gives each symbol, function or struct an ASCII name, as near to its wish as it can.
+    """Gives each symbol, function or struct an ASCII name, as near to its hint, `wish`, as it can.
 
     No name is one of `keywords`, starts with one of `prefixes`, holds `__`, or hides another name
     that is in scope. Name every global thing before the locals that could take its name. What is

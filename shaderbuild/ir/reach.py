@@ -22,8 +22,8 @@ def extract(module: Module, entry_point: str | None) -> Module:
     It shares its functions and variables with `module`: `clone` it to keep that one unchanged.
     """
     result = Module(module.sources)
-    result.wide, result.guarded = module.wide, module.guarded
-    result._gated, result._source_variables = module._gated, module.variables
+    result.rules, result.guarded = module.rules, module.guarded
+    result._conditional, result._source_variables = module._conditional, module.variables
     if entry_point is None:
         result.library = True
         result.structs, result.constants = module.structs.copy(), module.constants.copy()
@@ -62,7 +62,7 @@ def _keep_reached(module: Module, result: Module) -> None:
         for size in [*entry.workgroup_size, entry.subgroup_size]:
             if size is not None:
                 _note(nodes_of(size, traits.OVERRIDE), used)
-    if module.wide and any(each.is_length() for each in module.overrides):
+    if any(each.is_length() for each in module.overrides):
         _note(_all_lengths(result.functions, used), used)
     variables = [each for each in used if isinstance(each, Variable)]
     overrides = [each for each in used if isinstance(each, Override)]
@@ -104,7 +104,7 @@ def _note(nodes: list[Expr], used: set[Expr]) -> list[Function]:
 
 
 def _all_lengths(functions: list[Function], used: set[Expr]) -> list[Expr]:
-    """In a wide module, an array of any type in use may have an override for its length."""
+    """An array of any type in use may have an override for its length."""
     waiting = [store_of(each.type) for each in used]
     for function in functions:
         waiting += [function.result, *[store_of(each.type) for each in function.parameters]]

@@ -1,15 +1,15 @@
 """Named things. A symbol is an object, and is itself the expression that uses it.
 
-`name` is a wish: two symbols may share one, and the namer settles what is printed. To give a
+`name` is a hint: two symbols may share one, and the namer settles what is printed. To give a
 symbol another type or address space, make a new one and replace its uses.
 """
 
 from __future__ import annotations
 
-from typing import Final, final
+from typing import Any, Final, final
 
 from shaderbuild.ir import traits
-from shaderbuild.ir.expressions import Expr
+from shaderbuild.ir.expressions import Constant, Expr
 from shaderbuild.ir.interface import Interface
 from shaderbuild.ir.types import Array, Pointer, Scalar, Type, pointer
 
@@ -58,10 +58,12 @@ class Variable(Symbol):
     "function" has a Declare statement, which holds its first value. Any other is in
     `Module.variables`, and starts as `initializer`, or with None as whatever the memory holds.
     `group` and `binding` are -1 except on resources. `io` is for the spaces "input" and "output".
-    `notes` is for a back end's transforms to tell its printer what they decided.
+    `marks` are its decorations, each a number or True, by the names that `docs/ir.md` lists.
+    Copies share the table, so replace it to change it.
 
-    `marks` are qualifiers that only a wide module has, each a number or True, by the names that
-    `docs/ir.md` lists. Copies share the table, so replace it to change it.
+    `part_of` is the external texture that a hidden plane or block of parameters belongs to, and
+    `constant` the library's constant that it declares. `state` is a back end's own record of it,
+    which must have a method `copy`. `notes` serves the same end, with no type.
     """
 
     def __init__(
@@ -78,12 +80,17 @@ class Variable(Symbol):
         self.io: Interface | None = None
         self.notes: dict[str, object] = {}
         self.marks: dict[str, int] = {}
+        self.part_of: Variable | None = None
+        self.constant: Constant | None = None
+        self.state: Any = None
 
     def remade(self, space: str, store: Type, access: str) -> Variable:
         """A new variable, with all else taken from this one."""
         made = Variable(self.name, space, store, access, self.pos)
         made.initializer, made.io, made.notes = self.initializer, self.io, self.notes.copy()
         made.group, made.binding, made.marks = self.group, self.binding, self.marks
+        made.part_of, made.constant = self.part_of, self.constant
+        made.state = None if self.state is None else self.state.copy()
         made.relaxed, made.precise = self.relaxed, self.precise
         return made
 

@@ -27,7 +27,7 @@ _Result = TypeVar("_Result")
 _TURN = Lock()
 
 
-class HandedSource:
+class ExternalSource:
     """The constructor runs `front_end.read`, and leaves in `request` what that put there."""
 
     def __init__(

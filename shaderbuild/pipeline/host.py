@@ -38,6 +38,7 @@ class Host:
 
     @cached_property
     def transforms(self) -> dict[str, Transform]:
+        """By name, or by `plugin.name` where an earlier plugin has that name."""
         return self._collect("shaderbuild_transforms", Transform)
 
     @cached_property
@@ -63,6 +64,20 @@ class Host:
     def owner(self, part: object) -> Plugin:
         """The plugin that registered a front end, a transform or any other part."""
         return self._owners[id(part)]
+
+    @cached_property
+    def _transforms_by_name(self) -> dict[str, list[Transform]]:
+        found: dict[str, list[Transform]] = {}
+        for each in self.transforms.values():
+            for name in (each.name, f"{self.owner(each).name}.{each.name}", *each.aliases):
+                found.setdefault(name, []).append(each)
+        return found
+
+    def transforms_named(self, name: str, asker: object = None) -> list[Transform]:
+        """All that a name or an alias can mean. To a part, a name of its own plugin means that."""
+        found = self._transforms_by_name.get(name, [])
+        own = [each for each in found if asker and self.owner(each) is self.owner(asker)]
+        return own or found
 
     def front_end_for(self, path: str) -> FrontEnd:
         """The front end that claims a file's suffix. A later plugin outranks an earlier one."""
@@ -117,13 +132,16 @@ class Host:
                 for part in [returned] if isinstance(returned, kind) else returned:
                     if not isinstance(part, kind):
                         raise TypeError(f"expected {kind.__name__} objects, got {part!r}")
-                    if part.name in parts:
-                        first = self.owner(parts[part.name]).name
+                    name = part.name
+                    if kind is Transform and name in parts and self.owner(parts[name]) != plugin:
+                        name = f"{plugin.name}.{name}"
+                    if name in parts:
+                        first = self.owner(parts[name]).name
                         raise PluginError(
                             f"plugins '{first}' and '{plugin.name}' both register "
                             f"a {kind.__name__} named '{part.name}'"
                         )
-                    parts[part.name] = part
+                    parts[name] = part
                     self._owners[id(part)] = plugin
         return parts
 

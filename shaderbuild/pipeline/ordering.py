@@ -1,55 +1,74 @@
-"""Put a back end's transforms in order, from what each declares."""
+"""Check a back end's list of transforms, and fit in those that target it."""
 
 from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
 
 from shaderbuild.errors import PluginError, suggest
 from shaderbuild.pipeline.host import Host
 from shaderbuild.plugin import BackEnd, Transform
 
+_Waiting = dict[int, dict[int, str]]
+"""By each transform's index, those that must precede it, and why."""
+
 
 def order_transforms(host: Host, back_end: BackEnd) -> list[Transform]:
-    """The transforms that `back_end` lists or that target it.
-
-    They keep the listed order, with the unlisted ones first, except that each waits for those
-    that must precede it. A rule about a transform that this back end does not run is ignored.
-    """
-    known = host.transforms
+    """Those that `back_end` lists, in its order. Each guest goes as early as its rules allow."""
+    who = f"back end '{back_end.name}' of plugin '{host.owner(back_end).name}'"
+    listed: dict[int, Transform] = {}
     for name in back_end.transforms:
-        if name not in known:
-            raise PluginError(
-                f"back end '{back_end.name}' of plugin '{host.owner(back_end).name}' "
-                f"lists the unknown transform '{name}'{suggest(name, known)}"
-            )
-    for transform in known.values():
+        if not (found := host.transforms_named(name, back_end)):
+            hint = suggest(name, host.transforms)
+            raise PluginError(f"{who} lists the unknown transform '{name}'{hint}")
+        listed[id(found[0])] = found[0]
+    for transform in host.transforms.values():
         _check_names(host, transform)
-
-    guests = [name for name, transform in known.items() if back_end.name in transform.targets]
-    waiting: dict[str, dict[str, str]] = {
-        name: {} for name in [*sorted(set(guests) - set(back_end.transforms)), *back_end.transforms]
-    }
-    for name, reasons in waiting.items():
-        reasons.update({k: why for k, why in known[name].after.items() if k in waiting})
-        for later, why in known[name].before.items():
-            if later in waiting:
-                waiting[later][name] = why
+    guests = [each for each in host.transforms.values() if back_end.name in each.targets]
+    guests = sorted((each for each in guests if id(each) not in listed), key=lambda e: e.name)
+    running = [*guests, *listed.values()]
+    waiting: _Waiting = {index: {} for index in range(len(running))}
+    for earlier, later, reason in _rules(host, running, who):
+        if len(guests) <= later < earlier:
+            first, second = running[later].name, running[earlier].name
+            raise PluginError(f"{who} lists '{first}' ahead of '{second}', but {reason}")
+        waiting[later][earlier] = reason
 
     ordered = []
     while waiting:
         ready = next((n for n, first in waiting.items() if waiting.keys().isdisjoint(first)), None)
         if ready is None:
-            raise PluginError(_describe_cycle(host, waiting))
-        ordered.append(known[ready])
+            raise PluginError(_describe_cycle(host, running, waiting))
+        ordered.append(running[ready])
         del waiting[ready]
     return ordered
 
 
+def _rules(host: Host, running: list[Transform], who: str) -> Iterator[tuple[int, int, str]]:
+    """The indices of an earlier and a later transform, and the reason."""
+    indices = {id(each): index for index, each in enumerate(running)}
+
+    def named(name: str, asker: Transform) -> list[int]:
+        return [indices[id(e)] for e in host.transforms_named(name, asker) if id(e) in indices]
+
+    for index, each in enumerate(running):
+        for name, reason in each.requires.items():
+            if not named(name, each):
+                raise PluginError(f"{who} lacks '{name}', which '{each.name}' requires: {reason}")
+        for name, reason in {**each.after, **each.requires}.items():
+            yield from ((other, index, reason) for other in named(name, each))
+        for name, reason in each.before.items():
+            yield from ((index, other, reason) for other in named(name, each))
+
+
 def _check_names(host: Host, transform: Transform) -> None:
     who = f"transform '{transform.name}' of plugin '{host.owner(transform).name}'"
-    for word, rules in (("after", transform.after), ("before", transform.before)):
+    for field, word in (("after", "after"), ("before", "before"), ("requires", "after")):
+        rules = getattr(transform, field)
         if not hasattr(rules, "items"):
-            raise PluginError(f"{who}: '{word}' must map each transform's name to the reason")
+            raise PluginError(f"{who}: '{field}' must map each transform's name to the reason")
         for name in rules:
-            if name not in host.transforms:
+            if not host.transforms_named(name):
                 hint = suggest(name, host.transforms)
                 raise PluginError(f"{who} must run {word} the unknown transform '{name}'{hint}")
     if isinstance(transform.targets, str):
@@ -62,14 +81,14 @@ def _check_names(host: Host, transform: Transform) -> None:
             raise PluginError(f"{who} targets the unknown back end '{name}'{hint}")
 
 
-def _describe_cycle(host: Host, waiting: dict[str, dict[str, str]]) -> str:
+def _describe_cycle(host: Host, running: list[Transform], waiting: _Waiting) -> str:
     path = [next(iter(waiting))]
     while path.count(path[-1]) == 1:
-        path.append(next(name for name in waiting[path[-1]] if name in waiting))
+        path.append(next(index for index in waiting[path[-1]] if index in waiting))
     cycle = path[path.index(path[-1]) :]
-    lines = [f"transforms form a cycle: {' -> '.join(reversed(cycle))}"]
-    for index, later in enumerate(cycle[:-1]):
-        earlier, plugin = cycle[index + 1], host.owner(host.transforms[later]).name
+    lines = [f"transforms form a cycle: {' -> '.join(running[n].name for n in reversed(cycle))}"]
+    for later, earlier in pairwise(cycle):
+        name, plugin = running[later].name, host.owner(running[later]).name
         reason = waiting[later][earlier]
-        lines.append(f"  '{later}' (plugin '{plugin}') follows '{earlier}': {reason}")
+        lines.append(f"  '{name}' (plugin '{plugin}') follows '{running[earlier].name}': {reason}")
     return "\n".join(lines)

@@ -29,7 +29,7 @@ def bind_overrides(module: ir.Module, given: Mapping[Any, Any]) -> dict[ir.Overr
         except (ValueError, OverflowError, ir.EvaluationError):
             message = f"override '{override.name}' is {override.type}, which cannot hold {value!r}"
             raise module.error(message, override.pos) from None
-    if module.wide:
+    if module.rules.shared_bindings:
         # SPIR-V may give several constants one id. They are set together.
         by_id = {override.id: value for override, value in values.items() if override.has_id}
         for override in named.values():

@@ -67,7 +67,7 @@ def reflect(module: ir.Module, overrides: Mapping[ir.Override, ir.Value]) -> Jso
     for variable in module.variables:
         if variable.space == "input" or variable.space == "output":
             (inputs if variable.space == "input" else outputs).extend(describer.crossing(variable))
-    if module.wide:
+    if not module.rules.checked:
         reflection["modes"] = entry.modes.copy() if entry else {}
         reflection["payloads"] = [
             describer.payload(each) for each in module.variables if each.space in _PAYLOAD_SPACES
@@ -226,6 +226,6 @@ class _Describer:
         described["type"] = self.type(member.type)
         if member.matrix_stride:
             described |= {"matrix_stride": member.matrix_stride, "row_major": member.row_major}
-        if self.module.wide and member.io is not None:
+        if not self.module.rules.checked and member.io is not None:
             described |= member.io.given()
         return described | member.marks

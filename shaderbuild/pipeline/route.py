@@ -83,16 +83,18 @@ def plan_route(
     def values_of(parts: Iterable[_Part]) -> dict[str, Any]:
         return {option.name: values[option.name] for option in declared_options(parts)}
 
-    names = [transform.name for transform in transforms]
     disabled = own["disable_transforms"]
+    kept = transforms
     for name in disabled:
-        if name not in names:
-            hint = suggest(str(name), names)
+        named = host.transforms_named(str(name))
+        if not any(each in transforms for each in named):
+            hint = suggest(str(name), [transform.name for transform in transforms])
             raise UsageError(f"option 'disable_transforms': unknown transform '{name}'{hint}")
+        kept = [each for each in kept if each not in named]
     return Route(
         format,
         back_end,
-        [transform for transform in transforms if transform.name not in disabled],
+        kept,
         compiler,
         values_of(code_parts) | {"disable_transforms": sorted(disabled)},
         values_of(binary_parts),
@@ -163,12 +165,21 @@ def _is_at_hand(host: Host, compiler: Compiler, configured: Collection[str]) -> 
 def _choose_compiler(
     host: Host, format: str, name: str | None, tools: Collection[str]
 ) -> Compiler | None:
+    """None for a back end's own output, with no validator. The name of that is the format's."""
     ranked = ranked_compilers(host, format)
     candidates = {compiler.name: compiler for compiler in ranked}
-    if name is None:
-        better = (compiler for compiler in ranked[:-1] if _is_at_hand(host, compiler, tools))
-        return next(better, ranked[-1] if ranked else None)
-    if name not in candidates:
-        hint = suggest(name, candidates)
+    if name in candidates:
+        return candidates[name or ""]
+    back_end = host.back_ends.get(format)
+    if name is not None and not (back_end and name == format):
+        hint = suggest(name, [*candidates, *([format] if back_end else [])])
         raise UsageError(f"option 'compiler': no compiler '{name}' makes {format}{hint}")
-    return candidates[name]
+    if back_end:
+        rivals = (e for e in ranked if not e.is_validator and e.priority > back_end.priority)
+        if name is None and (
+            rival := next((e for e in rivals if _is_at_hand(host, e, tools)), None)
+        ):
+            return rival
+        ranked = [compiler for compiler in ranked if compiler.is_validator]
+    better = (compiler for compiler in ranked[:-1] if _is_at_hand(host, compiler, tools))
+    return next(better, ranked[-1] if ranked else None)

@@ -12,7 +12,7 @@ from typing import Any
 from shaderbuild import ir
 from shaderbuild.diagnostics import Diagnostic, Source, decode_source
 from shaderbuild.errors import PluginError, ShaderbuildError, ShaderError, UsageError, suggest
-from shaderbuild.pipeline.handover import HandedSource
+from shaderbuild.pipeline.handover import ExternalSource
 from shaderbuild.pipeline.host import Host
 from shaderbuild.pipeline.interpreter import tuned_interpreter
 from shaderbuild.pipeline.overrides import bind_overrides
@@ -61,11 +61,11 @@ class Shader:
         setup = setup or ReaderSetup()
         request.source_options = source_options(host, front_end, setup.source_options)
         request.tool = setup.tools.get(front_end.tool or "")
-        self._handed: HandedSource | None = None
+        self._external: ExternalSource | None = None
         self._watched: dict[WatchedSource, set[str]] = {}
         if front_end.hands_to:
-            self._handed = HandedSource(host, front_end, request, setup.timeout)
-            entry_points = self._handed.entry_points
+            self._external = ExternalSource(host, front_end, request, setup.timeout)
+            entry_points = self._external.entry_points
         else:
             with tuned_interpreter(), host.owner(front_end).blamed(f"front end '{front_end.name}'"):
                 module = front_end.read(request)
@@ -132,7 +132,7 @@ class Shader:
         said = list(self.warnings)
         for name in self.entry_points:
             try:
-                said += self._handed.check(name, routes()) if self._handed else ()
+                said += self._external.check(name, routes()) if self._external else ()
             except ShaderError as error:
                 said += error.diagnostics
         said = list(dict.fromkeys(said))
@@ -147,16 +147,16 @@ class Shader:
 
     def as_written(self, entry_point: str) -> str | bytes:
         """What a reference runs: `standalone`, or an outside compiler's own binary."""
-        return self._handed.read(entry_point)[0].binary if self._handed else self.standalone()
+        return self._external.read(entry_point)[0].binary if self._external else self.standalone()
 
     def untranslated(self, route: Route, entry_point: str) -> Translation | None:
         """The source's own code, if the route takes that. Raises ShaderError."""
-        return self._handed.untranslated(route, entry_point, {}) if self._handed else None
+        return self._external.untranslated(route, entry_point, {}) if self._external else None
 
     def stand_in(self, route: Route, entry_point: str) -> tuple[bytes, dict[str, Any]] | None:
         """If the route leaves the source untranslated: a binary to run, with its reflection."""
-        if self._handed and self.untranslated(route, entry_point):
-            return self._handed.stand_in(entry_point)
+        if self._external and self.untranslated(route, entry_point):
+            return self._external.stand_in(entry_point)
         return None
 
     def select(self, entry_point: str | None) -> list[str | None]:
@@ -171,9 +171,9 @@ class Shader:
 
     def resource_names(self, entry_point: str) -> set[str]:
         """The bindings and the immediate data that the source declares, used or not."""
-        if self._handed and (declared := self._handed.declared(entry_point)) is not None:
+        if self._external and (declared := self._external.declared(entry_point)) is not None:
             return declared
-        variables = self._module_of(entry_point).variables
+        variables = self.module_of(entry_point).variables
         return {each.name for each in variables if each.binding >= 0 or each.space == "immediate"}
 
     def reflect(
@@ -181,7 +181,7 @@ class Shader:
     ) -> dict[str, Any]:
         """An entry point's interface as the source has it, with nothing of any target."""
         self.select(entry_point)
-        module = self._module_of(entry_point)
+        module = self.module_of(entry_point)
         with tuned_interpreter():
             values = bind_overrides(module, overrides or {})
             return reflect(ir.extract(module, entry_point), values)
@@ -200,10 +200,10 @@ class Shader:
         With `last`, the IR is used up instead of copied, and the shader cannot be used again.
         """
         warnings: list[Diagnostic] = []
-        if self._handed:
-            if kept := self._handed.untranslated(route, entry_point, overrides or {}):
+        if self._external:
+            if kept := self._external.untranslated(route, entry_point, overrides or {}):
                 return kept
-            handed, module = self._handed.read(entry_point)
+            handed, module = self._external.read(entry_point)
             warnings, last = list(handed.warnings), False
         elif hasattr(self, "_module"):
             module = self._module
@@ -225,6 +225,7 @@ class Shader:
                     reflection=reflect(own, values),
                     warnings=list(warnings),
                     whole=whole,
+                    capabilities=set(route.back_end.capabilities or ()),
                 )
 
             own, context = start(route.options)
@@ -236,7 +237,8 @@ class Shader:
                 warnings.append(_retried(error.diagnostics[0], context.retry_with))
                 own, context = start({**route.options, **context.retry_with})
                 printed = self._lower(route, own, context, observer)
-            context.notes.clear()  # One that holds the context would make a cycle around the IR.
+            context._states.clear()  # One that holds the context would make a cycle around the IR.
+            context.notes.clear()
         reflection = context.reflection
         reflection["function"] = printed.function
         reflection["entry_point"] = entry_point or printed.function
@@ -244,25 +246,27 @@ class Shader:
             reflection["entry_point"],
             printed.function,
             reflection["stage"],
-            printed.code,
+            printed.code if isinstance(printed.code, str) else "",
             reflection,
             tuple(context.warnings),
             unwatched(module.sources),
             printed.origins,
+            binary=printed.code if isinstance(printed.code, bytes) else None,
         )
 
     def _copy(self, entry_point: str) -> tuple[Shader, ir.Module]:
         """A shader of one entry point, and its own IR, for the test stage to instrument."""
-        whole, made = self._module_of(entry_point), copy(self)
+        whole, made = self.module_of(entry_point), copy(self)
         with tuned_interpreter():
             module = ir.clone(ir.extract(whole, entry_point))
         module.overrides, module._undefined = whole.overrides.copy(), whole._undefined
-        made._handed, made._module = None, module
+        made._external, made._module = None, module
         made.entry_points = {entry_point: self.entry_points[entry_point]}
         return made, module
 
-    def _module_of(self, entry_point: str) -> ir.Module:
-        return self._handed.read(entry_point)[1] if self._handed else self._module
+    def module_of(self, entry_point: str | None) -> ir.Module:
+        """The IR that holds an entry point, as it was read."""
+        return self._external.read(entry_point)[1] if self._external else self._module
 
     def _lower(
         self, route: Route, module: ir.Module, context: Context, observer: Observer | None

@@ -23,7 +23,7 @@ class Sizes:
         """The bytes that a type's own `size` leaves out."""
         if isinstance(type, ir.Array) and type.length is not None:
             return (self.count(type) or 0) * type.stride
-        if not isinstance(type, ir.Struct) or not self._module.wide:
+        if not isinstance(type, ir.Struct) or not self._module.rules.explicit_layout:
             return 0
         if type not in self._growths:
             end = max(each.offset + self.of_member(each) for each in type.members)
@@ -48,7 +48,11 @@ class Sizes:
             self.refuse_overlaps(element, buffer)
             if self.growth(element) and self._reach(element) > type.stride:
                 raise self._overlap(element.name, self._reach(element), type.stride, buffer)
-        elif isinstance(type, ir.Struct) and self._module.wide and type not in self._checked:
+        elif (
+            isinstance(type, ir.Struct)
+            and self._module.rules.explicit_layout
+            and type not in self._checked
+        ):
             self._checked.add(type)
             for member in type.members:
                 self.refuse_overlaps(member.type, buffer)

@@ -1,4 +1,4 @@
-"""One entry point as generated text."""
+"""One entry point as generated text, or as a binary."""
 
 from __future__ import annotations
 
@@ -7,12 +7,16 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from shaderbuild.diagnostics import Diagnostic, Source
+from shaderbuild.errors import PluginError
 from shaderbuild.plugin import CompileJob, CompilerMessage
 
 
 @dataclass(frozen=True)
 class Translation:
-    """`entry_point` is the name in the source, and `function` the name in `code`."""
+    """`entry_point` is the name in the source, and `function` the name in `code`.
+
+    A back end that prints bytes gives `binary`, and an empty `code`.
+    """
 
     entry_point: str
     function: str
@@ -24,9 +28,17 @@ class Translation:
     _origins: Sequence[int] = field(default=(), repr=False, compare=False)
     _is_kept: bool = field(default=False, repr=False, compare=False)
     """Whether the code is the source's own."""
+    binary: bytes | None = field(default=None, repr=False, kw_only=True)
+
+
+def content_of(translation: Translation) -> bytes:
+    """What goes into its file. Raises UnicodeEncodeError for text that holds a lone surrogate."""
+    return translation.code.encode() if translation.binary is None else translation.binary
 
 
 def compile_job(translation: Translation, options: dict[str, Any]) -> CompileJob:
+    if translation.binary is not None:
+        raise PluginError("a compiler takes text, and the back end that feeds it printed bytes")
     return CompileJob(
         code=translation.code,
         function=translation.function,

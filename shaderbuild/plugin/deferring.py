@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from typing import Any
 
@@ -13,11 +13,11 @@ def lazy(module: str, function: str = "run") -> Callable[..., Any]:
 
     Hooks run at the start of every process, and most processes never use most of the parts.
     """
+    return partial(_call, module, function)
 
-    def call(*arguments: Any) -> Any:
-        return _find(module, function)(*arguments)
 
-    return call
+def _call(module: str, function: str, *arguments: Any) -> Any:
+    return _find(module, function)(*arguments)
 
 
 @cache

@@ -11,7 +11,7 @@ class ToolStatus:
     """The result of looking for a tool.
 
     `detail` says what was found and where, or what is missing, and `fix` is the command that
-    mends it. `fingerprint` changes whenever the tool's output might, holds no path, and goes into
+    fixes it. `fingerprint` changes whenever the tool's output might, holds no path, and goes into
     cache keys. The status stays true while none of `files` (present or not) and none of the
     environment `variables` change, which lets a build with nothing to do skip the search.
     """

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from shaderbuild.diagnostics import Diagnostic, Source
 from shaderbuild.plugin.files import Files
@@ -13,6 +13,8 @@ from shaderbuild.plugin.options import Option
 
 if TYPE_CHECKING:
     from shaderbuild import ir
+
+_State = TypeVar("_State")
 
 
 @dataclass(kw_only=True)
@@ -82,9 +84,11 @@ class Context:
     `options` holds every option of the target, with defaults filled in. `overrides` holds the
     values that the user gave, converted to each override's type. `reflection` starts as the
     source's interface; a plugin adds what it decides, such as registers. `warnings` go to the user.
-    `notes` is for whatever one step tells a later one. `whole` is the source as it was read, with
-    every entry point, for a back end that `sees_whole`. It must not be changed. Before such a back
-    end refuses a shader, it may put in `retry_with` the options under which to start again.
+    `capabilities` are those that the back end takes, which shared transforms then leave to it.
+    `state` is for what one step tells a later one, as are the untyped `notes`. `whole` is the
+    source as it was read, with every entry point, for a back end that `sees_whole`. It must not be
+    changed. Before such a back end refuses a shader, it may put in `retry_with` the options under
+    which to start again.
     """
 
     target: str
@@ -95,15 +99,26 @@ class Context:
     notes: dict[str, Any] = field(default_factory=dict)
     whole: ir.Module | None = None
     retry_with: Mapping[str, Any] | None = None
+    capabilities: set[str] = field(default_factory=set)
+    _states: dict[object, Any] = field(default_factory=dict)
+
+    def state(self, kind: Callable[..., _State], *arguments: Any) -> _State:
+        """This translation's one object of a class, which the first call makes from `arguments`."""
+        if kind not in self._states:
+            self._states[kind] = kind(*arguments)
+        found: _State = self._states[kind]
+        return found
 
 
 @dataclass(frozen=True)
 class Transform:
     """Changes, in place, a module that holds one entry point (none for a library).
 
-    `after` and `before` map other transforms' names to the reason for the order. `targets` names
-    back ends that run this transform without listing it themselves. With no rule to the contrary
-    it then runs ahead of theirs, and so sees the program as it was written.
+    `requires`, `after` and `before` map other transforms' names to a reason. One that it
+    `requires` must run ahead of it. The other two hold only where both run. `targets` names back
+    ends that run this transform without listing it themselves. With no rule to the contrary it
+    then runs ahead of theirs, and so sees the program as it was written. `aliases` are its earlier
+    names.
     """
 
     name: str
@@ -113,28 +128,30 @@ class Transform:
     before: Mapping[str, str] = field(default_factory=dict)
     targets: Sequence[str] = ()
     options: Sequence[Option] = ()
+    requires: Mapping[str, str] = field(default_factory=dict)
+    aliases: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Printed:
-    """A printer's result: the text, and the entry point's name in it.
+    """A printer's result: the text or the binary, and the entry point's name in it.
 
     `origins[n]` is the IR position that line `n + 1` came from, or -1.
     """
 
-    code: str
+    code: str | bytes
     function: str
     origins: Sequence[int] = ()
 
 
 @dataclass(frozen=True)
 class BackEnd:
-    """Prints IR as text, once the named `transforms` have lowered it.
+    """Prints IR as text or as a binary, once the named `transforms` have lowered it, in that order.
 
-    Transforms keep the order of the list wherever their own rules leave it open. One that
-    `sees_whole` gets `Context.whole`, which costs a copy of the IR. `defaults` replace those of
-    its transforms' options. `check_options` raises UsageError for options that are each valid,
-    but do not go together.
+    One that `sees_whole` gets `Context.whole`, which costs a copy of the IR. `defaults` replace
+    those of its transforms' options. `check_options` raises UsageError for options that are each
+    valid, but do not go together. `capabilities` are those of `ir.CAPABILITIES` that it takes. If
+    compilers make the format of its name too, the highest `priority` wins.
     """
 
     name: str
@@ -146,3 +163,5 @@ class BackEnd:
     sees_whole: bool = False
     check_options: Callable[[Mapping[str, Any]], object] | None = None
     defaults: Mapping[str, Any] = field(default_factory=dict)
+    capabilities: Collection[str] | None = None
+    priority: int = 10

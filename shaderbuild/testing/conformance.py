@@ -45,8 +45,8 @@ def _read_pair(path: Path, preparation: Preparation) -> Scenario:
     facts = json.loads(path.read_bytes())
     source = path.with_suffix(".wgsl")
     stage = Stage(SourceFile(source.name, source.read_bytes()), "main")
-    workshop = preparation.workshop
-    program = workshop.reference_program(stage, workshop.ways({})[0].route)
+    programs = preparation.programs
+    program = programs.reference_program(stage, programs.ways({})[0].route)
     names = {
         (each["group"], each["binding"]): each["name"] for each in program.reflection["bindings"]
     }

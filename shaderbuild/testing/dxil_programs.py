@@ -25,11 +25,11 @@ from shaderbuild.testing.dxil_interfaces import (
     repacked_immediates,
     semantics_of,
 )
+from shaderbuild.testing.execution_paths import DXIL, ExecutionPath
 from shaderbuild.testing.scenario import Stage, Step
-from shaderbuild.testing.ways import DXIL, Way
 
 if TYPE_CHECKING:
-    from shaderbuild.testing.programs import Workshop
+    from shaderbuild.testing.programs import ProgramBuilder
 
 _OTHER_UNDEFINED_BITS = 0xC9A5A5A4
 """As an integer, a float, a half or a boolean, this is far from the front end's default."""
@@ -50,8 +50,8 @@ class Dxil:
 
 
 class DxilPrograms:
-    def __init__(self, workshop: Workshop) -> None:
-        self._workshop = workshop
+    def __init__(self, programs: ProgramBuilder) -> None:
+        self._programs = programs
         self._read = lru_cache(_CACHED_PROGRAMS)(self._read_anew)
         self._reflect = lru_cache(_CACHED_PROGRAMS)(self._reflect_anew)
         self._translate = lru_cache(_CACHED_PROGRAMS)(self._translate_anew)
@@ -68,7 +68,7 @@ class DxilPrograms:
 
     def of_hlsl(self, container: bytes, own: Mapping[str, Any], stage: Stage) -> Dxil:
         """An HLSL source's, with the reflection that ships beside it. Raises CannotRun."""
-        return Dxil(container, as_tested(own, self._workshop.reflect(stage)), is_own=True)
+        return Dxil(container, as_tested(own, self._programs.reflect(stage)), is_own=True)
 
     def has_undefined(self, dxil: Dxil) -> bool:
         return bool(self.reflect(dxil.container)["overrides"])
@@ -84,7 +84,7 @@ class DxilPrograms:
         changes: dict[str, Any] = {}
         for name, dxil in stages.items():
             if dxil is None:
-                changes[name] = self._workshop.plain_program(step.stages[name], runner)
+                changes[name] = self._programs.plain_program(step.stages[name], runner)
                 continue
             changes[name] = program = self._program(dxil, runner, again, is_mixed)
             for each in program.reflection["bindings"]:
@@ -122,7 +122,7 @@ class DxilPrograms:
         return replace(program, reflection=reflection, stands_for="hlsl")
 
     def _read_anew(self, container: bytes) -> Shader:
-        host = self._workshop.host
+        host = self._programs.host
         read = Shader(host, host.front_ends[DXIL], Source("the DXIL", data=container))
         shader, module = read._copy(next(iter(read.entry_points)))
         # Direct3D has far more spaces and registers than Vulkan has sets and bindings.
@@ -138,17 +138,17 @@ class DxilPrograms:
 
     def _translate_anew(self, container: bytes, runner: str, again: bool) -> Program:
         """Where the best compiler for the runner is missing, the next one will do."""
-        workshop, shader = self._workshop, self._read(container)
+        programs, shader = self._programs, self._read(container)
         overrides = {"undefined": _OTHER_UNDEFINED_BITS} if again else {}
 
-        def program(way: Way) -> Program:
+        def program(way: ExecutionPath) -> Program:
             translation = shader.translate(way.route, next(iter(shader.entry_points)), overrides)
-            return workshop.program(translation, way, None)
+            return programs.program(translation, way, None)
 
-        way = workshop.plain_way(workshop.host.runners[runner])
+        way = programs.plain_way(programs.host.runners[runner])
         try:
             return program(way)
         except ToolError:
-            last = ranked_compilers(workshop.host, way.route.format)[-1]
-            route = plan_route(workshop.host, way.route.format, {"compiler": last.name})
+            last = ranked_compilers(programs.host, way.route.format)[-1]
+            route = plan_route(programs.host, way.route.format, {"compiler": last.name})
             return program(replace(way, route=route, compiler=last))

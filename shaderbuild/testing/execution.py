@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from shaderbuild.plugin import Pass, RunJob, Runner, RunResult
 from shaderbuild.testing.planning import Plan, Planner
-from shaderbuild.testing.programs import Workshop
+from shaderbuild.testing.programs import ProgramBuilder
 from shaderbuild.testing.results import Mismatch, Run
 from shaderbuild.testing.runners import Runners
 from shaderbuild.testing.scenario import Scenario
@@ -24,7 +24,7 @@ class Executor:
 
     def __init__(
         self,
-        workshop: Workshop,
+        programs: ProgramBuilder,
         runners: Runners,
         threads: ThreadPoolExecutor,
         *,
@@ -32,15 +32,15 @@ class Executor:
         timeout: float,
         skip_refusals: bool,
     ) -> None:
-        self._workshop, self._runners, self._threads = workshop, runners, threads
+        self._programs, self._runners, self._threads = programs, runners, threads
         self._every_target, self._timeout = every_target, timeout
-        self._planner = Planner(workshop, runners, skip_refusals)
+        self._planner = Planner(programs, runners, skip_refusals)
 
     def execute(
         self, scenario: Scenario, without: Collection[str], stand_ins: bool, find_undefined: bool
     ) -> list[Run]:
         """Run a scenario on each reference and each target, and compare nothing."""
-        host, stages = self._workshop.host, scenario.stages
+        host, stages = self._programs.host, scenario.stages
         languages = {host.front_end_for(stage.source.path).name for stage in stages}
         waiting = [
             self._threads.submit(self._run_reference, runner, scenario)
@@ -58,14 +58,14 @@ class Executor:
     def without_target(self, scenario: Scenario) -> list[str]:
         """The languages of the hand-written code that no tested target would run."""
         written = {language for stage in scenario.stages for language in stage.handwritten}
-        ways = self._workshop.ways(scenario.options) if written else ()
+        ways = self._programs.ways(scenario.options) if written else ()
         return sorted(written - {way.route.back_end.name for way in ways})
 
     def _target_plans(self, scenario: Scenario, handwritten: bool, stand_ins: bool) -> list[Plan]:
         """Targets whose programs are the same share a run."""
-        ways = self._workshop.ways(scenario.options)
+        ways = self._programs.ways(scenario.options)
         for language in self.without_target(scenario) if self._every_target else ():
-            ways = [*ways, *self._workshop.plain_ways(language, scenario.options)]
+            ways = [*ways, *self._programs.plain_paths(language, scenario.options)]
         plans: list[Plan] = []
         for way in (each for each in ways if stand_ins or not each.stand_in):
             plan = self._planner.target_plan(scenario, way, handwritten)

@@ -13,11 +13,11 @@ from shaderbuild.pipeline.translation import Translation
 from shaderbuild.plugin import Pass, Program, Runner
 from shaderbuild.testing.dxil_interfaces import CannotRun, WrongRegister
 from shaderbuild.testing.dxil_programs import Dxil
-from shaderbuild.testing.programs import Workshop
+from shaderbuild.testing.execution_paths import DXIL, ExecutionPath
+from shaderbuild.testing.programs import ProgramBuilder
 from shaderbuild.testing.results import Run
 from shaderbuild.testing.runners import Runners
 from shaderbuild.testing.scenario import Scenario, Stage, Step
-from shaderbuild.testing.ways import DXIL, Way
 
 _SPIRV = "spirv"
 
@@ -34,19 +34,19 @@ class Plan:
 class Planner:
     """With `skip_refusals`, a shader that a target cannot express is unsupported, not refused."""
 
-    def __init__(self, workshop: Workshop, runners: Runners, skip_refusals: bool) -> None:
-        self._workshop, self._runners, self._skip_refusals = workshop, runners, skip_refusals
+    def __init__(self, programs: ProgramBuilder, runners: Runners, skip_refusals: bool) -> None:
+        self._programs, self._runners, self._skip_refusals = programs, runners, skip_refusals
 
     def own_plans(self, scenario: Scenario) -> list[Plan]:
         """The reference of a source that an outside compiler reads is that compiler's binary.
 
         A source that is such a binary is its own. HLSL has two, and the DXIL comes first.
         """
-        workshop = self._workshop
-        formats = {workshop.own_format(stage) for stage in scenario.stages}
-        has_dxil = any(map(workshop.has_own_dxil, scenario.stages))
+        programs = self._programs
+        formats = {programs.own_format(stage) for stage in scenario.stages}
+        has_dxil = any(map(programs.has_own_dxil, scenario.stages))
         plans = []
-        for runner in (each for each in workshop.host.runners.values() if not each.reference):
+        for runner in (each for each in programs.host.runners.values() if not each.reference):
             is_second = has_dxil and runner.format == _SPIRV
             if is_second:
                 plans.append(self._own_dxil_plan(scenario, runner))
@@ -54,8 +54,8 @@ class Planner:
                 plans.append(self._own_plan(scenario, runner, is_second))
         return plans
 
-    def target_plan(self, scenario: Scenario, way: Way, handwritten: bool) -> Plan:
-        workshop, language = self._workshop, way.route.back_end.name
+    def target_plan(self, scenario: Scenario, way: ExecutionPath, handwritten: bool) -> Plan:
+        programs, language = self._programs, way.route.back_end.name
         handwritten = handwritten and any(language in each.handwritten for each in scenario.stages)
         run = _target_run(way, handwritten)
         if problem := self._runners.problem_with(way.runner):
@@ -64,8 +64,8 @@ class Planner:
         code: dict[str, str] = {}
         try:
             for stage in (each for each in scenario.stages if id(each) not in translations):
-                translations[id(stage)] = translation = workshop.translate(stage, way)
-                if other := workshop.other_way(way, translation):
+                translations[id(stage)] = translation = programs.translate(stage, way)
+                if other := programs.other_way(way, translation):
                     return self.target_plan(scenario, other, handwritten)
                 written = stage.handwritten.get(language) if handwritten else None
                 title = written.path if written else f"{stage.source.path}: {stage.entry_point}"
@@ -88,7 +88,7 @@ class Planner:
         except ToolError as error:
             # A target that ships text builds without the compiler, so the others go on without it.
             tool = way.compiler and way.compiler.tool
-            others = (e for e in workshop.ways({}) if (e.compiler and e.compiler.tool) != tool)
+            others = (e for e in programs.ways({}) if (e.compiler and e.compiler.tool) != tool)
             if handwritten or way.route.format != language or not any(others):
                 raise
             return Plan(replace(run, status="unsupported", message=str(error)))
@@ -96,17 +96,17 @@ class Planner:
     def _compiled_plan(
         self,
         scenario: Scenario,
-        way: Way,
+        way: ExecutionPath,
         run: Run,
         translations: Mapping[int, Translation],
         handwritten: bool,
     ) -> Plan:
         """Raises ShaderError, or ToolError for a missing compiler."""
-        workshop, language = self._workshop, way.route.back_end.name
+        programs, language = self._programs, way.route.back_end.name
         if run.untranslated and not way.reads_dxil:
             # Only DXIL has the registers that its compiler chose, so another binary stands in.
             return Plan(run, self._own_passes(scenario, way.runner, way.route, kept=True))
-        programs: dict[int, Program] = {}
+        made: dict[int, Program] = {}
         loaded: list[str] = []
         for stage in {id(each): each for each in scenario.stages}.values():
             translation = translations[id(stage)]
@@ -116,7 +116,7 @@ class Planner:
                     run = replace(run, unshipped=cause)
                 continue
             written = stage.handwritten.get(language) if handwritten else None
-            programs[id(stage)] = program = workshop.program(translation, way, written)
+            made[id(stage)] = program = programs.program(translation, way, written)
             is_text = way.route.format == language
             if not (written or stage.supplied or way.changed) and (
                 is_text or way.compiler is way.route.compiler
@@ -126,16 +126,16 @@ class Planner:
                 loaded.append(hashlib.sha256(data).hexdigest())
         run = replace(run, loaded=list(dict.fromkeys(loaded)))
         if not way.reads_dxil:
-            passes = [_with(step, lambda each: programs[id(each)]) for step in scenario.steps]
+            passes = [_with(step, lambda each: made[id(each)]) for step in scenario.steps]
             return Plan(run, passes)
 
         def dxil_of(stage: Stage) -> Dxil | None:
-            if id(stage) not in programs:
+            if id(stage) not in made:
                 return None
-            container, reflection = programs[id(stage)].code, programs[id(stage)].reflection
+            container, reflection = made[id(stage)].code, made[id(stage)].reflection
             assert isinstance(container, bytes)
             if translations[id(stage)]._is_kept:
-                return workshop.dxil.of_hlsl(container, reflection, stage)
+                return programs.dxil.of_hlsl(container, reflection, stage)
             return Dxil(container, reflection)
 
         return self._dxil_plan(scenario, way.runner, run, dxil_of)
@@ -143,7 +143,7 @@ class Planner:
     def _dxil_plan(
         self, scenario: Scenario, runner: Runner, run: Run, dxil_of: Callable[[Stage], Dxil | None]
     ) -> Plan:
-        programs = self._workshop.dxil
+        programs = self._programs.dxil
         try:
             steps = [
                 (step, {name: dxil_of(stage) for name, stage in step.stages.items()})
@@ -162,20 +162,20 @@ class Planner:
         )
 
     def _own_dxil_plan(self, scenario: Scenario, runner: Runner) -> Plan:
-        workshop = self._workshop
+        programs = self._programs
         label = runner.label.format(language=DXIL.upper())
         run = Run(runner=runner.name, label=label, reference=True, status="done")
         if problem := self._runners.problem_with(runner):
             return Plan(replace(run, status="unsupported", message=problem))
 
         def dxil_of(stage: Stage) -> Dxil | None:
-            if workshop.own_format(stage) == DXIL:
-                return workshop.dxil.of_source(stage.source.data)
-            if not workshop.has_own_dxil(stage):
+            if programs.own_format(stage) == DXIL:
+                return programs.dxil.of_source(stage.source.data)
+            if not programs.has_own_dxil(stage):
                 return None
             if stage.overrides:
                 raise CannotRun("DXIL has no specialisation constants")
-            return workshop.dxil.of_hlsl(*workshop.own_dxil(stage), stage)
+            return programs.dxil.of_hlsl(*programs.own_dxil(stage), stage)
 
         try:
             return self._dxil_plan(scenario, runner, run, dxil_of)
@@ -194,7 +194,7 @@ class Planner:
         )
         if problem := self._runners.problem_with(runner):
             return Plan(replace(run, status="unsupported", message=problem))
-        route = self._workshop.ways(scenario.options)[0].route
+        route = self._programs.ways(scenario.options)[0].route
         try:
             return Plan(run, self._own_passes(scenario, runner, route, kept=False))
         except ShaderError as error:
@@ -206,12 +206,12 @@ class Planner:
         self, scenario: Scenario, runner: Runner, route: Route, kept: bool
     ) -> list[Pass]:
         return [
-            _with(step, lambda stage: self._workshop.own_program(stage, runner, route, kept))
+            _with(step, lambda stage: self._programs.own_program(stage, runner, route, kept))
             for step in scenario.steps
         ]
 
 
-def _target_run(way: Way, handwritten: bool) -> Run:
+def _target_run(way: ExecutionPath, handwritten: bool) -> Run:
     language = way.route.back_end.name.upper()
     if handwritten:
         language = f"hand-written {language}{' as DXIL' * way.reads_dxil}"

@@ -22,16 +22,16 @@ from shaderbuild.pipeline.translation import Translation, compile_job, trace_mes
 from shaderbuild.plugin import CompilerMessage, Files, Program, Runner
 from shaderbuild.testing.dxil_interfaces import with_direct3d_layouts, without_spirv
 from shaderbuild.testing.dxil_programs import DxilPrograms
+from shaderbuild.testing.execution_paths import DXIL, ExecutionPath, plan_paths
 from shaderbuild.testing.interfaces import flattened
 from shaderbuild.testing.processes import CompilerProcess
 from shaderbuild.testing.scenario import Handwritten, SourceFile, Stage
-from shaderbuild.testing.ways import DXIL, Way, plan_ways
 
 _CACHED_SHADERS = 64
 _Made = TypeVar("_Made")
 
 
-class Workshop:
+class ProgramBuilder:
     """Reads, translates and compiles. `untested` names the targets that no runner can run.
 
     `imported` collects the digest of each file that a shader's imports asked for.
@@ -60,14 +60,14 @@ class Workshop:
             except UsageError as error:
                 raise UsageError(f"targets.{target.name}: {error}") from None
         self._ways = [
-            way for target, route in self._targets for way in plan_ways(host, target.name, route)
+            way for target, route in self._targets for way in plan_paths(host, target.name, route)
         ]
         tested = {way.target for way in self._ways}
         self.untested = [target.name for target in targets if target.name not in tested]
         if not tested:
             raise ToolError(f"no runner can run any of the targets: {', '.join(self.untested)}")
 
-    def ways(self, options: Mapping[str, Any]) -> list[Way]:
+    def ways(self, options: Mapping[str, Any]) -> list[ExecutionPath]:
         """Every target's ways, each with those of `options` that it knows."""
         if not options:
             return self._ways
@@ -80,7 +80,7 @@ class Workshop:
             old, new = ({**each.options, **each.compiler_options} for each in (route, here))
             changed = tuple(name for name in added if old[name] != new.get(name))
             ways += [
-                replace(way, changed=changed) for way in plan_ways(self.host, target.name, here)
+                replace(way, changed=changed) for way in plan_paths(self.host, target.name, here)
             ]
         for name in options.keys() - known:
             # A test may have an option for a format that this run leaves out.
@@ -92,16 +92,16 @@ class Workshop:
             raise UsageError("with these, no runner can run any target")
         return ways
 
-    def plain_ways(self, language: str, options: Mapping[str, Any]) -> list[Way]:
+    def plain_paths(self, language: str, options: Mapping[str, Any]) -> list[ExecutionPath]:
         """The ways of a language that no target has, with those of `options` that it knows."""
         known = plan_route(self.host, language, {}, self._tools).options
         given = {name: options[name] for name in options if name in known}
-        ways = plan_ways(self.host, "", plan_route(self.host, language, given, self._tools))
+        ways = plan_paths(self.host, "", plan_route(self.host, language, given, self._tools))
         if not ways:
             raise UsageError(f"{language}: no runner can run this language")
         return ways
 
-    def other_way(self, way: Way, translation: Translation) -> Way | None:
+    def other_way(self, way: ExecutionPath, translation: Translation) -> ExecutionPath | None:
         """The way for code in a dialect that its back end chose, if `way` cannot run that."""
         route = way.route
         chosen = {
@@ -112,16 +112,16 @@ class Workshop:
         }
         if not chosen:
             return None
-        ways = plan_ways(self.host, way.target, replace(route, options=route.options | chosen))
+        ways = plan_paths(self.host, way.target, replace(route, options=route.options | chosen))
         return replace(ways[0], changed=way.changed) if ways else None
 
-    def plain_way(self, runner: Runner, format: str = "") -> Way:
+    def plain_way(self, runner: Runner, format: str = "") -> ExecutionPath:
         """That of a format with no options, by default the runner's own."""
         format = format or runner.format
         if format not in self._plain_routes:
             self._plain_routes[format] = plan_route(self.host, format, {}, self._tools)
         route = self._plain_routes[format]
-        return Way("", route, runner, route.compiler)
+        return ExecutionPath("", route, runner, route.compiler)
 
     def shader(self, source: SourceFile, route: Route) -> Shader:
         """Raises ShaderError."""
@@ -253,7 +253,7 @@ class Workshop:
         way = self.plain_way(runner)
         return self.program(self.translate(stage, way), way, None)
 
-    def translate(self, stage: Stage, way: Way) -> Translation:
+    def translate(self, stage: Stage, way: ExecutionPath) -> Translation:
         """Raises ShaderError."""
         shader = self.shader(stage.source, way.route)
         route, given = way.route, (stage.entry_point, stage.overrides)
@@ -268,11 +268,13 @@ class Workshop:
         found: _Made = made[text]
         return found
 
-    def program(self, translation: Translation, way: Way, written: Handwritten | None) -> Program:
+    def program(
+        self, translation: Translation, way: ExecutionPath, written: Handwritten | None
+    ) -> Program:
         """Compile generated code, or `written` in its place. Raises ShaderError."""
         if written:
             translation = replace(translation, code=written.code, function=written.function)
-        code: str | bytes = translation.code
+        code = translation.code if written or translation.binary is None else translation.binary
         if compiler := way.compiler:
             # A compiler that stands in takes the options that it shares with the target's own.
             given = way.route.compiler_options

@@ -13,7 +13,7 @@ from shaderbuild.testing.results import FAULTY, Outcome
 from shaderbuild.testing.specs import Spec
 
 
-class Ledger:
+class RunHistory:
     """Knows what each test of a project was when it last ran, and how that ended."""
 
     def __init__(self, config: Config) -> None:

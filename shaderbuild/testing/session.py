@@ -17,7 +17,7 @@ from shaderbuild.plugin import Buffer, Device, RunJob, Runner, RunResult, Textur
 from shaderbuild.testing.execution import Executor
 from shaderbuild.testing.goldens import update_goldens
 from shaderbuild.testing.processes import CompilerProcess
-from shaderbuild.testing.programs import Workshop
+from shaderbuild.testing.programs import ProgramBuilder
 from shaderbuild.testing.results import Outcome, Report, Run
 from shaderbuild.testing.runners import Runners
 from shaderbuild.testing.scenario import Scenario
@@ -74,15 +74,17 @@ class Session:
             stack.callback(compilers.close)
             stack.callback(runners.close)
             chosen = list(targets or (config.targets.values() if config else ()))
-            self.workshop = Workshop(host, chosen or [Target("", "hlsl", {})], compilers, config)
-            used = {way.runner.name: way.runner for way in self.workshop.ways({})}
+            self.programs = ProgramBuilder(
+                host, chosen or [Target("", "hlsl", {})], compilers, config
+            )
+            used = {way.runner.name: way.runner for way in self.programs.ways({})}
             runners.open(list(used.values()), settings.references, settings.device)
             self._stack = stack.pop_all()
         self.device = runners.device
-        self.warnings = [f"no runner can run the target '{n}'" for n in self.workshop.untested]
+        self.warnings = [f"no runner can run the target '{n}'" for n in self.programs.untested]
         self.warnings += runners.warnings
         self._executor = Executor(
-            self.workshop,
+            self.programs,
             runners,
             threads,
             every_target=self._every_target,
@@ -101,8 +103,8 @@ class Session:
 
     def run(self, spec: Spec) -> Outcome:
         started = time.perf_counter()
-        preparation = Preparation(self.workshop, self._settings.update)
-        self.workshop.imported.clear()
+        preparation = Preparation(self.programs, self._settings.update)
+        self.programs.imported.clear()
         try:
             verdict = self._decide(spec.prepare(preparation))
         except ShaderError as error:
@@ -118,7 +120,7 @@ class Session:
             notes=verdict.notes,
             now_passes=verdict.now_passes,
             seconds=time.perf_counter() - started,
-            files=preparation.files | self.workshop.imported,
+            files=preparation.files | self.programs.imported,
         )
 
     def execute(
@@ -149,9 +151,9 @@ class Session:
         return {name: each for name, each in devices.items() if each.name != self.device.name}
 
     def report(self, outcomes: Sequence[Outcome]) -> Report:
-        host, devices = self.workshop.host, self._runners.devices
+        host, devices = self.programs.host, self._runners.devices
         versions = {"shaderbuild": __version__}
-        tools = {way.compiler.tool or "" for way in self.workshop.ways({}) if way.compiler}
+        tools = {way.compiler.tool or "" for way in self.programs.ways({}) if way.compiler}
         for name in sorted(tools.union(devices).intersection(host.tools)):
             if name in tools or host.runners[name].reference:
                 status = host.tools[name].inspect(self._tools.get(name))
@@ -163,8 +165,8 @@ class Session:
             runners=runners,
             versions=versions,
             outcomes=outcomes,
-            untested=self.workshop.untested,
-            tested=list(dict.fromkeys(way.target for way in self.workshop.ways({}) if way.target)),
+            untested=self.programs.untested,
+            tested=list(dict.fromkeys(way.target for way in self.programs.ways({}) if way.target)),
         )
 
     def _decide(self, scenario: Scenario) -> Verdict:

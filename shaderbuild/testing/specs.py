@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from shaderbuild.testing.programs import Workshop
+from shaderbuild.testing.programs import ProgramBuilder
 from shaderbuild.testing.scenario import Scenario
 
 
@@ -18,7 +18,7 @@ class Preparation:
     elements are mere words, and stores past its end would be lost unseen.
     """
 
-    workshop: Workshop
+    programs: ProgramBuilder
     update: bool = False
     files: dict[Path, str] = field(default_factory=dict)
     raw_words: int = 16

@@ -74,8 +74,8 @@ def test_each_kind_of_save_is_built_by_one_warm_worker(spied):
         project.shader("b", "4th")
         assert (watcher.report()["failed"], project.artifacts()[-1]["stale"]) == (1, True)
         assert "shaders/b.toy:1:1: error" in watcher.errors
-        project.shader("b", "mended")
-        assert watcher.until("first", "second", "mended")["stale"] == 0
+        project.shader("b", "fixed")
+        assert watcher.until("first", "second", "fixed")["stale"] == 0
     assert len(worker_ids(project)) == 1
 
 

@@ -40,7 +40,7 @@ def test_doctor_says_what_is_missing_and_setup_mends_it(project):
     before = command("doctor")
     assert before.code == 2
     assert f"MISSING lamp, which shines\n        lamp at {project / 'my/lamp'}\n" in before.out
-    assert "to mend it: shaderbuild setup" in before.out
+    assert "to fix it: shaderbuild setup" in before.out
     assert "absent  shade" in before.out
     assert (
         f"found   vulkan, which runs the GPU tests\n        {session(references=()).device}"

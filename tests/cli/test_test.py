@@ -37,7 +37,7 @@ hlsl = "unguarded.hlsl"
 known = { runner = "vulkan", reason = "it has no guard" }
 
 [[test]]
-name = "mended"
+name = "fixed"
 hlsl = "guarded.hlsl"
 known = { reason = "it had no guard" }
 """
@@ -152,7 +152,7 @@ def test_a_handwritten_fragment_shader_is_linked_by_semantic(whole):
 
 def test_known_failures(whole):
     assert whole[1]["listed"].split()[0] == "known" and "it has no guard" in whole[1]["listed"]
-    assert "listed as a known failure, but passes: it had no guard" in whole[1]["mended"]
+    assert "listed as a known failure, but passes: it had no guard" in whole[1]["fixed"]
 
 
 def test_the_junit_report(whole):

@@ -42,8 +42,8 @@ def test_only_the_tests_that_a_change_touches_run_again(tmp_path):
             assert after("amount.wesl", "const AMOUNT = 2u;") == ({"a": "failed", "b": "failed"}, 3)
             assert after("b.json", "1") == ({"b": "passed"}, 2)
             assert after("count.test.toml", COUNTS.replace("= 1", "= 2")) == ({"a": "passed"}, 1)
-            mended = DIVIDE_TEST.replace("7, 7, 3, 2", "8, 8, 4, 2")
-            assert after("divide.test.toml", mended) == ({"division": "passed"}, 0)
+            fixed = DIVIDE_TEST.replace("7, 7, 3, 2", "8, 8, 4, 2")
+            assert after("divide.test.toml", fixed) == ({"division": "passed"}, 0)
             assert after("b.json", "0") == ({"b": "failed"}, 1)
             without_b = 'shader = "count.wesl"\ntest = [{ name = "a", expect.out = 2 }]'
             assert after("count.test.toml", without_b) == ({}, 0)

@@ -101,7 +101,7 @@ def plugin_parts():
     host = default_host()
     for kind in PARTS:
         for name, part in getattr(host, kind).items():
-            yield f"{kind} {name}", None
+            yield from ((f"{kind} {each}", None) for each in (name, *getattr(part, "aliases", ())))
             if kind in ("front_ends", "exporters"):
                 for option in (*part.options, *getattr(part, "source_options", ())):
                     yield f"{kind} {name} option {option.name}", None

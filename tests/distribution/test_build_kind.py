@@ -39,7 +39,7 @@ def test_the_checkout_holds_no_binary_that_would_win_over_its_source():
 def test_python_started_in_the_checkout_takes_nothing_of_an_installed_wheel():
     program = (
         "import shaderbuild; shaderbuild.translate('', 'hlsl')\n"
-        "import shaderbuild_wgsl.reader as plugin; print(plugin.__file__)"
+        "import shaderbuild_wgsl.reader.read as plugin; print(plugin.__file__)"
     )
     environment = {k: v for k, v in os.environ.items() if k != "PYTHONSAFEPATH"}
     run = subprocess.run(

@@ -18,7 +18,7 @@ def test_the_lock_holds_pins_and_nothing_of_the_machine_that_made_it():
 
 
 def test_the_lock_satisfies_pyproject():
-    """To mend a failure: `python tools/run.py lock`."""
+    """To fix a failure: `python tools/run.py lock`."""
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())
     groups = [
         project["project"]["dependencies"],

@@ -16,7 +16,7 @@ def test_wgsl_cannot_call_an_extended_builtin():
 def test_only_a_wide_module_has_atomics_on_plain_integers():
     given = [ir.pointer("storage", ir.U32), ir.U32]
     assert ir.find_overload("atomicAdd", given) is None
-    assert ir.find_wide_overload("atomicAdd", given).result is ir.U32
+    assert ir.find_extended_overload("atomicAdd", given).result is ir.U32
 
 
 def test_an_image_operation_orders_its_operands_and_knows_its_traits():

@@ -24,13 +24,37 @@ def test_with_no_rule_the_listed_order_stands(order):
     assert order("cab") == "cab"
 
 
-def test_after_and_before_move_a_transform(order):
-    assert order("abc", a={"after": {"b": "why"}}) == "bac"
-    assert order("abc", c={"before": {"a": "why", "b": "why"}}) == "cab"
+def test_a_list_that_keeps_its_rules_stands(order):
+    assert order("cba", a={"requires": {"b": "why"}}, c={"before": {"b": "why"}}) == "cba"
 
 
-def test_rules_chain(order):
-    assert order("abc", a={"after": {"b": "why"}}, c={"before": {"b": "why"}}) == "cba"
+@pytest.mark.parametrize(
+    "rules",
+    [
+        {"a": {"after": {"b": "a reads b"}}},
+        {"a": {"requires": {"b": "a reads b"}}},
+        {"b": {"before": {"a": "a reads b"}}},
+    ],
+)
+def test_a_list_that_breaks_a_rule_is_an_error(order, rules):
+    with pytest.raises(PluginError, match="'extra' lists 'a' ahead of 'b', but a reads b"):
+        order("abc", **rules)
+
+
+def test_a_list_that_lacks_what_is_required_is_an_error(order):
+    with pytest.raises(PluginError, match="lacks 'd', which 'a' requires: a reads d"):
+        order("ab", a={"requires": {"d": "a reads d"}})
+
+
+def test_the_rules_of_guests_chain(order):
+    guest = {"targets": ["mine"]}
+    rules = {"a": {"after": {"b": "why"}, **guest}, "c": {"before": {"b": "why"}, **guest}}
+    assert order("d", b=guest, **rules) == "cbad"
+
+
+def test_an_alias_names_a_transform_in_a_list_and_in_a_rule(order):
+    rules = {"a": {"aliases": ["old"]}, "d": {"targets": ["mine"], "after": {"old": "why"}}}
+    assert order(["old", "b"], **rules) == "adb"
 
 
 def test_a_rule_about_a_transform_that_does_not_run_is_ignored(order):
@@ -47,10 +71,10 @@ def test_a_guest_runs_first_unless_it_says_otherwise(order):
 def test_a_cycle_is_named_with_its_reasons_and_no_bystander(order):
     with pytest.raises(PluginError) as caught:
         order(
-            "abcd",
-            a={"after": {"b": "only waits"}},
-            b={"after": {"c": "b reads c"}, "before": {"d": "d reads b"}},
-            c={"after": {"d": "c reads d"}},
+            "d",
+            a={"after": {"b": "only waits"}, "targets": ["mine"]},
+            b={"after": {"c": "b reads c"}, "before": {"d": "d reads b"}, "targets": ["mine"]},
+            c={"after": {"d": "c reads d"}, "targets": ["mine"]},
         )
     assert str(caught.value).splitlines() == [
         "transforms form a cycle: b -> d -> c -> b",

@@ -6,13 +6,13 @@ from gpu import CASES, SPECS, session
 from shaderbuild import ir
 from shaderbuild.plugin import Buffer
 from shaderbuild.testing.specs import Preparation
-from shaderbuild_wgsl.rules.builtin_values import BUILTIN_VALUES
+from shaderbuild_wgsl.reader.rules.builtin_values import BUILTIN_VALUES
 from wgsl import module_of
 
 
 @cache
 def scenario_of(name):
-    return SPECS[name].prepare(Preparation(session(references=()).workshop))
+    return SPECS[name].prepare(Preparation(session(references=()).programs))
 
 
 def stages_of(name):

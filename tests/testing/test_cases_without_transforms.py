@@ -51,7 +51,7 @@ RIGHT_BY_LUCK = {
     "continue_in_switch": "switch_continue_inside_loop",
     "copy_arguments": "passed by value keeps it",
     "endless_loops": "a loop that would never end",
-    "falling_smoothstep": "smoothstep falls",
+    "polyfill_smoothstep": "smoothstep falls",
     "final_return": "functions that end in a loop",
     "float_remainder": "float_remainder_truncates",
     "integer_clamp": "an integer clamp with crossed limits",
@@ -94,10 +94,10 @@ def case(part):
 
 
 def translations(name, without=()):
-    workshop = session(references=()).workshop
-    scenario = SPECS[name].prepare(Preparation(workshop))
-    way = workshop.ways({**scenario.options, "disable_transforms": list(without)})[0]
-    return [workshop.translate(s, way) for step in scenario.steps for s in step.stages.values()]
+    programs = session(references=()).programs
+    scenario = SPECS[name].prepare(Preparation(programs))
+    way = programs.ways({**scenario.options, "disable_transforms": list(without)})[0]
+    return [programs.translate(s, way) for step in scenario.steps for s in step.stages.values()]
 
 
 def result_without(transform, part, format="hlsl", **options):
@@ -146,7 +146,7 @@ def test_a_case_fails_through_glsl_without(transform, part, result):
 def test_no_other_transform_changes_any_case_in_hlsl():
     """The rest are for libraries, for other languages, or for options that are off."""
     listed = {*WRONG_ANSWER, *DOES_NOT_BUILD, *RIGHT_BY_LUCK, *FOR_READERS}
-    way = session(references=()).workshop.ways({})[0]
+    way = session(references=()).programs.ways({})[0]
     others = [each.name for each in way.route.transforms if each.name not in listed]
 
     def code(name, without=()):

@@ -146,12 +146,12 @@ class Types:
         is_plain = order == _ROW_MAJOR and stride == matrix.stride
         return _Laid(type, vectors * stride, scalar.size, {} if is_plain else more)
 
-    def _named(self, wish: str, size: int, align: int, members: list[Json]) -> Json:
+    def _named(self, hint: str, size: int, align: int, members: list[Json]) -> Json:
         """A struct that is in both layouts has two names."""
-        name, number, layout = wish, 0, {"size": size, "align": align, "members": members}
+        name, number, layout = hint, 0, {"size": size, "align": align, "members": members}
         while self.structs.setdefault(name, layout) != layout:
             number += 1
-            name = f"{wish}_{number}"
+            name = f"{hint}_{number}"
         return {"kind": "struct", "name": name, "size": size, "align": align}
 
 

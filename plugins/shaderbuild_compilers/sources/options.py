@@ -1,4 +1,4 @@
-"""The source options of HLSL and GLSL."""
+"""The source options that HLSL and GLSL share."""
 
 from __future__ import annotations
 
@@ -7,11 +7,9 @@ import re
 from typing import Any
 
 from shaderbuild.plugin import Option, suggest
-from shaderbuild_compilers.dxc.options import parse_shader_model
 from shaderbuild_compilers.glslang.request import STAGES
 
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
-_SHIFTS = {"b": 0, "t": 100, "s": 200, "u": 300}
 
 
 def _entry_points(table: dict[str, Any]) -> dict[str, Any]:
@@ -24,7 +22,7 @@ def _entry_points(table: dict[str, Any]) -> dict[str, Any]:
     return table
 
 
-def _paths(paths: list[Any]) -> list[str]:
+def check_paths(paths: list[Any]) -> list[str]:
     for path in paths:
         if not isinstance(path, str) or not path or not path.isprintable():
             raise ValueError(f"each must be a path, written with /, not {path!r}")
@@ -43,16 +41,7 @@ def check_defines(table: dict[str, Any]) -> dict[str, Any]:
     return table
 
 
-def _shifts(table: dict[str, Any]) -> dict[str, Any]:
-    for letter, shift in table.items():
-        if letter not in _SHIFTS:
-            raise ValueError(f"unknown register class '{letter}'; known: b, s, t, u")
-        if type(shift) is not int or not 0 <= shift < 1 << 30:
-            raise ValueError(f"'{letter}' must be an integer from 0 to 2^30 - 1, not {shift!r}")
-    return _SHIFTS | table
-
-
-_SHARED_OPTIONS = (
+SOURCE_OPTIONS = (
     Option(
         "entry_points",
         None,
@@ -60,37 +49,6 @@ _SHARED_OPTIONS = (
         kinds=(dict,),
         parse=_entry_points,
     ),
-    Option("include_folders", [], "Where `#include` looks, in order.", parse=_paths),
+    Option("include_folders", [], "Where `#include` looks, in order.", parse=check_paths),
     Option("defines", {}, "Macros, which a variant's outrank.", parse=check_defines),
-)
-
-GLSL_OPTIONS = (
-    *_SHARED_OPTIONS,
-    Option("dialect", "auto", "Whose GLSL it is.", choices=("auto", "opengl", "vulkan")),
-    Option(
-        "previous_stage",
-        None,
-        "The files that may precede this stage of OpenGL's, and that number its inputs.",
-        kinds=(list,),
-        parse=_paths,
-    ),
-)
-
-HLSL_OPTIONS = (
-    *_SHARED_OPTIONS,
-    Option(
-        "register_shifts",
-        _SHIFTS,
-        "What is added to a register of each class to give its binding.",
-        parse=_shifts,
-    ),
-    Option(
-        "shader_model",
-        "6.0",
-        "The lowest shader model to compile for.",
-        kinds=(str, float),
-        parse=parse_shader_model,
-    ),
-    Option("hlsl_version", 2021, "The language version.", choices=(2016, 2017, 2018, 2021)),
-    Option("16bit_types", False, "Make `half` 16 bits wide, and allow the 16-bit types."),
 )

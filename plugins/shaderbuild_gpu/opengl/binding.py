@@ -19,8 +19,8 @@ from shaderbuild.plugin import (
 )
 from shaderbuild_gpu.external import expand_external
 from shaderbuild_gpu.failures import Unsupported, check_limit
+from shaderbuild_gpu.opengl.enums import internal_format
 from shaderbuild_gpu.opengl.resources import REGISTER, Resources
-from shaderbuild_gpu.opengl.words import internal_format
 from shaderbuild_gpu.usage import bound_to
 
 Entry = Mapping[str, Any]

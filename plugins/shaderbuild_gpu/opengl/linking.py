@@ -10,8 +10,8 @@ from OpenGL import GL
 from shaderbuild.plugin import Pass, Program
 from shaderbuild_gpu.failures import Refused, Unsupported
 from shaderbuild_gpu.opengl.context import Context
+from shaderbuild_gpu.opengl.enums import constant
 from shaderbuild_gpu.opengl.resources import Resources
-from shaderbuild_gpu.opengl.words import constant
 
 _UNKNOWN_EXTENSION = re.compile(r"error: extension `(\w+)' unsupported")
 

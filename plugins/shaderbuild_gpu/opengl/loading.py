@@ -12,7 +12,7 @@ _DISPATCHERS = ("libEGL.so.1", "libOpenGL.so.0")
 
 
 def no_device(cause: str) -> ToolError:
-    return ToolError(f"no usable OpenGL device: {cause}; to mend it: shaderbuild setup opengl")
+    return ToolError(f"no usable OpenGL device: {cause}; to fix it: shaderbuild setup opengl")
 
 
 def load(drivers: str) -> None:

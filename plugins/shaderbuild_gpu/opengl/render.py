@@ -12,8 +12,8 @@ from OpenGL.raw.GL.VERSION import GL_2_0, GL_3_0, GL_3_1, GL_4_2
 
 from shaderbuild.plugin import VERTEX_FORMATS, ColorTarget, Program, RenderPass
 from shaderbuild_gpu.failures import Unsupported
+from shaderbuild_gpu.opengl.enums import component_type, constant
 from shaderbuild_gpu.opengl.resources import Resources, clear
-from shaderbuild_gpu.opengl.words import component_type, constant
 from shaderbuild_gpu.usage import written_locations
 
 _RESTART = 0xFFFFFFFF

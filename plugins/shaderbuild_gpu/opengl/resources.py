@@ -14,7 +14,7 @@ from OpenGL.raw.GL.VERSION import GL_1_0, GL_1_1, GL_1_2
 from shaderbuild.plugin import TEXTURE_FORMATS, Buffer, ExternalTexture, RunJob, Sampler, Texture
 from shaderbuild_gpu.failures import Unsupported, check_limit
 from shaderbuild_gpu.opengl.context import Context
-from shaderbuild_gpu.opengl.words import component_type, constant, internal_format, pixel_format
+from shaderbuild_gpu.opengl.enums import component_type, constant, internal_format, pixel_format
 from shaderbuild_gpu.strips import strips
 from shaderbuild_gpu.usage import bound_to
 

@@ -1,1 +1,1 @@
-"""Runs SPIR-V straight on Vulkan, with nothing in between that might guard or mend it."""
+"""Runs SPIR-V straight on Vulkan, with nothing in between that might guard or fix it."""

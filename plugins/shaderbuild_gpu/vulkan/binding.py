@@ -15,10 +15,10 @@ from shaderbuild_gpu.failures import Refused, Unsupported, check_limit
 from shaderbuild_gpu.usage import bound_to
 from shaderbuild_gpu.vulkan import d3d12
 from shaderbuild_gpu.vulkan.buffers import MappedBuffer, TexelBuffer
+from shaderbuild_gpu.vulkan.enums import constant, format_of
 from shaderbuild_gpu.vulkan.images import GENERAL
 from shaderbuild_gpu.vulkan.recording import Recording
 from shaderbuild_gpu.vulkan.spirv import Descriptor, ImageType, Module
-from shaderbuild_gpu.vulkan.words import constant, format_of
 
 Entry = Mapping[str, Any]
 

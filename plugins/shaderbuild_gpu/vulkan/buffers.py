@@ -10,8 +10,8 @@ import vulkan as vk
 from shaderbuild.plugin import TEXTURE_FORMATS, Texture
 from shaderbuild_gpu.failures import Unsupported, check_limit
 from shaderbuild_gpu.vulkan.device import Gpu
+from shaderbuild_gpu.vulkan.enums import constant, format_of
 from shaderbuild_gpu.vulkan.scope import Scope
-from shaderbuild_gpu.vulkan.words import constant, format_of
 
 _USAGE = sum(
     getattr(vk, f"VK_BUFFER_USAGE_{use}_BIT")

@@ -11,11 +11,11 @@ from shaderbuild_gpu.drivers import no_device
 from shaderbuild_gpu.failures import Unsupported
 from shaderbuild_gpu.pipelines import Pipelines
 from shaderbuild_gpu.vulkan.capabilities import FLOAT_CONTROLS, SUBGROUP_FEATURES
+from shaderbuild_gpu.vulkan.enums import constant
 from shaderbuild_gpu.vulkan.features import choose_extensions, choose_features
 from shaderbuild_gpu.vulkan.instance import Adapter
 from shaderbuild_gpu.vulkan.memory_types import ranked_memory_types
 from shaderbuild_gpu.vulkan.scope import Scope
-from shaderbuild_gpu.vulkan.words import constant
 
 
 class Gpu:

@@ -11,8 +11,8 @@ from shaderbuild.plugin import TEXTURE_FORMATS, Sampler, Texture
 from shaderbuild_gpu.failures import Unsupported, check_limit
 from shaderbuild_gpu.vulkan.buffers import MappedBuffer
 from shaderbuild_gpu.vulkan.device import Gpu
+from shaderbuild_gpu.vulkan.enums import constant, format_of
 from shaderbuild_gpu.vulkan.scope import Scope
-from shaderbuild_gpu.vulkan.words import constant, format_of
 
 GENERAL = vk.VK_IMAGE_LAYOUT_GENERAL
 _ALL_COMMANDS = vk.VK_PIPELINE_STAGE_ALL_COMMANDS_BIT

@@ -11,12 +11,12 @@ from shaderbuild.plugin import VERTEX_FORMATS, Program, RenderPass
 from shaderbuild_gpu.failures import Refused, Unsupported, check_limit
 from shaderbuild_gpu.vulkan import d3d12
 from shaderbuild_gpu.vulkan.binding import input_attachments
+from shaderbuild_gpu.vulkan.enums import constant, format_of
 from shaderbuild_gpu.vulkan.recording import Recording
 from shaderbuild_gpu.vulkan.scope import Scope
 from shaderbuild_gpu.vulkan.spirv import Module, Varying
 from shaderbuild_gpu.vulkan.stages import Stages
 from shaderbuild_gpu.vulkan.targets import Targets
-from shaderbuild_gpu.vulkan.words import constant, format_of
 
 
 def record_render(recording: Recording, step: RenderPass) -> None:

@@ -10,9 +10,9 @@ import vulkan as vk
 from shaderbuild.plugin import TEXTURE_FORMATS, Blend, ColorTarget, RenderPass
 from shaderbuild_gpu.failures import Unsupported, check_limit
 from shaderbuild_gpu.usage import written_locations
+from shaderbuild_gpu.vulkan.enums import constant
 from shaderbuild_gpu.vulkan.images import GENERAL, Image
 from shaderbuild_gpu.vulkan.recording import Recording
-from shaderbuild_gpu.vulkan.words import constant
 
 _UNUSED = 0xFFFFFFFF
 _CLEAR_MEMBERS = {"f32": ("float32", float), "i32": ("int32", int), "u32": ("uint32", int)}

@@ -22,7 +22,10 @@ from shaderbuild.pipeline.reader_setup import source_options
 from shaderbuild.pipeline.route import Route, plan_route, ranked_compilers
 from shaderbuild.plugin import Compiler, FrontEnd, ToolStatus
 
-_HOST_CODE = ("*.py", "builder/**/*.py", "ir/**/*.py", "pipeline/*.py", "plugin/*.py")
+_HOST_CODE = (
+    "*.py",
+    *(f"{name}/**/*.py" for name in ("builder", "ir", "lowering", "pipeline", "plugin")),
+)
 
 KeyInputs = dict[str, Any]
 """Fingerprints and values by a name that a user would know, such as "option 'debug'"."""
@@ -119,9 +122,11 @@ class Toolchain:
             key = key_of(key, status.fingerprint)
         return key
 
-    def _chain(self, front_end: FrontEnd) -> list[FrontEnd]:
+    def _chain(self, front_end: FrontEnd) -> list[object]:
+        """The parts whose code reads a source."""
         following = self.host.front_ends.get(front_end.hands_to or "")
-        return [front_end, following] if following else [front_end]
+        tool = self.host.tools.get(front_end.tool or "")
+        return [part for part in (front_end, following, tool) if part]
 
     def _rule(self, target: Target) -> Rule:
         try:

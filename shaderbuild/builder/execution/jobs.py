@@ -219,8 +219,10 @@ def _output(result: Translated, translation: Translation) -> EntryPointOutput:
         table[digest := digest_of(content)] = content
         return digest
 
+    from shaderbuild.pipeline.translation import content_of
+
     try:
-        code = translation.code.encode()
+        code = content_of(translation)
         reflection = json.dumps(translation.reflection, allow_nan=False).encode() + b"\n"
     except (AttributeError, TypeError, ValueError) as error:
         message = f"a plugin gave code that is not text, or a reflection that is not JSON: {error}"

@@ -6,7 +6,7 @@ from typing import Final
 
 from shaderbuild.ir import expressions as ex
 from shaderbuild.ir import traits, types
-from shaderbuild.ir.builtins import find_wide_overload
+from shaderbuild.ir.builtins import find_extended_overload
 from shaderbuild.ir.evaluation.scalars import fits, rounded
 from shaderbuild.ir.expressions import Expr, Value
 from shaderbuild.ir.images import is_image_operation
@@ -45,7 +45,7 @@ def node_fault(node: Expr) -> str:
     elif isinstance(node, ex.Builtin):
         if is_image_operation(node):
             return "" if isinstance(node.arguments[0].type, types.Texture) else "it has no texture"
-        found = find_wide_overload(node.name, _types(node.arguments))
+        found = find_extended_overload(node.name, _types(node.arguments))
         valid = found is not None and found.overload is node.overload and found.result is node.type
     else:
         return ""

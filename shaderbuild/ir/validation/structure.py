@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import NoReturn, final
 
 from shaderbuild.ir import statements as st
 from shaderbuild.ir import traits, types
 from shaderbuild.ir.builder import root_of
+from shaderbuild.ir.capabilities import MARKS, capabilities
 from shaderbuild.ir.expressions import Call, Expr, Intrinsic
 from shaderbuild.ir.module import EntryPoint, Function, Module
 from shaderbuild.ir.statements import Stmt
@@ -20,9 +22,13 @@ class ValidationError(Exception):
     """A module breaks a rule of the IR. The fault is in the code that made it, not in a shader."""
 
 
-def validate(module: Module) -> None:
-    """Raise ValidationError at the first broken rule."""
+def validate(module: Module, allowed: Collection[str] | None = None) -> None:
+    """Raise ValidationError at the first broken rule, or capability that is not `allowed`."""
     _Validator(module).run()
+    for name, user in [] if allowed is None else capabilities(module):
+        if allowed is not None and name not in allowed:
+            who = "the entry point" if user is None else f"'{user.name}'"
+            raise ValidationError(f"{who} needs the capability '{name}'")
 
 
 @final
@@ -72,6 +78,8 @@ class _Validator:
         self.where = f"variable '{variable.name}'"
         if variable.space == "function":
             self.fail("a variable of the module cannot be in the space 'function'")
+        for mark in variable.marks.keys() - MARKS.keys():
+            self.fail(f"there is no mark '{mark}'")
         store = variable.store
         if isinstance(store, Array) and store.length is not None:
             self.expression(store.length)

@@ -13,13 +13,13 @@ from shaderbuild.pipeline.interpreter import tuned_interpreter
 from shaderbuild.pipeline.overrides import bind_overrides
 from shaderbuild.pipeline.shader import Shader
 from shaderbuild.tables import Table
-from shaderbuild.testing.auto.drafts import Draft, Drafter
+from shaderbuild.testing.auto.generating import GeneratedTest, Generator
 from shaderbuild.testing.auto.influence import UNKNOWN, trace_influence
 from shaderbuild.testing.auto.inputs import Inputs
 from shaderbuild.testing.auto.readings import Readings
 from shaderbuild.testing.auto.subjects import Subject
 from shaderbuild.testing.instrumenting.rounding import rounds_to_halves
-from shaderbuild.testing.programs import Workshop
+from shaderbuild.testing.programs import ProgramBuilder
 from shaderbuild.testing.reading.folders import Folder
 from shaderbuild.testing.reading.tests import prepare_test
 from shaderbuild.testing.scenario import Scenario, Step
@@ -29,7 +29,7 @@ from shaderbuild.testing.specs import Preparation
 @dataclass(frozen=True)
 class Case:
     inputs: Inputs
-    draft: Draft
+    draft: GeneratedTest
     scenario: Scenario
 
     @cached_property
@@ -38,33 +38,33 @@ class Case:
 
 
 class Cases:
-    """Sources' paths start at `home`, and the stage that it supplies is written to `partner`.
+    """Sources' paths start at `home`, and the stage that it supplies is written to `stub`.
 
     It raises UsageError for an entry point that no test can run, or ShaderError. `copy` is one of
     the source, with its module, of which `influence` speaks. HLSL that has only DXIL has none.
     """
 
     def __init__(
-        self, subject: Subject, workshop: Workshop, home: Path, partner: Path, seed: int
+        self, subject: Subject, programs: ProgramBuilder, home: Path, stub: Path, seed: int
     ) -> None:
         assert subject.shader
-        self.subject, self._workshop, self._home, self._partner = subject, workshop, home, partner
-        self.drafter = Drafter(subject, workshop, seed)
-        partner.write_text(self.drafter.partner, encoding="utf-8")
+        self.subject, self._programs, self._home, self._stub = subject, programs, home, stub
+        self.generator = Generator(subject, programs, seed)
+        stub.write_text(self.generator.stub, encoding="utf-8")
         self.copy: tuple[Shader, ir.Module] | None = None
         self.influence, self.guarded = UNKNOWN, False
-        self.halves = "f16" in self.drafter.reflection["features"]
+        self.halves = "f16" in self.generator.reflection["features"]
         with suppress(ShaderError):
             self.copy = subject.shader._copy(subject.entry_point)
         if self.copy:
             module = self.copy[1]
-            overrides = bind_overrides(module, self.drafter.overrides)
+            overrides = bind_overrides(module, self.generator.overrides)
             with tuned_interpreter():
                 self.influence = trace_influence(module, overrides)
                 self.halves, self.guarded = rounds_to_halves(module), module.guarded
 
     def make(self, inputs: Inputs) -> Case:
-        draft = self.drafter.draft(inputs, self.influence)
+        draft = self.generator.draft(inputs, self.influence)
         return Case(inputs, draft, self._prepare(draft))
 
     def with_rules(self, case: Case, rules: object) -> Case:
@@ -72,14 +72,14 @@ class Cases:
         draft = replace(case.draft, keys=case.draft.keys | {"compare": rules})
         return Case(case.inputs, draft, self._prepare(draft))
 
-    def _prepare(self, draft: Draft) -> Scenario:
-        keys = Table(draft.with_partner_at(self._partner.as_posix()))
-        preparation = Preparation(self._workshop, needs_outputs=False)
+    def _prepare(self, draft: GeneratedTest) -> Scenario:
+        keys = Table(draft.with_stub_at(self._stub.as_posix()))
+        preparation = Preparation(self._programs, needs_outputs=False)
         folder = Folder(self._home, self._home, preparation.files)
         scenario = prepare_test(keys, folder, preparation)
-        return replace(scenario, steps=[self._with_partner(each) for each in scenario.steps])
+        return replace(scenario, steps=[self._with_stub(each) for each in scenario.steps])
 
-    def _with_partner(self, step: Step) -> Step:
+    def _with_stub(self, step: Step) -> Step:
         """No build ships the other stage of a draw."""
         others = step.stages.keys() & {"vertex", "fragment"} - {self.subject.stage}
         supplied = {name: replace(step.stages[name], supplied=True) for name in others}

@@ -15,7 +15,7 @@ from typing import Literal
 
 from shaderbuild.errors import ShaderError, UsageError
 from shaderbuild.testing.auto.cases import Cases
-from shaderbuild.testing.auto.drafts import Draft
+from shaderbuild.testing.auto.generating import GeneratedTest
 from shaderbuild.testing.auto.probes import ProbeError, Probes
 from shaderbuild.testing.auto.search import Search, Worth
 from shaderbuild.testing.auto.subjects import Subject
@@ -48,7 +48,7 @@ class Finding:
     runs: Sequence[Run] = ()
     notes: Sequence[str] = ()
     broken: bool = False
-    draft: Draft | None = None
+    draft: GeneratedTest | None = None
     seconds: float = 0.0
     trials: int = 0
     coverage: Coverage | None = None
@@ -60,7 +60,7 @@ class Examiner:
 
     def __init__(self, session: Session, home: Path, scratch: Path, seed: int) -> None:
         self._session, self._home, self._seed = session, home, seed
-        self._partner = scratch / "partner.wgsl"
+        self._stub = scratch / "partner.wgsl"
         self._probes: Probes | None = None
         """The last subject's, which may be examined again for other options of the targets."""
 
@@ -80,7 +80,7 @@ class Examiner:
         if subject.problem:
             return Finding("unsupported", subject.problem, broken=True)
         if not self._probes or self._probes.cases.subject is not subject:
-            cases = Cases(subject, self._session.workshop, self._home, self._partner, self._seed)
+            cases = Cases(subject, self._session.programs, self._home, self._stub, self._seed)
             self._probes = Probes(self._session, cases)
         return _Examination(self._session, self._probes, self._seed).finding()
 

@@ -56,13 +56,15 @@ class Probe:
 
     def __init__(self, session: Session, cases: Cases, shader: Shader, buffer: DebugBuffer) -> None:
         self._session, self._cases, self._shader, self._buffer = session, cases, shader, buffer
+        self.stage = cases.subject.stage
+        self.has_atomics = bool(ir.module_traits(buffer.module) & ir.traits.ATOMIC)
         self.hazards = Hazards(buffer)
         self.named: dict[Hazard, int] = {}
         """The hazards that an output was found to depend on, with their numbers."""
 
     def _finish(self) -> None:
         """Add what every probe has, and build it."""
-        reflection = self._cases.drafter.reflection
+        reflection = self._cases.generator.reflection
         find_unwritten(self.hazards)
         if reflection["stage"] == "compute":
             has_subgroups = "subgroups" in reflection["features"]
@@ -79,20 +81,20 @@ class Probe:
         raise ProbeError(problems[0])
 
     def _build(self, format: str) -> None:
-        workshop, cases = self._session.workshop, self._cases
-        way = workshop.plain_ways(format, {})[0]
+        programs, cases = self._session.programs, self._cases
+        way = programs.plain_paths(format, {})[0]
         # Plugins' transforms are a part of what is under test.
-        own = [each for each in way.route.transforms if each.name in way.route.back_end.transforms]
+        own = [each for each in way.route.transforms if way.route.back_end.name not in each.targets]
         self._way = replace(way, route=replace(way.route, transforms=own))
-        entry_point, overrides = cases.subject.entry_point, cases.drafter.overrides
+        entry_point, overrides = cases.subject.entry_point, cases.generator.overrides
         translation = self._shader.translate(self._way.route, entry_point, overrides)
-        self._program = workshop.program(translation, self._way, None)
+        self._program = programs.program(translation, self._way, None)
 
     def measure(self, case: Case, settings: Mapping[str, int] | None = None) -> Measurement:
         buffer, scenario = self._buffer, case.scenario
         first = scenario.steps[0].reference
         if isinstance(first, ComputePass):
-            size = self._cases.drafter.reflection["workgroup_size"]
+            size = self._cases.generator.reflection["workgroup_size"]
             usual = dict(zip(WORKGROUPS, first.workgroups, strict=True))
             invocations = prod(first.workgroups) * prod(size)
         else:
@@ -115,12 +117,12 @@ class Probe:
         return Measurement(case.readings.values(result.outputs), readout, met, was_cut_short)
 
     def _passes(self, case: Case) -> list[Pass]:
-        workshop, name, passes = self._session.workshop, self._buffer.name, []
+        programs, name, passes = self._session.programs, self._buffer.name, []
 
         def program(field: str, stage: Any) -> Program:
             if field == _FIELDS[self._cases.subject.stage]:
                 return self._program
-            return workshop.program(workshop.translate(stage, self._way), self._way, None)
+            return programs.program(programs.translate(stage, self._way), self._way, None)
 
         for step in case.scenario.steps:
             changes: dict[str, Any] = {key: program(key, each) for key, each in step.stages.items()}

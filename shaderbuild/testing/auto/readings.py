@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from shaderbuild.plugin import TEXTURE_FORMATS, Buffer, Texture
-from shaderbuild.testing.auto.drafts import Draft
 from shaderbuild.testing.auto.fields import Field, Numbers
+from shaderbuild.testing.auto.generating import GeneratedTest
 from shaderbuild.testing.scenario import Scenario
 from shaderbuild.testing.texels import decode, is_integer, steps_of
 
@@ -44,7 +44,7 @@ class _Part:
 class Readings:
     """Methods take a run's `outputs`, and give something for each scalar of those."""
 
-    def __init__(self, draft: Draft, scenario: Scenario) -> None:
+    def __init__(self, draft: GeneratedTest, scenario: Scenario) -> None:
         self.parts: list[_Part] = []
         first, end = {}, 0
         for name in scenario.outputs:

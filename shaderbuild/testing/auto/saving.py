@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 import tomlkit
 
 from shaderbuild.errors import UsageError
-from shaderbuild.testing.auto.drafts import Draft
+from shaderbuild.testing.auto.generating import GeneratedTest
 from shaderbuild.testing.auto.subjects import Subject
 from shaderbuild.testing.image_files import npy_bytes
 from shaderbuild.testing.reading.files import SUFFIX
@@ -21,12 +21,12 @@ _WRITTEN_OUT = 256
 """A buffer with more scalars goes to a file of its own."""
 
 
-def save_test(subject: Subject, draft: Draft, home: Path, under: Path) -> Path:
+def save_test(subject: Subject, draft: GeneratedTest, home: Path, under: Path) -> Path:
     """Gives the test file's path. The subject's source is a path from `home`."""
     words = re.sub(r"[^\w-]", "_", f"{PurePosixPath(subject.source).stem}-{subject.entry_point}")
     digest = hashlib.sha256(subject.title.encode(errors="replace")).hexdigest()
     folder = under / f"{words[:48]}-{digest[:8]}"
-    files = {_PARTNER: draft.partner.encode()} if draft.partner else {}
+    files = {_PARTNER: draft.stub.encode()} if draft.stub else {}
     inputs = dict(draft.keys["inputs"])
     for number, (name, layout) in enumerate(draft.layouts.items()):
         if layout.scalar_count <= _WRITTEN_OUT:
@@ -45,7 +45,7 @@ def save_test(subject: Subject, draft: Draft, home: Path, under: Path) -> Path:
         shader = os.path.relpath(home / subject.source, folder)
     except ValueError:  # On Windows, no relative path leads to another drive.
         shader = str(home / subject.source)
-    test = {"name": subject.name, **draft.with_partner_at(_PARTNER)}
+    test = {"name": subject.name, **draft.with_stub_at(_PARTNER)}
     test |= {"shader": Path(shader).as_posix(), "inputs": inputs, "vertices": vertices}
     test = {key: value for key, value in test.items() if value != {}}
     path = folder / f"difference{SUFFIX}"

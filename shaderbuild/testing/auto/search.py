@@ -111,13 +111,15 @@ class Search:
         self._goals = sorted(_goals(probe, cases), key=lambda goal: -goal.allowed)
         self._best = self._witnesses = self._hits = np.zeros(0, int)
         self._holders: dict[int, Sample] = {}
-        self._handed: list[Sample] = []
+        self._offered: list[Sample] = []
         self._statements = self._fruitless = 0
         self._counters = [each.counter for each in probe.coverage.statements]
         self._hazard_flags = [e.flag for e in probe.hazards.found if e.flag is not None]
         self.hazards: list[Hazard] = []
         influence = cases.influence
-        self._lengths = [length_key(each["name"]) for each in cases.drafter.reflection["bindings"]]
+        self._lengths = [
+            length_key(each["name"]) for each in cases.generator.reflection["bindings"]
+        ]
         constants = [each for causes in influence.causes.values() for each in causes.limits]
         self._steering = [key for key in influence.used if key in influence.steering]
         self._anything = Causes(influence.used, (), constants)
@@ -127,14 +129,14 @@ class Search:
         patience = 1
         for number in range(_FRESH):
             sample = self._sample(self._variations.fresh(number, patience))
-            if sample.measurement.was_cut_short and number in (2, 5) and not self._handed:
+            if sample.measurement.was_cut_short and number in (2, 5) and not self._offered:
                 patience *= 8
             self._first = self._first or sample
             self.hazards += [e for e in sample.measurement.hazards if e not in self.hazards]
             yield from self._offer(sample, wanted=sample.worth >= Worth.FLAT)
         for number in range(_VARIED):
             goal = self._next_goal()
-            telling = [each for each in self._handed if each.worth >= Worth.TELLING_WITH_HAZARD]
+            telling = [each for each in self._offered if each.worth >= Worth.TELLING_WITH_HAZARD]
             is_short = (
                 len(telling) < _LEAST and number < _VARIED // 3 and bool(self._anything.inputs)
             )
@@ -147,11 +149,11 @@ class Search:
             elif goal and not (is_short and self._random.random() < 0.3):
                 sample = goal.last = self._sample(self._towards(goal))
             else:
-                parents = telling or self._handed or list(self._holders.values())
+                parents = telling or self._offered or list(self._holders.values())
                 sample = self._sample(self._improved(self._random.choice(parents)))
             yield from self._offer(sample, is_short and sample.worth >= Worth.TELLING_WITH_HAZARD)
         assert self._first
-        if not self._handed and not any(each.corrupts for each in self._first.measurement.hazards):
+        if not self._offered and not any(each.corrupts for each in self._first.measurement.hazards):
             yield self._first  # It runs long whatever it is given, so it runs once.
 
     def _sample(self, inputs: Inputs) -> Sample:
@@ -190,7 +192,7 @@ class Search:
                 return
         if sample.worth > Worth.UNUSABLE:
             yield sample
-            self._handed.append(sample)
+            self._offered.append(sample)
         gains = self._gains(sample)
         if (bettered := gains & (self._best < sample.worth)).any():
             self._witnesses[bettered] = self._fruitless = 0
@@ -260,7 +262,7 @@ class Search:
             return variations.varied(holder.case, random.choice(self._goals).causes)
         reaching = [
             each
-            for each in filter(None, [*self._handed, goal.last])
+            for each in filter(None, [*self._offered, goal.last])
             if each.worth > Worth.UNUSABLE and each.features[goal.outcomes].any()
         ] or [self._holders[each] for each in goal.outcomes if each in self._holders]
         parent = max(random.choices(reaching, k=3), key=lambda each: each.worth)

@@ -13,7 +13,7 @@ from shaderbuild.builder.config.sources import SourceFile as ProjectSource
 from shaderbuild.builder.config.variants import Variant
 from shaderbuild.errors import ShaderError, UsageError
 from shaderbuild.pipeline.shader import Shader
-from shaderbuild.testing.programs import Workshop
+from shaderbuild.testing.programs import ProgramBuilder
 from shaderbuild.testing.scenario import SourceFile
 
 
@@ -48,15 +48,17 @@ class Subject:
         return {"shader": self.source} | {key: value for key, value in given.items() if value}
 
 
-def find_subjects(source: ProjectSource, config: Config, workshop: Workshop) -> Iterator[Subject]:
-    routes = [way.route for way in workshop.ways({})]
+def find_subjects(
+    source: ProjectSource, config: Config, programs: ProgramBuilder
+) -> Iterator[Subject]:
+    routes = [way.route for way in programs.ways({})]
     for variant in source.variants:
         try:
             data = Path(source.path).read_bytes()
             features = tuple(sorted(variant.features.items()))
             defines = tuple(sorted((name, json.dumps(v)) for name, v in variant.defines.items()))
             file = SourceFile(source.name, data, config.folder, features, defines)
-            shader = workshop.shader(file, routes[0])
+            shader = programs.shader(file, routes[0])
             shader.check(routes.copy)
         except OSError as error:
             yield Subject(source.name, variant, problem=f"it cannot be read: {error.strerror}")

@@ -90,7 +90,7 @@ class Trials:
     def is_suspect(self, case: Case, measured: Measurement) -> bool:
         """Whether a target parts from the probe. That is quick to see, and proves nothing."""
         references = {
-            name for name, e in self._session.workshop.host.runners.items() if e.reference
+            name for name, e in self._session.programs.host.runners.items() if e.reference
         }
         runs = _targets(self._execute(case.scenario, references, False, find_undefined=False))
         allowance = _allowance(self._cases, case, measured.values)

@@ -15,7 +15,7 @@ from shaderbuild.pipeline.route import Route
 from shaderbuild.plugin import Program
 from shaderbuild.tables import Table
 from shaderbuild.testing.interfaces import located
-from shaderbuild.testing.programs import Workshop
+from shaderbuild.testing.programs import ProgramBuilder
 from shaderbuild.testing.reading.folders import Folder
 from shaderbuild.testing.reading.includes import Expansion, without_comments
 from shaderbuild.testing.reading.varyings import declare_varying, directives_for
@@ -43,8 +43,8 @@ fn full_screen(@location(0) uv: vec2f) -> Varyings {{
 
 
 class StageReader:
-    def __init__(self, workshop: Workshop, route: Route, folder: Folder) -> None:
-        self._workshop, self._route, self._folder = workshop, route, folder
+    def __init__(self, programs: ProgramBuilder, route: Route, folder: Folder) -> None:
+        self._programs, self._route, self._folder = programs, route, folder
 
     def read(self, table: Table) -> dict[str, Stage]:
         """A pass's stages, by the fields that hold their programs."""
@@ -53,7 +53,7 @@ class StageReader:
             raise table.error("entry_point", f"give either this or '{named[0]}'")
         stages = {kind: self._named(table, kind) for kind in named} or self._implied(table)
         stages = {kind: self._handwritten(table, kind, stage) for kind, stage in stages.items()}
-        for language in filter(table.data.get, self._workshop.host.back_ends):
+        for language in filter(table.data.get, self._programs.host.back_ends):
             if not any(language in stage.handwritten for stage in stages.values()):
                 raise table.error(language, f"it has no code for the {' or '.join(stages)} stage")
         if "fragment" in stages and "vertex" not in stages:
@@ -64,20 +64,20 @@ class StageReader:
         return {_FIELDS[kind]: stage for kind, stage in stages.items()}
 
     def program(self, stage: Stage) -> Program:
-        return self._workshop.reference_program(stage, self._route)
+        return self._programs.reference_program(stage, self._route)
 
     def share_language(self, stages: Collection[Stage]) -> bool:
-        return len({self._workshop.host.front_end_for(e.source.path).name for e in stages}) == 1
+        return len({self._programs.host.front_end_for(e.source.path).name for e in stages}) == 1
 
     def declared(self, stage: Stage) -> set[str]:
         """The resources of the stage's file, whether its entry point uses them or not."""
-        return self._workshop.shader(stage.source, self._route).resource_names(stage.entry_point)
+        return self._programs.shader(stage.source, self._route).resource_names(stage.entry_point)
 
     def feature_notes(self, stages: Collection[Stage]) -> list[str]:
         """Tests may share features that not all use, so only a likely misspelling is an error."""
         given, asked, unset = set[str](), set[str](), set[str]()
         for stage in stages:
-            used = self._workshop.shader(stage.source, self._route).features_used
+            used = self._programs.shader(stage.source, self._route).features_used
             own = {name for name, _ in stage.source.features}
             given, asked, unset = given | own, asked | used, unset | (used - own)
         idle = sorted(given - asked)
@@ -104,7 +104,7 @@ class StageReader:
                 raise given.wrong(name, "a string, a number, or true or false")
         defines = tuple(sorted((name, json.dumps(value)) for name, value in given.data.items()))
         source = SourceFile(self._folder.show(path), data, self._folder.base, features, defines)
-        return source, self._workshop.shader(source, self._route).entry_points
+        return source, self._programs.shader(source, self._route).entry_points
 
     def _named(self, table: Table, kind: str) -> Stage:
         own = table.shorthand(
@@ -158,7 +158,7 @@ class StageReader:
 
     def _handwritten(self, table: Table, kind: str, stage: Stage) -> Stage:
         written = {}
-        for language in self._workshop.host.back_ends:
+        for language in self._programs.host.back_ends:
             if language not in table:
                 continue
             given = table.shorthand(language, "file", ("file", "function", "vertex", "fragment"))

@@ -25,15 +25,15 @@ _REPEAT_LIMIT = 1000
 
 
 def prepare_test(test: Table, folder: Folder, preparation: Preparation) -> Scenario:
-    workshop = preparation.workshop
-    pass_keys = (*_PASS_KEYS, *workshop.host.back_ends)
+    programs = preparation.programs
+    pass_keys = (*_PASS_KEYS, *programs.host.back_ends)
     test.allow((*_TEST_KEYS, *pass_keys))
     options = test.table("options").data
     try:
-        route = workshop.ways(options)[0].route
+        route = programs.ways(options)[0].route
     except UsageError as error:
         raise test.error("options", str(error)) from None
-    reader = StageReader(workshop, route, folder)
+    reader = StageReader(programs, route, folder)
     resources = Resources(test, folder, preparation.raw_words)
     steps: list[Step] = []
     defaults = {key: value for key, value in test.data.items() if key in pass_keys}
@@ -55,7 +55,7 @@ def prepare_test(test: Table, folder: Folder, preparation: Preparation) -> Scena
         goldens=goldens,
         options=options,
         known=[
-            _known(each, workshop.host.runners) for each in test.tables("known", "a list of tables")
+            _known(each, programs.host.runners) for each in test.tables("known", "a list of tables")
         ],
         timeout=test.number("timeout", 0, 86400) or None,
         notes=reader.feature_notes(stages.values()),
@@ -70,14 +70,14 @@ def _read_pass(table: Table, own: Table, reader: StageReader, resources: Resourc
         if key in own:
             kind = "a draw, and this is a compute shader" if computes else "a compute shader"
             raise own.error(key, f"this key is for {kind}")
-    programs = {name: reader.program(stage) for name, stage in stages.items()}
+    made = {name: reader.program(stage) for name, stage in stages.items()}
     if not computes:
-        draw = read_draw(with_corners(table, stages["vertex"]), programs, resources)
+        draw = read_draw(with_corners(table, stages["vertex"]), made, resources)
         # A vertex shader that is supplied is WGSL, and knows only of the inputs that are read.
         return Step(
             replace(draw, links_unread_inputs=reader.share_language(stages.values())), stages
         )
-    program = programs["program"]
+    program = made["program"]
     workgroups = table.extent("dispatch", 3, U32_MAX, low=0)
     sizes = program.reflection["workgroup_size"]
     x, y, z = (max(1, count * (size or 1)) for count, size in zip(workgroups, sizes, strict=True))

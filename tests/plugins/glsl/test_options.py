@@ -11,7 +11,7 @@ from shaderbuild import UsageError, ir, translate
 from shaderbuild.pipeline.host import Host
 from shaderbuild.pipeline.route import plan_route
 from shaderbuild.pipeline.shader import Shader
-from shaderbuild_glsl.options import DESKTOP_VERSIONS, ES_VERSIONS, OPTIONS
+from shaderbuild_glsl.writer.options import DESKTOP_VERSIONS, ES_VERSIONS, OPTIONS
 
 VEC4 = ir.vector(ir.F32, 4)
 PLAIN = fragment("return v;")

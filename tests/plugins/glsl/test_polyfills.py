@@ -21,7 +21,7 @@ def test_inverse(size):
     assert np.allclose(inverse, np.linalg.inv(cells), atol=1e-5)
 
 
-def test_inverse_is_a_formula_before_150():
+def test_inverse_is_polyfilled_before_150():
     class Invert(ir.Rewriter):
         def leave(self, node):
             is_meant = isinstance(node, ir.Builtin) and node.name == "transpose"
@@ -31,5 +31,5 @@ def test_inverse_is_a_formula_before_150():
         source = fragment("let m = mat4x4f(v, v, v, v); return transpose(m) * v;")
         return glsl(source, version=version, edit=lambda module: Invert(module).run())
 
-    assert_holds(inverting(100), "return inverse_f32(m) * v;")
+    assert_holds(inverting(100), "return inverse_mat4x4(m) * v;")
     assert_holds(inverting(150), "return inverse(m) * v;")

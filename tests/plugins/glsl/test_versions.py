@@ -4,8 +4,8 @@ import pytest
 
 from glsl_sources import bound, compute, fragment, sampling, vertex
 from glslang import assert_holds, glsl, refusal
-from shaderbuild_glsl.features import FEATURES
-from shaderbuild_glsl.options import DESKTOP_VERSIONS, ES_VERSIONS
+from shaderbuild_glsl.writer.features import FEATURES
+from shaderbuild_glsl.writer.options import DESKTOP_VERSIONS, ES_VERSIONS
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 
 from gpu import run_wgsl
 from shaderbuild import ShaderError, check, ir, translate
-from shaderbuild_wgsl import limits
+from shaderbuild_wgsl.reader import limits
 from transforming import transformed
 from wgsl import errors_of
 

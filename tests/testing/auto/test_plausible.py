@@ -5,11 +5,11 @@ from shaderbuild.builder.config import Target
 from shaderbuild.builder.config.variants import Variant
 from shaderbuild.pipeline.host import default_host
 from shaderbuild.pipeline.shader import Shader
-from shaderbuild.testing.auto.drafts import Drafter
+from shaderbuild.testing.auto.generating import Generator
 from shaderbuild.testing.auto.influence import trace_influence
 from shaderbuild.testing.auto.inputs import STYLES, Draw, Inputs, Key, Values, length_key
 from shaderbuild.testing.auto.subjects import Subject
-from shaderbuild.testing.programs import Workshop
+from shaderbuild.testing.programs import ProgramBuilder
 from shaderbuild.testing.scenario import SourceFile
 
 SOURCE = """enable f16;
@@ -25,8 +25,8 @@ struct All { count: u32, startIndex: i32, is_lit: u32, view: mat4x4f, items: arr
 """
 SHADER = Shader.from_bytes(default_host(), "a.wgsl", SOURCE.encode())
 FILE = SourceFile("a.wgsl", SOURCE.encode())
-WORKSHOP = Workshop(default_host(), [Target("", "hlsl", {})], None, None)
-DRAFTER = Drafter(Subject("a.wgsl", Variant(), "main", "compute", SHADER, FILE), WORKSHOP, 0)
+WORKSHOP = ProgramBuilder(default_host(), [Target("", "hlsl", {})], None, None)
+DRAFTER = Generator(Subject("a.wgsl", Variant(), "main", "compute", SHADER, FILE), WORKSHOP, 0)
 INFLUENCE = trace_influence(SHADER._copy("main")[1], {})
 
 

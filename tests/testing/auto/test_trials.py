@@ -36,7 +36,7 @@ class Tampered:
     def __init__(self, mistranslation=None, change=None):
         self._session, self._mistranslation = session(), mistranslation
         self._change = change or (lambda run: run)
-        self.workshop, self.run_job = self._session.workshop, self._session.run_job
+        self.programs, self.run_job = self._session.programs, self._session.run_job
 
     def execute(self, scenario, **how):
         if self._mistranslation:
@@ -64,7 +64,7 @@ def examine(tmp_path):
         warm = Tampered(mistranslation, change)
         warm.run_job = run_job or warm.run_job
         file = SourceFile("a.wgsl", source.encode(), tmp_path)
-        shader = warm.workshop.shader(file, warm.workshop.ways({})[0].route)
+        shader = warm.programs.shader(file, warm.programs.ways({})[0].route)
         ((name, stage),) = shader.entry_points.items()
         examine.subject = Subject("a.wgsl", Variant(), name, stage, shader, file)
         return Examiner(warm, tmp_path, tmp_path, 0).examine(examine.subject)

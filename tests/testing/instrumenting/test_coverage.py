@@ -61,16 +61,16 @@ uint twice(uint x) { return x * 2; }
 
 def measured(path, data, format="spirv"):
     """The coverage of one workgroup, and what it left in `data`."""
-    workshop = session().workshop
-    source = Shader.from_bytes(workshop.host, path, data)
-    way = workshop.plain_ways(format, {})[-1]
+    programs = session().programs
+    source = Shader.from_bytes(programs.host, path, data)
+    way = programs.plain_paths(format, {})[-1]
     before = source.translate(way.route, "main").code
     shader, module = source._copy("main")
     buffer = DebugBuffer(module)
     coverage = count_coverage(buffer)
     buffer.install()
     ir.validate(module)
-    program = workshop.program(shader.translate(way.route, "main"), way, None)
+    program = programs.program(shader.translate(way.route, "main"), way, None)
     assert source.translate(way.route, "main").code == before
     name = program.reflection["bindings"][0]["name"]
     outputs = run_program(program, {name: bytes(32), buffer.name: buffer.contents({})})

@@ -197,7 +197,7 @@ def folder(tmp_path_factory):
 
 def prepare(folder, test):
     spec = spec_from({"shader": "test.wgsl", **test}, folder)
-    return spec.prepare(Preparation(session(references=()).workshop))
+    return spec.prepare(Preparation(session(references=()).programs))
 
 
 @pytest.mark.parametrize("keys", SOUND)

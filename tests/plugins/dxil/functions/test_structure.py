@@ -17,7 +17,7 @@ from dxil_runs import assert_words, container, kernel, result_of, run_kernel
 from shaderbuild import ir, translate
 from shaderbuild.diagnostics import Source
 from shaderbuild.plugin import ReadRequest
-from shaderbuild_dxil.reader import read
+from shaderbuild_dxil.reader.read import read
 
 
 def interpreted(code, given, count):

@@ -90,8 +90,8 @@ def test_float_functions(name):
 
 def test_matrix_functions():
     source = fragment("let m = mat4x4f(v, v, v, v); return transpose(m) * v * determinant(m);")
-    assert_holds(glsl(source, version=100), "transpose_f32(m)", "determinant_f32(m)")
-    assert_holds(glsl(source, version=120), "transpose(m)", "determinant_f32(m)")
+    assert_holds(glsl(source, version=100), "transpose_mat4x4(m)", "determinant_mat4x4(m)")
+    assert_holds(glsl(source, version=120), "transpose(m)", "determinant_mat4x4(m)")
     assert_holds(glsl(source, version=150), "transpose(m) * v * determinant(m)")
 
 

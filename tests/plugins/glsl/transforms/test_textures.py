@@ -97,7 +97,7 @@ def test_an_offset_comparison_on_an_array():
     call = "textureSampleCompare(t, s, v.xy, 1, v.w, vec2(1, 2))"
     source = sampling(call, "texture_depth_2d_array", "sampler_comparison")
     assert_holds(glsl(source), "textureOffset(t_s,")
-    assert_holds(glsl(source, version=300), "dFdx(coords), dFdy(coords), ivec2(1, 2))")
+    assert_holds(glsl(source, version=300), "dFdx(coords.xy), dFdy(coords.xy), ivec2(1, 2))")
 
 
 def test_es_has_one_row_for_a_1d_texture():

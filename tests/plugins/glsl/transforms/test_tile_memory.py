@@ -10,7 +10,7 @@ import pytest
 from glsl_sources import bound, fragment
 from glslang import assert_holds, glsl, refusal, try_glsl
 from shaderbuild import ir
-from shaderbuild_glsl.options import PIXEL_LOCAL_FORMATS
+from shaderbuild_glsl.writer.options import PIXEL_LOCAL_FORMATS
 
 
 def unknown(source, **options):

@@ -7,7 +7,7 @@ from dxil_machine import run_dxil
 from gpu import run_translation
 from hlsl import hlsl
 from shaderbuild import ir
-from shaderbuild_hlsl.printer.literals import literal
+from shaderbuild_hlsl.writer.printer.literals import literal
 
 
 @pytest.mark.parametrize(

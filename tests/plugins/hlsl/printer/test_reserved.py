@@ -1,14 +1,14 @@
 import pytest
 
 from hlsl import hlsl
-from shaderbuild_hlsl.printer import reserved
+from shaderbuild_hlsl.writer import keywords
 from wgsl import is_wgsl_name
 
 
 @pytest.fixture(scope="module")
 def names():
     extra = ["WGSL_SPEC_CONSTANT_0", "RAY_FLAG_NONE", "a__b", "größe"]
-    return [*filter(is_wgsl_name, sorted(reserved.SYMBOLS | reserved.INTRINSICS)), *extra]
+    return [*filter(is_wgsl_name, sorted(keywords.SYMBOLS | keywords.INTRINSICS)), *extra]
 
 
 @pytest.mark.parametrize(

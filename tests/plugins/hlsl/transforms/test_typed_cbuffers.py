@@ -14,7 +14,7 @@ def test_gaps_elements_and_columns_are_padded():
     expected = """
         struct Scene { time: f32, size: vec2<u32>, normal: mat3x3<f32>, points: array<vec3<f32>, 2> }
         struct f32x3_element { value: vec3<f32>, pad_at_12: u32 }
-        struct Scene_padded { time: f32, pad_at_4: u32, size: vec2<u32>, @typed(1) normal: mat3x4<f32>, points: array<f32x3_element, 2> }
+        struct Scene_padded { time: f32, pad_at_4: u32, size: vec2<u32>, normal: mat3x4<f32>, points: array<f32x3_element, 2> }
         @group(0) @binding(0) var<uniform> scene: Scene_padded
 
         fn unpadded_mat3x3(padded: mat3x4<f32>) -> mat3x3<f32> {

@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-import shaderbuild_wgsl.linking.trees
+import shaderbuild_wgsl.reader.linking.trees
 from shaderbuild import ShaderError, check, ir
 from shaderbuild.pipeline.host import default_host
 from shaderbuild.pipeline.shader import Shader
@@ -207,7 +207,9 @@ def test_a_file_is_parsed_once_for_all_variants(read):
     trees = []
     for feature, expected in [(True, 1), (False, 2), (True, 1)]:
         assert value_of(read(sources, A=feature)) == expected
-        trees.append([shaderbuild_wgsl.linking.trees.recall(text) for text in sources.values()])
+        trees.append(
+            [shaderbuild_wgsl.reader.linking.trees.recall(text) for text in sources.values()]
+        )
     assert trees[0] == trees[1] == trees[2]
     assert None not in trees[0]
 

@@ -7,8 +7,8 @@ import pytest
 
 from shaderbuild import ShaderError
 from shaderbuild.plugin import Files, ReadRequest, Source
-from shaderbuild_wgsl.reader import parse_and_link
-from shaderbuild_wgsl.reporting import Reporter
+from shaderbuild_wgsl.reader.read import parse_and_link
+from shaderbuild_wgsl.reader.reporting import Reporter
 
 
 def linked(folder, sources):

@@ -1,0 +1,164 @@
+"""The function that is being written, and what each of LLVM's values is in it."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Final, final
+
+from shaderbuild import ir
+from shaderbuild_dxil.reader.bitcode.values import Type, Value
+from shaderbuild_dxil.reader.declarations.properties import Properties
+from shaderbuild_dxil.reader.declarations.resources import Resources
+from shaderbuild_dxil.reader.errors import malformed, unsupported
+from shaderbuild_dxil.reader.opcodes import operation_of
+from shaderbuild_dxil.reader.scalars import float_bits, float_of, from_words
+
+if TYPE_CHECKING:
+    from shaderbuild_dxil.reader.declarations.memory import Memory
+    from shaderbuild_dxil.reader.declarations.signatures import Element
+
+UNDEFINED_BITS: Final = 0x3EADBEEF
+"""The default of the override that every undefined value is made of. It is finite as any float."""
+
+
+@final
+class Scope:
+    """A block of statements. What it binds can be named while it is open."""
+
+    def __init__(self) -> None:
+        self.is_open = True
+
+
+@final
+class Code:
+    """Statements go to `out`. `prologue` runs first, and holds what the whole function shares.
+
+    A value is a `let`. One that is used outside its scope, as after the loop that made it, is also
+    copied to a variable: `spills` has those, for whoever finishes the function.
+    """
+
+    def __init__(
+        self,
+        module: ir.Module,
+        entry: ir.EntryPoint,
+        properties: Properties,
+        resources: Resources,
+        instructions: list[Value],
+    ) -> None:
+        self.module: Final = module
+        self.entry: Final = entry
+        self.properties: Final = properties
+        self.resources: Final = resources
+        self.instructions: Final = instructions
+        self.operations: Final = {operation_of(each) for each in instructions}
+        self.prologue: Final = ir.Writer([])
+        self.out = ir.Writer([])
+        self.scope = Scope()
+        self.inputs: Final[dict[int, Element]] = {}
+        self.outputs: Final[dict[int, Element]] = {}
+        self.memories: Final[dict[Value, Memory]] = {}
+        self.lengths: Final[dict[ir.Expr, ir.Expr]] = {}
+        """The number of elements in each buffer, once it is asked for."""
+        self.spills: Final[dict[ir.Expr, ir.Variable]] = {}
+        self._values: Final[dict[Value, list[ir.Expr | None]]] = {}
+        self._scopes: Final[dict[ir.Expr, Scope]] = {}
+        self._builtins: Final[dict[str, ir.Variable]] = {}
+        self._special: Final[dict[int, ir.Variable]] = {}
+        self._undefined: ir.Override | None = None
+        self._used: Final[set[tuple[Value, int]]] = set()
+        for instruction in instructions:
+            index = instruction.number if instruction.op == "extractvalue" else 0
+            self._used.update([(operand, index) for operand in instruction.operands])
+
+    def scalar(self, type: Type) -> ir.Scalar:
+        """A `min16float` may have any precision from 16 bits up, and gets 32."""
+        if type.kind == "float":
+            is_minimum = type.count == 16 and not self.properties.has_16bit_types
+            return ir.F32 if is_minimum else ir.scalar_type("float", type.count // 8)
+        if type.kind != "int":
+            raise unsupported(f"a value of {type.kind} type in this place")
+        if type.count not in (1, 16, 32, 64):
+            raise unsupported(f"arithmetic on integers of {type.count} bits")
+        return ir.BOOL if type.count == 1 else ir.scalar_type("uint", type.count // 8)
+
+    def is_used(self, value: Value, index: int = 0) -> bool:
+        """Whether anything reads a value, or this part of a struct."""
+        return (value, index) in self._used
+
+    def value(self, value: Value, index: int = 0) -> ir.Expr:
+        """A scalar or a part of a struct, cheap to repeat. A pointer is its index in its memory."""
+        if value.op == "undef":
+            return self.undefined(self.scalar(value.type))
+        if value.op == "number" or value.op == "zero":
+            scalar = self.scalar(value.type)
+            if scalar.is_float:
+                return self._float(value.number, value.type.count, scalar)
+            return ir.constant(scalar, value.number)
+        parts = self._values.get(value, [])
+        found = parts[index] if index < len(parts) else None
+        if found is None:
+            if parts:
+                raise unsupported(f"the result number {index} of '{operation_of(value)}'")
+            raise malformed(f"a value of '{value.op}' is used where it is not defined")
+        scope = self._scopes.get(found)
+        if scope is None or scope.is_open:
+            return found
+        if found not in self.spills:
+            self.spills[found] = self.prologue.var("kept", found.type)
+        return ir.Load(self.spills[found])
+
+    def _float(self, bits: int, width: int, scalar: ir.Scalar) -> ir.Expr:
+        """The IR's constants are finite, so an infinity or a NaN is made from its bits."""
+        number = float_of(bits, width)
+        if math.isfinite(number):
+            return ir.Constant(scalar, number)
+        bits = bits if width == scalar.size * 8 else float_bits(number, scalar)
+        if bits not in self._special:
+            # A compiler that folded the cast would make a signalling NaN a quiet one.
+            words = ir.Constant(ir.vector(ir.U32, 2), (bits & 0xFFFFFFFF, bits >> 32))
+            self._special[bits] = self.prologue.var("float_bits", words.type, words)
+        kept = ir.Load(self._special[bits])
+        return from_words([ir.part(kept, 0), ir.part(kept, 1)], scalar)
+
+    def values(self, values: list[Value]) -> list[ir.Expr]:
+        return [self.value(each) for each in values]
+
+    def define(self, value: Value, result: ir.Expr) -> ir.Expr:
+        self.define_parts(value, [result])
+        return self.value(value)
+
+    def define_parts(self, value: Value, parts: list[ir.Expr | None]) -> None:
+        """Give a struct its members. One that nothing reads may be None."""
+        self._values[value] = [None if each is None else self.keep(each) for each in parts]
+
+    def keep(self, value: ir.Expr, name: str = "v") -> ir.Expr:
+        if isinstance(value, ir.Constant | ir.Let):
+            if isinstance(value, ir.Let) and value not in self._scopes:
+                self._scopes[value] = self.scope
+            return value
+        let = self.out.let(f"{name}{len(self._scopes)}", value)
+        self._scopes[let] = self.scope
+        return let
+
+    def undefined(self, scalar: ir.Scalar) -> ir.Expr:
+        if self._undefined is None:
+            self._undefined = ir.Override("undefined", ir.U32, ir.u32(UNDEFINED_BITS), 0, True)
+            self.module.overrides.append(self._undefined)
+        if scalar is ir.F16:
+            return from_words([ir.binary(">>", self._undefined, 16)], scalar)
+        return from_words([self._undefined, self._undefined], scalar)
+
+    def builtin_input(self, name: str, type: ir.Type) -> ir.Variable:
+        if name not in self._builtins:
+            variable = self._builtins[name] = ir.Variable(name, "input", type, "read")
+            variable.io = ir.Interface(builtin=name)
+            self.module.variables.append(variable)
+        return self._builtins[name]
+
+    def is_helper(self) -> ir.Expr:
+        """Whether this is a helper lane, which a pixel also becomes when it is discarded."""
+        if self.properties.stage != "fragment":
+            return ir.constant(ir.BOOL, False)
+        if "Discard" in self.operations:
+            return self.keep(ir.builtin("helperInvocation"), "helper")
+        return ir.Load(self.builtin_input("helper_invocation", ir.BOOL))

@@ -1,0 +1,1 @@
+"""The front end, which has glslang compile the source. `read` is the way in."""

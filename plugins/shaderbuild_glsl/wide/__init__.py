@@ -1,1 +1,0 @@
-"""Transforms for what only a wide module holds: SPIR-V's stages and operations."""

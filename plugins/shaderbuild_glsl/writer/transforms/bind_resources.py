@@ -1,0 +1,127 @@
+"""Name each resource, write its binding where the version can, and reflect both.
+
+On Vulkan a group is a set. On OpenGL the slots are those of `glsl_plan_slots`. Before GLSL 420 and
+ES 310 the text cannot state them, and the engine assigns each by the name in the reflection.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from shaderbuild import ir
+from shaderbuild.lowering import FIRST_HIDDEN, Binding, external_binding
+from shaderbuild.plugin import Context
+from shaderbuild_glsl.writer.declaration import declaration_of
+from shaderbuild_glsl.writer.resources import key_of, kind_of, moved_to, resource_of
+from shaderbuild_glsl.writer.target import Target, target_of
+from shaderbuild_glsl.writer.transforms.plan_slots import slot_of
+
+
+def run(module: ir.Module, context: Context) -> None:
+    target = target_of(module, context)
+    names: set[str] = set()
+    places: dict[tuple[int, int], ir.Variable] = {}
+    for variable in module.variables:
+        if not kind_of(variable):
+            continue
+        if variable not in target.names:
+            name = target.name(key_of(variable), variable.name)
+            target.names[variable] = target.namer.fresh(name) if name in names else name
+        name = target.names[variable]
+        names.add(name)
+        if declaration_of(variable).block:
+            target.name((variable, "block"), name + "_block")
+        if declaration_of(variable).plain:
+            _reflect_plain(target, variable)
+        elif not target.vulkan:
+            _bind_slot(target, variable)
+        elif "push_constant" not in declaration_of(variable).layout:
+            _bind_descriptor(target, variable, places)
+    target.plan.write()
+
+
+def _bind_descriptor(
+    target: Target, variable: ir.Variable, places: dict[tuple[int, int], ir.Variable]
+) -> None:
+    group, binding = max(variable.group, 0), variable.binding
+    move = moved_to(target, variable)
+    if move is not None:
+        group, binding = move.get("set", group), move["slot"]
+    elif binding < 0:
+        binding = _hidden_binding(variable)
+        used = [(each.group, each.binding) for each in target.module.variables]
+        while (group, binding) in places or (group, binding) in used:
+            binding += 1
+    other = places.setdefault((group, binding), variable)
+    if key_of(other)[:2] != key_of(variable)[:2]:
+        message = f"'{other.name}' and '{variable.name}' are both at set {group}, binding {binding}"
+        raise target.module.error(message, variable.pos)
+    target.require("bindings", variable.pos)
+    resource = resource_of(target, variable)
+    resource.binding = resource.binding or Binding(group, binding)
+
+
+def _hidden_binding(variable: ir.Variable) -> int:
+    """Past WebGPU's bindings, as in the HLSL back end, and whatever else the shader uses."""
+    declaration = declaration_of(variable)
+    if variable.part_of is not None:
+        return external_binding(variable, variable.part_of)
+    if "color" in declaration.details:
+        return FIRST_HIDDEN + 100 + int(declaration.details["color"])
+    is_immediate = variable.space == "immediate"
+    return FIRST_HIDDEN + (0 if is_immediate else 3 + max(declaration.member_index, 0))
+
+
+def _bind_slot(target: Target, variable: ir.Variable) -> None:
+    slot = declaration_of(variable).slot
+    if slot < 0:
+        slot = slot_of(target, variable)
+        name = target.names[(variable, "block") if declaration_of(variable).block else variable]
+        resource_of(target, variable).details["target"] = {"name": name, "slot": slot}
+    if target.has("bindings") or (target.options["use_420pack"] and target.can("bindings")):
+        target.require("bindings", variable.pos)
+        declaration_of(variable).layout.append(f"binding = {slot}")
+
+
+def _reflect_plain(target: Target, variable: ir.Variable) -> None:
+    uniforms: list[dict[str, Any]] = []
+    _gather(target, target.names[variable], variable.store, 0, None, uniforms)
+    resource_of(target, variable).details["target"] = {"uniforms": uniforms}
+
+
+def _gather(
+    target: Target,
+    name: str,
+    type: ir.Type,
+    offset: int,
+    member: ir.Member | None,
+    uniforms: list[dict[str, Any]],
+) -> None:
+    """List what one `glUniform` call each sets, and where its bytes lie in the source's layout."""
+    if isinstance(type, ir.Struct):
+        names = target.member_names(type)
+        for index, each in enumerate(type.members):
+            _gather(
+                target, f"{name}.{names[index]}", each.type, offset + each.offset, each, uniforms
+            )
+        return
+    if isinstance(type, ir.Array) and type.element.scalar is None:
+        for index in range(type.count):
+            at = offset + index * type.stride
+            _gather(target, f"{name}[{index}]", type.element, at, member, uniforms)
+        return
+    leaf = type.element if isinstance(type, ir.Array) else type
+    scalar = ir.scalar_of(leaf)
+    uniform: dict[str, Any] = {
+        "name": name,
+        "offset": offset,
+        "scalar": "i32" if target.legacy and scalar is ir.U32 else scalar.name,
+        "columns": leaf.columns if isinstance(leaf, ir.Matrix) else 1,
+        "rows": leaf.rows if isinstance(leaf, ir.Matrix) else leaf.width,
+    }
+    if isinstance(leaf, ir.Matrix):
+        uniform["matrix_stride"] = (member.matrix_stride if member else 0) or leaf.stride
+        uniform["row_major"] = member is not None and member.row_major
+    if isinstance(type, ir.Array):
+        uniform.update({"count": type.count, "stride": type.stride})
+    uniforms.append(uniform)

@@ -1,0 +1,260 @@
+"""Give each array of arrays one dimension, by option or where the version has no others.
+
+    var a: array<array<f32, 3>, 2>;  a[i][j]   ->   var a: array<f32, 6>;  a[i * 3 + j]
+
+A row that is read or written whole is copied element by element. One that a function writes
+through goes by way of a variable. An input or output with a row for each vertex keeps its rows.
+
+It is also done where a constant holds an array of one array of matrices. glslang takes that for a
+matrix with one argument, and folds it to other numbers.
+"""
+
+from __future__ import annotations
+
+from typing import Any, Final, final
+
+from shaderbuild import ir
+from shaderbuild.lowering import aggregates_in, recast, value_at
+from shaderbuild.plugin import Context
+from shaderbuild_glsl.writer.target import target_of
+
+_MAX_LISTED: Final = 16
+
+
+def run(module: ir.Module, context: Context) -> None:
+    target = target_of(module, context)
+    is_asked = target.options["flatten_arrays"] or not target.has("nested_arrays")
+    if is_asked or _has_misfolded_constant(module):
+        _Flattener(module).flatten()
+
+
+def _has_misfolded_constant(module: ir.Module) -> bool:
+    values = [each.initializer for each in module.variables if each.initializer is not None]
+    for function in module.functions:
+        values += ir.nodes_in(function.body, ir.traits.AGGREGATE)
+    types = {e.type for e in values if isinstance(e, ir.Constant | ir.Zero | ir.Construct)}
+    pending = list(types)
+    while pending:
+        type = pending.pop()
+        parts: set[ir.Type] = set()
+        if isinstance(type, ir.Struct):
+            parts = {member.type for member in type.members}
+        elif isinstance(type, ir.Array):
+            if type.count == 1 and _span(type) > 1 and isinstance(ir.innermost(type), ir.Matrix):
+                return True
+            parts = {type.element}
+        pending += parts - types
+        types |= parts
+    return False
+
+
+def _span(type: ir.Type) -> int:
+    """How many elements of the flat array a value of `type` fills."""
+    return type.count * _span(type.element) if isinstance(type, ir.Array) else 1
+
+
+def _is_nested(type: ir.Type) -> bool:
+    return isinstance(type, ir.Array) and isinstance(type.element, ir.Array)
+
+
+def _plus(base: ir.Expr, index: ir.Expr) -> ir.Expr:
+    if isinstance(base, ir.Constant) and isinstance(index, ir.Constant):
+        return ir.u32(base.value + index.value)
+    if isinstance(index, ir.Constant) and index.value == 0:
+        return base
+    if isinstance(base, ir.Constant) and base.value == 0:
+        return index
+    return ir.binary("+", base, recast(index, ir.U32))
+
+
+@final
+class _Flattener(ir.Rewriter):
+    def __init__(self, module: ir.Module) -> None:
+        super().__init__(module, ir.traits.AGGREGATE | ir.traits.SYMBOLS | ir.traits.CALL)
+        self.types: dict[ir.Type, ir.Type] = {}
+        self.symbols: dict[ir.Expr, ir.Expr] = {}
+        self.kept: set[ir.Expr] = set()
+        if module.entry_points[0].stage not in ("vertex", "fragment"):
+            stage = [each for each in module.variables if each.space in ("input", "output")]
+            self.kept = {each for each in stage if _is_nested(each.store)}
+        self.rows: list[tuple[ir.Expr, ir.Expr, ir.Variable]] = []
+        """Each row that the current statement's call writes: array, start and stand-in."""
+
+    def flatten(self) -> None:
+        module = self.module
+        module.structs = [each for each in module.structs if self._type(each) is each]
+        if all(self._type(type) is type for type in aggregates_in(module)):
+            return
+        module.variables = [self._variable(each) for each in module.variables]
+        self.run()
+
+    def _type(self, type: ir.Type) -> ir.Type:
+        if isinstance(type, ir.Pointer):
+            return ir.pointer(type.space, self._type(type.store), type.access)
+        if not type.traits & ir.traits.AGGREGATE:
+            return type
+        if type not in self.types:
+            self.types[type] = self._aggregate(type)
+        return self.types[type]
+
+    def _aggregate(self, type: ir.Type) -> ir.Type:
+        if isinstance(type, ir.Struct):
+            members = [
+                ir.Member(
+                    m.name,
+                    self._type(m.type),
+                    m.io,
+                    m.offset,
+                    m.size,
+                    m.align,
+                    m.matrix_stride,
+                    m.row_major,
+                    m.pos,
+                    m.marks,
+                )
+                for m in type.members
+            ]
+            same = all(each.type is type.members[i].type for i, each in enumerate(members))
+            return type if same else ir.Struct(type.name, members, type.pos)
+        assert isinstance(type, ir.Array)
+        last, element = type, self._type(ir.innermost(type))
+        if element is type.element:
+            return type
+        while isinstance(last.element, ir.Array):
+            if last.length is not None or last.stride != last.element.size:
+                raise self.module.error(f"{type.name} cannot be given one dimension", self.out.pos)
+            last = last.element
+        if type.length is not None:
+            return ir.override_array(element, type.length, type.stride)
+        return ir.array(element, _span(type), last.stride)
+
+    def _variable(self, old: ir.Variable) -> ir.Variable:
+        self.out.pos = old.pos
+        if old in self.kept:
+            row = ir.element_of(old.store)
+            if self._type(row) is not row:
+                raise self.module.error(f"{row.name} cannot be given one dimension", old.pos)
+            return old
+        store = self._type(old.store)
+        if store is old.store:
+            return old
+        made = self.symbols[old] = old.remade(old.space, store, old.access)
+        return made
+
+    def _value(self, type: ir.Type, value: Any) -> Any:
+        if not type.traits & ir.traits.AGGREGATE:
+            return value
+        parts = [self._value(ir.part_of(type, index), each) for index, each in enumerate(value)]
+        return tuple([each for row in parts for each in row] if _is_nested(type) else parts)
+
+    def begin_function(self, function: ir.Function) -> bool:
+        function.result = self._type(function.result)
+        for index, old in enumerate(function.parameters):
+            if self._type(old.type) is not old.type:
+                made = ir.Parameter(old.name, self._type(old.type), old.io, old.pos)
+                function.parameters[index] = self.symbols[old] = made
+        return True
+
+    def _row(self, node: ir.Expr) -> tuple[ir.Expr, ir.Expr]:
+        """The flat array that `node` lies in, and the index at which it starts."""
+        assert isinstance(node, ir.Index)
+        is_inner = self._is_row(node.base)
+        whole, start = self._row(node.base) if is_inner else (self.expression(node.base), ir.u32(0))
+        index, span = recast(self.expression(node.index), ir.U32), _span(ir.store_of(node.type))
+        if span > 1:
+            index = (
+                ir.u32(index.value * span)
+                if isinstance(index, ir.Constant)
+                else ir.binary("*", index, span)
+            )
+        return whole, _plus(start, index) if is_inner else index
+
+    def _is_row(self, node: ir.Expr) -> bool:
+        if not isinstance(node, ir.Index) or node.base in self.kept:
+            return False
+        return _is_nested(ir.store_of(node.base.type))
+
+    def _kept_row(self, node: ir.Expr) -> tuple[ir.Expr, ir.Expr]:
+        whole, start = self._row(node)
+        return self.out.keep(whole, "rows"), self.out.keep(start, "start")
+
+    def _read_row(self, whole: ir.Expr, start: ir.Expr, type: ir.Type) -> ir.Expr:
+        count = ir.count_of(type)
+        if count <= _MAX_LISTED:
+            return ir.Construct(
+                type, [value_at(ir.Index(whole, _plus(start, ir.u32(i)))) for i in range(count)]
+            )
+        row = self.out.var("row", type)
+        at, body = self.out.for_range(0, count)
+        body.store(ir.Index(row, at), value_at(ir.Index(whole, _plus(start, at))))
+        return ir.Load(row)
+
+    def _write_row(self, whole: ir.Expr, start: ir.Expr, source: ir.Expr) -> None:
+        at, body = self.out.for_range(0, ir.count_of(ir.store_of(source.type)))
+        body.store(ir.Index(whole, _plus(start, at)), value_at(ir.Index(source, at)))
+
+    def enter(self, node: ir.Expr) -> ir.Expr | None:
+        if isinstance(node, ir.Symbol):
+            return self.symbols.get(node, node)
+        source = node.place if isinstance(node, ir.Load) else node
+        if source in self.kept:
+            rows = [ir.Load(ir.part(source, index)) for index in range(ir.count_of(node.type))]
+            return self.expression(ir.Construct(node.type, [*rows], node.pos))
+        if self._is_row(source):
+            whole, start = self._kept_row(source)
+            type = self._type(ir.store_of(source.type))
+            value = self._read_row(whole, start, type)
+            if not isinstance(node.type, ir.Pointer):
+                return value
+            self.rows.append((whole, start, self.out.var("row", type, value)))
+            return self.rows[-1][2]
+        if isinstance(node, ir.Index) and self._is_row(node.base):
+            whole, start = self._row(node)
+            return ir.Index(whole, start, node.pos)
+        if isinstance(node, ir.Builtin) and node.name == "arrayLength":
+            length = ir.builtin(node.name, self.expression(node.arguments[0]))
+            span = _span(ir.element_of(ir.store_of(node.arguments[0].type)))
+            return ir.binary("/", length, span) if span > 1 else length
+        if isinstance(node, ir.Call):
+            return ir.Call(node.function, self.expressions(node.arguments), node.pos)
+        type = self._type(node.type)
+        if type is node.type:
+            return None
+        if isinstance(node, ir.Constant):
+            return ir.Constant(type, self._value(node.type, node.value), node.pos, node.name)
+        if isinstance(node, ir.Construct):
+            return ir.Construct(type, self._parts(node), node.pos)
+        if isinstance(node, ir.Builtin):
+            return ir.builtin(node.name, *self.expressions(node.arguments), pos=node.pos)
+        return ir.Zero(type, node.pos) if isinstance(node, ir.Zero) else None
+
+    def _parts(self, node: ir.Construct) -> list[ir.Expr]:
+        arguments = self.expressions(node.arguments)
+        if not _is_nested(node.type):
+            return arguments
+        parts: list[ir.Expr] = []
+        for row in arguments:
+            if isinstance(row, ir.Construct):
+                parts += row.arguments
+            else:
+                kept = self.out.keep(row, "row")
+                parts += [ir.part(kept, index) for index in range(ir.count_of(row.type))]
+        return parts
+
+    def statement(self, statement: ir.Stmt) -> None:
+        if isinstance(statement, ir.Store) and statement.place in self.kept:
+            message = "a copy to all vertices at once cannot be given one dimension"
+            raise self.module.error(message, statement.pos)
+        if isinstance(statement, ir.Store) and self._is_row(statement.place):
+            whole, start = self._kept_row(statement.place)
+            self._write_row(whole, start, self.out.let("row", self.expression(statement.value)))
+            return
+        self.descend(statement)
+        if isinstance(statement, ir.Declare):
+            statement.variable = self._variable(statement.variable)
+        elif isinstance(statement, ir.Bind) and statement.value.type is not statement.let.type:
+            old = statement.let
+            statement.let = self.symbols[old] = ir.Let(old.name, statement.value.type, old.pos)
+        while self.rows:
+            whole, start, row = self.rows.pop()
+            self._write_row(whole, start, row)

@@ -1,0 +1,43 @@
+"""Copy each function for the textures and samplers that it is given, so that it names them itself.
+
+OpenGL has no sampler apart from a texture, so each pair must be known where it is used. On Vulkan
+storage textures need this, since a parameter cannot state a format, and depth textures, so that
+the reflection can say which are compared.
+
+    fn f(t: texture_2d<f32>, s: sampler) {...}   ->   fn f_albedo_linear() {...}
+    f(albedo, linear);                                f_albedo_linear();
+
+In a library, a function that nothing calls gets a variable for each such parameter.
+"""
+
+from __future__ import annotations
+
+from typing import final
+
+from shaderbuild import ir
+from shaderbuild.plugin import Context
+from shaderbuild_glsl.writer.target import Target, target_of
+
+
+def run(module: ir.Module, context: Context) -> None:
+    _Specializer(target_of(module, context)).run()
+
+
+@final
+class _Specializer(ir.Specializer):
+    def __init__(self, target: Target) -> None:
+        # OpenGL may take only a constant as the index of an array of textures.
+        super().__init__(target.module, "textures or samplers as parameters", True)
+        self.target = target
+
+    def binds(self, node: ir.Expr) -> bool:
+        if not node.type.traits & ir.traits.HANDLE:
+            return False
+        type = ir.innermost(node.type)
+        if isinstance(type, ir.Texture) and (type.kind != "sampled" or type.combined):
+            return True
+        return not self.target.vulkan
+
+    def stand_in(self, function: ir.Function, parameter: ir.Parameter) -> ir.Expr | None:
+        name = f"{function.name}_{parameter.name}"
+        return ir.Variable(name, "handle", parameter.type, "read", parameter.pos)

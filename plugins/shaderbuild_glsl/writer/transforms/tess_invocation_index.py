@@ -1,0 +1,111 @@
+"""Index a tessellation control shader's per-vertex outputs by the bare `gl_InvocationID`.
+
+    let id = uint(gl_InvocationID); uv[id] = a   ->   uv[gl_InvocationID] = a
+
+GLSL allows no other index in a write, not even one of the same value.
+"""
+
+from __future__ import annotations
+
+from typing import final
+
+from shaderbuild import ir
+from shaderbuild.plugin import Context
+from shaderbuild_glsl.writer.builtin_values import PER_VERTEX
+from shaderbuild_glsl.writer.target import target_of
+from shaderbuild_glsl.writer.transforms.block_copies import is_marked
+
+
+def run(module: ir.Module, context: Context) -> None:
+    if module.entry_points[0].stage != "tess_control":
+        return
+    target = target_of(module, context)
+    copies = _Copies(module)
+    own = target.built_in("gl_InvocationID", "input", ir.I32)
+    for function in module.functions:
+        for statement in ir.statements_in(function.body):
+            if not isinstance(statement, ir.Store):
+                continue
+            vertex = _vertex_of(statement.place)
+            if vertex is None:
+                continue
+            if not copies.is_copy(vertex.index, own):
+                message = "GLSL can write a per-vertex output only at the index `gl_InvocationID`"
+                raise module.error(message, statement.pos)
+            bare = ir.Index(vertex.base, ir.Load(own), vertex.pos)
+            statement.place = _through(statement.place, vertex, bare)
+
+
+def _through(place: ir.Expr, old: ir.Expr, new: ir.Expr) -> ir.Expr:
+    if place is not old:
+        if isinstance(place, ir.Index):
+            return ir.Index(_through(place.base, old, new), place.index, place.pos)
+        if isinstance(place, ir.Field):
+            return ir.Field(_through(place.base, old, new), place.index, place.pos)
+        if isinstance(place, ir.Swizzle):
+            return ir.Swizzle(_through(place.base, old, new), place.letters, place.pos)
+    return new
+
+
+def _vertex_of(place: ir.Expr) -> ir.Index | None:
+    """The access that picks the vertex, if `place` lies in a per-vertex output."""
+    while isinstance(place, (ir.Index, ir.Field, ir.Swizzle)):
+        base = place.base
+        if isinstance(base, ir.Variable) and isinstance(place, ir.Index):
+            if base.space != "output" or is_marked(base, "patch"):
+                return None
+            builtin = base.io.builtin if base.io is not None else ""
+            return place if not builtin or builtin in PER_VERTEX else None
+        place = base
+    return None
+
+
+@final
+class _Copies:
+    """Every value that each symbol is ever given. A pointer and its variable give each other."""
+
+    def __init__(self, module: ir.Module) -> None:
+        self.given: dict[ir.Expr, list[ir.Expr]] = {}
+        for variable in module.variables:
+            self._give(variable, variable.initializer)
+        for function in module.functions:
+            for statement in ir.statements_in(function.body):
+                if isinstance(statement, ir.Bind):
+                    self._give(statement.let, statement.value)
+                elif isinstance(statement, ir.Declare):
+                    self._give(statement.variable, statement.value)
+                elif isinstance(statement, ir.Store):
+                    self._give(ir.root_of(statement.place), statement.value)
+            for node in ir.nodes_in(function.body):
+                if isinstance(node, ir.Call):
+                    for index, parameter in enumerate(node.function.parameters):
+                        self._give(parameter, node.arguments[index])
+
+    def _give(self, symbol: ir.Expr, value: ir.Expr | None) -> None:
+        if value is not None:
+            self.given.setdefault(symbol, []).append(value)
+            if isinstance(value.type, ir.Pointer):
+                self.given.setdefault(ir.root_of(value), []).append(symbol)
+
+    def is_copy(self, index: ir.Expr, original: ir.Variable) -> bool:
+        waiting = [index]
+        seen: set[ir.Expr] = set()
+        found = False
+        while waiting:
+            node = waiting.pop()
+            if node in seen:
+                continue
+            seen.add(node)
+            if isinstance(node, ir.Load):
+                waiting.append(node.place)
+            elif isinstance(node, (ir.Convert, ir.Bitcast)) and ir.scalar_of(node.type).is_integer:
+                waiting.append(node.operand)
+            elif node is original:
+                found = True
+            elif isinstance(node, ir.Variable) and node.space not in ("function", "private"):
+                return False
+            elif node in self.given:
+                waiting.extend(self.given[node])
+            else:
+                return False
+        return found

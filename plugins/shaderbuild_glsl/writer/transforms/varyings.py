@@ -1,0 +1,166 @@
+"""Declare the stage's own inputs and outputs, and reflect their names.
+
+Where the version has no `layout(location)` on varyings, both stages name each for its location, so
+that they link. Integers are `flat`. In a `portable` module a 16-bit float crosses as a 32-bit one,
+which every device can. Legacy versions get `attribute`, `varying` and `gl_FragData`.
+"""
+
+from __future__ import annotations
+
+from shaderbuild import ir
+from shaderbuild.lowering import copy_converted, make_private, resized, with_element
+from shaderbuild.plugin import Context
+from shaderbuild_glsl.writer.declaration import declaration_of
+from shaderbuild_glsl.writer.keywords import LINKED_PREFIX
+from shaderbuild_glsl.writer.rewriting import at_end, at_start
+from shaderbuild_glsl.writer.target import Target, describe, target_of
+
+
+def run(module: ir.Module, context: Context) -> None:
+    target = target_of(module, context)
+    own = [
+        v
+        for v in module.variables
+        if v.space in ("input", "output") and not declaration_of(v).built_in
+    ]
+    for variable in own:
+        if target.legacy and target.stage == "fragment" and variable.space == "output":
+            _write_frag_data(target, variable)
+            continue
+        if ir.innermost(variable.store).scalar is ir.F16 and module.rules.portable:
+            variable = _widened(target, variable)
+        _declare(target, variable)
+
+
+def _is_varying(target: Target, variable: ir.Variable) -> bool:
+    return target.stage != ("vertex" if variable.space == "input" else "fragment")
+
+
+def _widened(target: Target, variable: ir.Variable) -> ir.Variable:
+    type = with_element(variable.store, ir.with_scalar(ir.innermost(variable.store), ir.F32))
+    wide = variable.remade(variable.space, type, variable.access)
+    narrow = make_private(target.module, variable)
+    narrow.name += "_f16"
+    target.module.variables.append(wide)
+    if variable.space == "output":
+        copy_converted(at_end(target), wide, narrow)
+    else:
+        out = ir.Writer([], variable.pos)
+        copy_converted(out, narrow, wide)
+        at_start(target, out)
+    return wide
+
+
+def _write_frag_data(target: Target, variable: ir.Variable) -> None:
+    io, store, pos = variable.io, variable.store, variable.pos
+    assert io is not None
+    if io.blend_src >= 0:
+        target.require("dual_source", pos)
+    if not ir.scalar_of(ir.innermost(store)).is_float:
+        target.require("integer_io", pos)
+    data = target.built_in("gl_FragData", "output", ir.array(ir.vector(ir.F32, 4), 32))
+    held, count = (
+        make_private(target.module, variable),
+        store.count if isinstance(store, ir.Array) else 0,
+    )
+    for index in range(max(count, 1)):
+        if io.location + index > 0:
+            target.require("draw_buffers", pos)
+        value = ir.Load(ir.part(held, index) if count else held)
+        at_end(target).store(ir.part(data, io.location + index), resized(value, 4))
+    for entry in describe(target, variable):
+        entry["target"] = {"name": f"gl_FragData[{io.location}]"}
+
+
+def _declare(target: Target, variable: ir.Variable) -> None:
+    io, pos = variable.io or ir.Interface(), variable.pos
+    is_varying, type = _is_varying(target, variable), ir.innermost(variable.store)
+    is_block = "block" in variable.marks and isinstance(type, ir.Struct)
+    has_locations = target.has("varying_locations" if is_varying else "locations")
+    if target.vulkan or (is_varying and target.options["separate_shader_objects"]):
+        target.require("varying_locations", pos)
+        has_locations = True
+    if target.legacy:
+        declaration_of(variable).storage = "varying" if is_varying else "attribute"
+    if has_locations:
+        declaration_of(variable).layout.extend(_placement(target, io, pos))
+    elif io.blend_src >= 0 or io.component > 0:
+        _placement(target, io, pos)
+    location = _first_location(io, type)
+    linked = f"{LINKED_PREFIX}{location}" if is_varying and not has_locations else ""
+    if isinstance(type, ir.Struct) and is_block:
+        target.require("io_blocks", pos)
+        declaration_of(variable).block = True
+        declaration_of(variable).members = [
+            _member(target, each, has_locations) for each in type.members
+        ]
+        target.names[variable, "block"] = linked or target.namer.fresh(type.name)
+    else:
+        declaration_of(variable).qualifiers.extend(
+            _qualifiers(target, variable.space, io, type, pos, is_varying)
+        )
+        if linked and location >= 0:
+            target.names[variable] = linked
+    for entry in describe(target, variable):
+        entry["target"] = {"name": target.name(variable, variable.name)}
+
+
+def _first_location(io: ir.Interface, type: ir.Type) -> int:
+    if io.location < 0 and isinstance(type, ir.Struct) and type.members:
+        first = type.members[0].io
+        return -1 if first is None else first.location
+    return io.location
+
+
+def _member(target: Target, member: ir.Member, has_locations: bool) -> str:
+    io = member.io or ir.Interface()
+    layout = _placement(target, io, member.pos) if has_locations else []
+    if layout and not target.es and not target.vulkan:
+        target.require("components", member.pos)
+    words = [f"layout({', '.join(layout)})"] if layout else []
+    words += _qualifiers(target, "", io, ir.innermost(member.type), member.pos, True)
+    return "".join([word + " " for word in words])
+
+
+def _placement(target: Target, io: ir.Interface, pos: int) -> list[str]:
+    layout = [target.numbered("location", io.location, pos)] if io.location >= 0 else []
+    if io.component > 0:
+        target.require("components", pos)
+        layout.append(f"component = {io.component}")
+    if io.blend_src >= 0:
+        target.require("dual_source", pos)
+        layout.append(f"index = {io.blend_src}")
+    return layout
+
+
+def _is_interpolable(type: ir.Type) -> bool:
+    if isinstance(type, ir.Struct):
+        return all(_is_interpolable(ir.innermost(member.type)) for member in type.members)
+    return type.scalar is ir.F32 or type.scalar is ir.F16
+
+
+def _qualifiers(
+    target: Target, space: str, io: ir.Interface, type: ir.Type, pos: int, is_varying: bool
+) -> list[str]:
+    is_exact = not _is_interpolable(type)
+    if is_exact:
+        target.require("integer_io", pos)
+    if not is_varying:
+        return []
+    words: list[str] = []
+    if io.invariant and space != "input":
+        target.require("invariant", pos)
+        words.append("invariant")
+    is_rasterized = target.stage == "fragment" or (
+        space != "input" and target.stage != "tess_control"
+    )
+    if io.interpolation == "flat" or (is_exact and is_rasterized):
+        target.require("flat", pos)
+        return [*words, "flat"]
+    if io.interpolation == "linear":
+        target.require("linear", pos)
+        words.append("noperspective")
+    if io.sampling == "centroid" or io.sampling == "sample":
+        target.require(io.sampling, pos)
+        words.append(io.sampling)
+    return words

@@ -1,1 +1,0 @@
-"""What several transforms are built from."""

@@ -1,1 +1,0 @@
-"""The transforms that only HLSL needs, one a file. `hooks` puts them in order."""

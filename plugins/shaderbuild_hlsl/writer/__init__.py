@@ -1,0 +1,1 @@
+"""The back end. `pipeline` lists its transforms, and `printer` prints what they leave."""

@@ -1,0 +1,1 @@
+"""HLSL's registers, buffers, atomics and lanes, which several transforms use."""

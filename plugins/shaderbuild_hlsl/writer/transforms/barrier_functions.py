@@ -1,0 +1,55 @@
+"""Turn barriers into HLSL's functions, whose names say what memory they order.
+
+    memoryBarrier(device, buffers)   ->   DeviceMemoryBarrier()
+
+A wave runs in step, so its barrier only orders memory.
+"""
+
+from __future__ import annotations
+
+from typing import final
+
+from shaderbuild import ir
+from shaderbuild.lowering import (
+    DEVICE_MEMORY,
+    SUBGROUP_SCOPE,
+    WORKGROUP_MEMORY,
+    WORKGROUP_SCOPE,
+    Lowering,
+)
+from shaderbuild.plugin import Context
+from shaderbuild_hlsl.writer.state import require_dxil
+
+
+def run(module: ir.Module, context: Context) -> None:
+    _Barriers(module, context).run()
+
+
+@final
+class _Barriers(Lowering):
+    def __init__(self, module: ir.Module, context: Context) -> None:
+        super().__init__(module, ir.traits.EXTENDED)
+        self.context = context
+
+    def leave(self, node: ir.Expr) -> ir.Expr:
+        if not isinstance(node, ir.Builtin) or node.name not in ("controlBarrier", "memoryBarrier"):
+            return node
+        numbers = [ir.evaluate(each, {}) for each in node.arguments]
+        waits, memory = numbers[0] if len(numbers) == 3 else -1, numbers[-1]
+        if waits == SUBGROUP_SCOPE:
+            require_dxil(self.module, self.context, "6.0", "a subgroup's barrier", node.pos)
+        elif waits >= 0 and waits != WORKGROUP_SCOPE:
+            raise self.module.error(
+                "HLSL has barriers for a subgroup and a workgroup only", node.pos
+            )
+        kind = "Device"
+        if self.context.reflection["stage"] == "compute":
+            kind = (
+                "Group"
+                if not memory & DEVICE_MEMORY
+                else "All"
+                if memory & WORKGROUP_MEMORY
+                else kind
+            )
+        name = f"{kind}MemoryBarrier" + ("WithGroupSync" if waits == WORKGROUP_SCOPE else "")
+        return ir.Intrinsic(name, ir.VOID, [], ir.traits.EFFECT | ir.traits.READS)

@@ -1,0 +1,68 @@
+"""Compute the built-in values of subgroups, for which HLSL has no semantics.
+
+    subgroup_invocation_id   ->   WaveGetLaneIndex()
+    subgroup_size            ->   WaveGetLaneCount()
+    subgroup_lt_mask         ->   the bits of the lanes below WaveGetLaneIndex()
+
+D3D12 does not say how a workgroup is cut into waves, so `subgroup_id` and `num_subgroups` cannot
+be derived from an invocation's index. Each wave draws a number from a counter in workgroup memory.
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+from shaderbuild import ir
+from shaderbuild.lowering import find_input, replace_input, require_input
+from shaderbuild.plugin import Context
+from shaderbuild_hlsl.writer.lowering.lanes import lane_count, lanes_below, own_lane
+
+_MASKS: Final = {"eq": (1, 2), "ge": (1, 3), "gt": (2, 3), "le": (0, 2), "lt": (0, 1)}
+"""Where each starts and ends: at lane 0, at this lane, at the next one, or after the last."""
+
+
+def run(module: ir.Module, context: Context) -> None:
+    wrapper = module.entry_points[0].function
+    for builtin, value in [("subgroup_invocation_id", own_lane()), ("subgroup_size", lane_count())]:
+        parameter = find_input(wrapper, builtin)
+        if parameter is not None:
+            replace_input(module, parameter, value)
+    _compute_masks(module, wrapper)
+    _count_subgroups(module, wrapper)
+
+
+def _compute_masks(module: ir.Module, wrapper: ir.Function) -> None:
+    bounds = [ir.u32(0), own_lane(), ir.binary("+", own_lane(), 1), lane_count()]
+    for name, (start, end) in _MASKS.items():
+        parameter = find_input(wrapper, f"subgroup_{name}_mask")
+        if parameter is not None:
+            out = ir.Writer([], wrapper.pos)
+            mask = lanes_below(out, bounds[end])
+            if start:
+                mask = ir.binary("^", mask, lanes_below(out, bounds[start]))
+            replace_input(module, parameter, mask)
+            wrapper.body[:0] = out.body
+
+
+def _count_subgroups(module: ir.Module, wrapper: ir.Function) -> None:
+    id, count = find_input(wrapper, "subgroup_id"), find_input(wrapper, "num_subgroups")
+    if id is None and count is None:
+        return
+
+    counter = ir.Variable("subgroup_counter", "workgroup", ir.atomic(ir.U32))
+    module.variables.append(counter)
+    out = ir.Writer([], wrapper.pos)
+    index = require_input(wrapper, "local_invocation_index", ir.U32)
+    out.if_(ir.binary("==", index, 0)).evaluate(ir.builtin("atomicStore", counter, ir.u32(0)))
+    out.evaluate(ir.builtin("workgroupBarrier"))
+    ticket = out.var("ticket", ir.U32, 0)
+    first = out.if_(out.let("is_first", ir.builtin("subgroupElect")))
+    first.store(ticket, first.let("drawn", ir.builtin("atomicAdd", counter, ir.u32(1))))
+    if id is not None:
+        shared = ir.builtin("subgroupBroadcastFirst", ir.Load(ticket))
+        replace_input(module, id, out.let(id.name, shared))
+    if count is not None:
+        out.evaluate(ir.builtin("workgroupBarrier"))
+        replace_input(module, count, out.let(count.name, ir.builtin("atomicLoad", counter)))
+    wrapper.body[:0] = out.body
+    wrapper.effects = True

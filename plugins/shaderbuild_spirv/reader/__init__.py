@@ -1,0 +1,1 @@
+"""The front end. `read` is the way in."""

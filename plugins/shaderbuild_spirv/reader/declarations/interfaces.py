@@ -1,0 +1,77 @@
+"""The decorations of stage inputs and outputs, as the IR's attributes and marks."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from shaderbuild import ir
+from shaderbuild_spirv.reader import grammar
+from shaderbuild_spirv.reader.binary import Names
+from shaderbuild_spirv.reader.unit import Decorations, snake_case
+
+_BUILT_INS: Final = Names("built-in", grammar.BUILT_INS)
+_WGSL_NAMES: Final = {
+    "FragCoord": "position",
+    "ClipDistance": "clip_distances",
+    "CullDistance": "cull_distances",
+    "PrimitiveId": "primitive_index",
+    "SampleId": "sample_index",
+    "SubgroupLocalInvocationId": "subgroup_invocation_id",
+}
+_FLAGS: Final = {
+    "Patch": "patch",
+    "PerPrimitiveEXT": "per_primitive",
+    "PerVertexKHR": "per_vertex",
+    "PerViewNV": "per_view",
+    "PerTaskNV": "per_task",
+    "PassthroughNV": "passthrough",
+    "ExplicitInterpAMD": "explicit_interpolation",
+    "OverrideCoverageNV": "override_coverage",
+    "ViewportRelativeNV": "viewport_relative",
+}
+_NUMBERS: Final = {
+    "Stream": "stream",
+    "XfbBuffer": "xfb_buffer",
+    "XfbStride": "xfb_stride",
+    "SecondaryViewportRelativeNV": "secondary_view_offset",
+}
+_ATTRIBUTES: Final = frozenset(
+    "BuiltIn Location Component Index Flat NoPerspective Centroid Sample Invariant".split()
+)
+
+
+def interface(about: Decorations) -> ir.Interface:
+    builtin = ""
+    if about.has("BuiltIn"):
+        name = _BUILT_INS.of(about.number("BuiltIn"))
+        builtin = _WGSL_NAMES.get(name) or snake_case(name)
+    interpolation = "flat" if about.has("Flat") else "linear" if about.has("NoPerspective") else ""
+    sampling = "sample" if about.has("Sample") else "centroid" if about.has("Centroid") else ""
+    if interpolation == "flat" or (builtin and not builtin.startswith("bary_coord")):
+        sampling = ""
+    return ir.Interface(
+        builtin=builtin,
+        location=about.number("Location"),
+        component=about.number("Component"),
+        blend_src=about.number("Index"),
+        interpolation="" if builtin else interpolation or ("perspective" if sampling else ""),
+        sampling=sampling,
+        invariant=about.has("Invariant"),
+    )
+
+
+def member_interface(about: Decorations) -> ir.Interface | None:
+    for decoration in about.values:
+        if decoration in _ATTRIBUTES:
+            return interface(about)
+    return None
+
+
+def interface_marks(about: Decorations) -> dict[str, int]:
+    marks: dict[str, int] = {}
+    for decoration, value in about.values.items():
+        if decoration in _FLAGS:
+            marks[_FLAGS[decoration]] = True
+        elif decoration in _NUMBERS:
+            marks[_NUMBERS[decoration]] = value
+    return marks

@@ -1,1 +1,0 @@
-"""The walks that the transforms share: searches, a rewriter of operations, and integer ranges."""

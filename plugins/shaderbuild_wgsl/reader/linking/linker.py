@@ -1,0 +1,181 @@
+"""Link a WESL source into one plain syntax tree.
+
+It holds all that the source declares, what that reaches in other modules, and the assertions and
+directives of each module that is reached.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Final, final
+
+from shaderbuild import ShaderError, ir
+from shaderbuild.plugin import Files
+from shaderbuild_wgsl.reader import syntax
+from shaderbuild_wgsl.reader.linking.conditional_resources import conditional_resources
+from shaderbuild_wgsl.reader.linking.conditions import Features
+from shaderbuild_wgsl.reader.linking.copying import Copier, Edit
+from shaderbuild_wgsl.reader.linking.modules import Found, Module, Modules
+from shaderbuild_wgsl.reader.linking.naming import Names
+from shaderbuild_wgsl.reader.parsing.tokens import NAME
+from shaderbuild_wgsl.reader.reporting import Invalid, Reporter
+from shaderbuild_wgsl.reader.syntax import Attribute, Declaration, Word
+
+_STAGES: Final = ("vertex", "fragment", "compute")
+
+
+@final
+class _Item:
+    """A declaration in the link. One that `is_exposed` is the source's own, or its export."""
+
+    def __init__(self, found: Found, name: str, is_exposed: bool) -> None:
+        self.module: Final = found.module
+        self.original: Final = found.declaration
+        self.word: Final = Word(name, NAME)
+        self.is_exposed: Final = is_exposed
+        self.spellings: Final[set[str]] = set()
+        self.edits: list[Edit] = []
+        self.filters: list[Attribute] = []
+
+    def is_interface(self) -> bool:
+        """Whether a host program knows it by name."""
+        node = self.original
+        if isinstance(node, syntax.Value):
+            return node.kind != "const"
+        return any(attribute.name in _STAGES for attribute in node.attributes)
+
+    def text(self) -> str:
+        node, source = self.original, self.module.source.text
+        extent = node.extent
+        assert extent is not None
+        start = extent.visibility_pos
+        edits = [*self.edits, Edit(start, start + len(extent.visibility))]
+        if node.if_ is not None:
+            edits.append(Edit(node.if_.start, node.if_.end))
+        if not isinstance(node, syntax.Assert):
+            edits.append(Edit(node.pos, node.pos + len(node.word.text), self.word))
+        parts = [f"@diagnostic({', '.join(each.words)}) " for each in self.filters]
+        at = extent.start
+        for edit in sorted(edits, key=lambda edit: edit.start):
+            parts += [source[at : edit.start], "" if edit.word is None else edit.word.text]
+            at = edit.end
+        return "".join([*parts, source[at : extent.end]]).strip()
+
+
+@final
+class Linker:
+    """`unit` is whole only if `link` reported no error."""
+
+    def __init__(self, files: Files, features: Mapping[str, bool], reporter: Reporter) -> None:
+        self.unit: Final = syntax.Unit()
+        self.features: Final = Features(features)
+        self.conditional: list[ir.Variable] = []
+        self._reporter: Final = reporter
+        self._modules: Final = Modules(files, self.features, reporter)
+        self._names: Final = Names()
+        self._items: Final[list[_Item]] = []
+        self._known: Final[dict[tuple[Module, Declaration], _Item]] = {}
+        self._reached: Final[set[Module]] = set()
+        self._clash: _Item | None = None
+
+    def link(self, unit: syntax.Unit) -> None:
+        self.conditional = conditional_resources(unit)
+        try:
+            root = self._modules.root(unit)
+            for declaration in root.declarations:
+                self._add(Found(root, declaration), declaration.word.text, True)
+            self._reach(root)
+            for name, export in root.exports.items():
+                self._add(self._modules.follow(root, export.path, export.pos), name, True)
+        except Invalid as error:
+            self._reporter.record(error)
+            return
+        done = 0
+        while done < len(self._items):
+            try:
+                self._copy(self._items[done])
+            except Invalid as error:
+                self._reporter.record(error)
+            done += 1
+        self._settle_names()
+
+    def parts_used(self) -> dict[str, set[str]]:
+        """The names that were sought in each imported file."""
+        return self._modules.parts_used()
+
+    def import_hint(self, name: str, pos: int) -> str:
+        return self._modules.import_hint(name, pos)
+
+    def text(self) -> str:
+        """The link as WGSL: the sources' own text, but for what was removed or renamed."""
+        if self._clash is not None:
+            item = self._clash
+            message = f"'{item.word.text}' has another meaning in an imported module; rename it"
+            pos = item.module.base + item.original.pos
+            raise ShaderError([ir.diagnostic_at(self._reporter.sources, "error", message, pos)])
+        lines = [_directive_text(directive) for directive in self.unit.directives]
+        return "\n\n".join([*dict.fromkeys(lines), *[item.text() for item in self._items]]) + "\n"
+
+    def _add(self, found: Found, name: str, is_exposed: bool) -> _Item:
+        key = (found.module, found.declaration)
+        item = self._known.get(key)
+        if item is None:
+            item = self._known[key] = _Item(found, name, is_exposed)
+            self._items.append(item)
+        return item
+
+    def _reach(self, module: Module) -> None:
+        if module in self._reached:
+            return
+        self._reached.add(module)
+        shared = [
+            each for each in module.directives if each.name != "diagnostic" or not module.base
+        ]
+        self.unit.directives.extend(self._copier(module).attributes(shared))
+        for declaration in module.declarations:
+            if isinstance(declaration, syntax.Assert):
+                self._add(Found(module, declaration), "", False)
+
+    def _copier(self, module: Module) -> Copier:
+        return Copier(module.base, self.features, self._names, lambda name: self._use(module, name))
+
+    def _use(self, user: Module, name: syntax.Name) -> Word | None:
+        found = self._modules.find(user, name)
+        if found is None:
+            return None
+        declaration = found.declaration
+        # A resource or an override keeps its declared name, whichever variant imports it first.
+        by_host = isinstance(declaration, syntax.Value) and declaration.kind != "const"
+        item = self._add(found, declaration.word.text if by_host else name.word.text, False)
+        item.spellings.add(name.word.text if name.qualifier is None else "")
+        return item.word
+
+    def _copy(self, item: _Item) -> None:
+        self._reach(item.module)
+        copier = self._copier(item.module)
+        copy = copier.declaration(item.original, item.word)
+        item.edits = copier.edits
+        if isinstance(copy, syntax.Function) and item.module.base:
+            # An imported module's diagnostic directives hold for its own functions alone.
+            given = [*item.module.directives, *copy.attributes]
+            rules = {each.words[-1]: each for each in given if each.name == "diagnostic"}
+            item.filters = [each for each in rules.values() if each in item.module.directives]
+            copy.attributes = [*copier.attributes(item.filters), *copy.attributes]
+        self.unit.declarations.append(copy)
+
+    def _settle_names(self) -> None:
+        named = [item for item in self._items if not isinstance(item.original, syntax.Assert)]
+        named.sort(key=lambda item: (not item.is_interface(), not item.is_exposed))
+        refused = [item for item in named if not self._names.claim(item.word.text, item.spellings)]
+        for item in refused:
+            if item.is_exposed and item.is_interface():
+                self._clash = item
+            else:
+                item.word.text = self._names.invent(item.word.text)
+
+
+def _directive_text(directive: Attribute) -> str:
+    words = ", ".join(directive.words)
+    return (
+        f"diagnostic({words});" if directive.name == "diagnostic" else f"{directive.name} {words};"
+    )

@@ -1,0 +1,75 @@
+"""The type and value of a number, as it is spelled."""
+
+from __future__ import annotations
+
+import math
+import re
+from typing import Final
+
+from shaderbuild import ir
+from shaderbuild_wgsl.reader.reporting import Invalid
+from shaderbuild_wgsl.reader.syntax import Literal
+
+_INTEGER: Final = re.compile(r"(0|[1-9][0-9]*|0[xX][0-9a-fA-F]+)([iu]?)")
+_DECIMAL: Final = re.compile(
+    r"((?:[0-9]+\.[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|[0-9]+[eE][+-]?[0-9]+|0|[1-9][0-9]*)([fh]?)"
+)
+_HEXADECIMAL: Final = re.compile(
+    r"0[xX](?=\.?[0-9a-fA-F])([0-9a-fA-F]*)\.?([0-9a-fA-F]*)(?:[pP]([+-]?[0-9]+)([fh]?))?"
+)
+_SUFFIXES: Final = {"i": ir.I32, "u": ir.U32, "f": ir.F32, "h": ir.F16}
+
+
+def read_number(text: str, pos: int) -> Literal:
+    match = _INTEGER.fullmatch(text)
+    if match is not None:
+        type = _SUFFIXES.get(match[2], ir.ABSTRACT_INT)
+        # int() refuses a very long decimal number.
+        whole = int(match[1], 0) if len(text) < 100 or text[1] in "xX" else 1 << 64
+        if whole > type.highest:
+            raise _too_large(text, type, pos)
+        return Literal(type, whole, pos)
+    match = _DECIMAL.fullmatch(text)
+    if match is not None:
+        return _float(text, float(match[1]), _SUFFIXES.get(match[2], ir.ABSTRACT_FLOAT), pos)
+    match = _HEXADECIMAL.fullmatch(text)
+    if match is not None:
+        return _hex_float(text, _SUFFIXES.get(match[4], ir.ABSTRACT_FLOAT), pos)
+    hint = ""
+    if re.fullmatch("0[0-9]+[iufh]?", text):
+        hint = ": leave out the leading zero"
+    elif text[-1].isalpha() and _DECIMAL.fullmatch(text[:-1]):
+        hint = ": the suffixes are i and u for integers, and f and h for floats"
+    raise Invalid(f"'{_short(text)}' is not a number{hint}", pos, end=pos + len(text))
+
+
+def _hex_float(text: str, type: ir.Scalar, pos: int) -> Literal:
+    try:
+        value = float.fromhex(text if type.is_abstract else text[:-1])
+    except OverflowError:
+        raise _too_large(text, type, pos) from None
+    literal = _float(text, value, type, pos)
+    if not type.is_abstract:
+        digits = text[2:].lower().partition("p")[0].replace(".", "").strip("0")
+        # Even as a double, too many digits are rounded away and too small a value becomes zero.
+        if literal.value != value or len(digits) > 7 or (value == 0 and digits != ""):
+            message = f"{_short(text)} cannot be represented exactly as {type.name}"
+            raise Invalid(message, pos, end=pos + len(text))
+    return literal
+
+
+def _float(text: str, value: float, type: ir.Scalar, pos: int) -> Literal:
+    if math.isinf(value):
+        raise _too_large(text, type, pos)
+    try:
+        return Literal(type, ir.convert_value(value, ir.ABSTRACT_FLOAT, type), pos)
+    except ir.EvaluationError:
+        raise _too_large(text, type, pos) from None
+
+
+def _too_large(text: str, type: ir.Scalar, pos: int) -> Invalid:
+    return Invalid(f"{_short(text)} cannot be represented as {type.name}", pos, end=pos + len(text))
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= 60 else text[:57] + "..."

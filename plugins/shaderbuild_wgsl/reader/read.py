@@ -1,0 +1,67 @@
+"""WGSL text to IR, with every check that a browser makes when it creates a shader module."""
+
+from __future__ import annotations
+
+from shaderbuild import ir
+from shaderbuild.plugin import ReadRequest, suggest
+from shaderbuild_wgsl.reader import syntax
+from shaderbuild_wgsl.reader.aliasing import check_aliasing
+from shaderbuild_wgsl.reader.linking import trees
+from shaderbuild_wgsl.reader.linking.conditions import Features
+from shaderbuild_wgsl.reader.linking.linker import Linker
+from shaderbuild_wgsl.reader.lowering.module import lower_module
+from shaderbuild_wgsl.reader.parsing.declarations import parse
+from shaderbuild_wgsl.reader.reporting import Reporter
+from shaderbuild_wgsl.reader.stages import check_stages
+from shaderbuild_wgsl.reader.uniformity import check_uniformity
+
+
+def read(request: ReadRequest) -> ir.Module:
+    reporter = Reporter(request.source)
+    unit, linker = parse_and_link(request, reporter)
+    reporter.import_hint = None if linker is None else linker.import_hint
+    module = lower_module(unit, reporter, request.options["extra_scalars"])
+    reporter.import_hint = None  # It is part of a cycle.
+    check_stages(unit, reporter)
+    if linker is not None and module.entry_points:
+        _warn_of_unset(linker.features, reporter)
+        module.declared = linker.conditional
+    reporter.stop_if_failed()
+    check_aliasing(unit, reporter)
+    check_uniformity(unit, reporter)
+    reporter.stop_if_failed()
+    request.warnings.extend(reporter.in_order())
+    # With these cycles cut, the tree is freed at once. The cycle collector takes far longer.
+    for declaration in unit.declarations:
+        declaration.word.declaration = None
+        if isinstance(declaration, syntax.Value):
+            declaration.last_user = None
+    return module
+
+
+def parse_and_link(request: ReadRequest, reporter: Reporter) -> tuple[syntax.Unit, Linker | None]:
+    """A tree of plain WGSL, and the linker that made it if the source is WESL."""
+    text, files = request.source.text, request.files
+    unit = None if files is None else trees.recall(text)
+    if unit is None:
+        unit = parse(reporter, files is not None)
+        reporter.stop_if_failed()
+        if not unit.is_wesl:
+            return unit, None
+        trees.remember(text, unit)
+    assert files is not None
+    linker = Linker(files, request.features, reporter)
+    linker.link(unit)
+    request.features_used.update(linker.features.asked)
+    reporter.stop_if_failed()
+    request.parts_used.update(linker.parts_used())
+    request.standalone = linker.text
+    return linker.unit, linker
+
+
+def _warn_of_unset(features: Features, reporter: Reporter) -> None:
+    for name, pos in features.asked.items():
+        if name not in features.given:
+            hint = suggest(name, [each for each in features.given if each not in features.asked])
+            message = f"the feature '{name}' is given no value, so it is false"
+            reporter.report("warning", message + (hint if hint.endswith("?") else ""), pos)

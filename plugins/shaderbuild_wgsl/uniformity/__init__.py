@@ -1,9 +1,0 @@
-"""Prove that barriers, derivatives and subgroup operations run in uniform control flow.
-
-`screening` picks the functions that could fail. `flow` builds each one's `graph`, following its
-`variables` and the `rules` for built-ins. `verdicts` reads the graph, and explains a failure.
-"""
-
-from shaderbuild_wgsl.uniformity.verdicts import check_uniformity
-
-__all__ = ["check_uniformity"]

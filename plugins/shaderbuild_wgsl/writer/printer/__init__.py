@@ -1,0 +1,1 @@
+"""Print IR that the transforms have legalized. `module` is the way in."""

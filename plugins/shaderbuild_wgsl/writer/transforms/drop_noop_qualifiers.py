@@ -1,0 +1,47 @@
+"""Drop what WGSL cannot ask for, where it would change nothing.
+
+`early_fragment_tests` only saves time in a shader that writes nothing but colours and never
+discards. `coherent` shows writes to other workgroups, which cannot rely on seeing them unless a
+barrier orders memory across the device. Within a workgroup, WGSL's memory is coherent already.
+"""
+
+from __future__ import annotations
+
+from shaderbuild import ir
+from shaderbuild.lowering import DEVICE_MEMORY, WORKGROUP_SCOPE
+from shaderbuild.plugin import Context
+
+
+def run(module: ir.Module, context: Context) -> None:
+    modes = module.entry_points[0].modes
+    if "early_fragment_tests" in modes and _writes_only_colors(module):
+        del modes["early_fragment_tests"]
+    coherent = [each for each in module.variables if "coherent" in each.marks]
+    if coherent and not any(_orders_the_device(each) for each in _effects(module)):
+        for variable in coherent:
+            variable.marks = {k: v for k, v in variable.marks.items() if k != "coherent"}
+
+
+def _effects(module: ir.Module) -> list[ir.Builtin]:
+    nodes = [node for each in module.functions for node in ir.nodes_in(each.body, ir.traits.EFFECT)]
+    return [node for node in nodes if isinstance(node, ir.Builtin)]
+
+
+def _writes_only_colors(module: ir.Module) -> bool:
+    if any(each.space == "output" and each.io and each.io.builtin for each in module.variables):
+        return False
+    for function in module.functions:
+        for statement in ir.statements_in(function.body):
+            if isinstance(statement, ir.Discard):
+                return False
+            if isinstance(statement, ir.Store) and statement.place.type.traits & ir.traits.STORAGE:
+                return False
+    return not _effects(module)
+
+
+def _orders_the_device(node: ir.Builtin) -> bool:
+    if node.name != "memoryBarrier" and node.name != "controlBarrier":
+        return False
+    scope, memory = [ir.evaluate(each, {}) for each in node.arguments[-2:]]
+    # The scopes are numbered inwards, but for QueueFamily and ShaderCall, which come last.
+    return not WORKGROUP_SCOPE <= scope <= 4 and bool(memory & DEVICE_MEMORY)

@@ -1,1 +1,0 @@
-"""The WGSL back end. `printer` is the way in."""

@@ -1,1 +1,0 @@
-"""What a wide module needs before WGSL can say it. Each leaves any other module alone."""
