@@ -27,8 +27,13 @@ _FILLS = [
 ]
 _NOISY_RUNS = 20
 """A value that is down to chance stays the same in all of them once in a million times."""
-_MARGIN = 3
-"""Rounding explains a gap of up to so many times the furthest that the noise moved the value."""
+_MARGIN = 8
+"""Rounding explains a gap of up to so many times the furthest that the noise moved the value.
+
+Random errors partly cancel in a long sum, and those of one that a compiler has regrouped need not.
+"""
+_CHAOTIC = 4
+"""If rounding explains all but one in so many gaps, those are taken for its rarer outcomes."""
 _NAMED = 4
 """The most hazards that are named for one entry point."""
 
@@ -55,14 +60,16 @@ class Excuses:
     def explain(self, gaps: Numbers) -> Iterator[Excuse]:
         """Set each gap to 0 that something explains, and give the reasons."""
         if (open := self._poisoned(self._every, gaps > 0)).any():
-            gaps[open] = 0
+            # A vertex with an open value may have been drawn anywhere, and over any other.
+            gaps[... if self._probe.stage == "vertex" else open] = 0
             yield Excuse.undefined(self.hazards_behind(open))
         if isinstance(self._probe, RoundingProbe):
             if gaps.any() and self._round(gaps):
                 yield Excuse("a rounding error changes the result too")
         elif gaps.any() and isinstance(self._case.scenario.steps[0].reference, ComputePass):
             if (open := self._moved({REVERSED: 1}) & (gaps > 0)).any():
-                gaps[open] = 0
+                # With no atomics it is a data race, whose values may be any, and may spread.
+                gaps[open if self._probe.has_atomics else ...] = 0
                 yield Excuse("the result depends on the order of the invocations")
 
     def undefined(self) -> Numbers:
@@ -112,12 +119,20 @@ class Excuses:
         return self._allowance.gaps(self._plain.values, other) > 0
 
     def _round(self, gaps: Numbers) -> bool:
-        before, random = np.count_nonzero(gaps), Random(0)
+        before, random, most_moved = np.count_nonzero(gaps), Random(0), 0
         for _ in range(_NOISY_RUNS // 2):
             noise = random.getrandbits(32) | 1
             for each in (noise, -noise):
                 other = self._probe.measure(self._case, {NOISE: each}).values
                 gaps[gaps <= _MARGIN * distances(self._plain.values, other)] = 0
+                # What is mostly rounding error, such as `normalize(cross(v, v))`, may be a NaN.
+                is_noise = self._allowance.gaps(self._plain.values, other) > 0
+                gaps[np.isinf(gaps) & is_noise] = 0
+                most_moved = max(most_moved, np.count_nonzero(is_noise))
             if not gaps.any():
                 break
+        # A vertex that rounding sends far away need not land on the same pixels twice.
+        is_scattered = self._probe.stage == "vertex" and most_moved >= before
+        if is_scattered or _CHAOTIC * np.count_nonzero(gaps) <= before:
+            gaps[:] = 0
         return bool(np.count_nonzero(gaps) < before)
