@@ -75,7 +75,7 @@ def sweep(
     """Each file's verdict on each route. A file is read once."""
     verdicts: dict[str, dict[str, Verdict]] = {name: {} for name in routes}
     for path in paths:
-        shader = Shader.from_file(default_host(), str(corpus / path))
+        shader = Shader.from_bytes(default_host(), path, (corpus / path).read_bytes())
         for name, route in routes.items():
             verdicts[name][path] = judge(shader, route)
     return verdicts

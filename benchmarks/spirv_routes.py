@@ -45,7 +45,7 @@ def measure(path: str, compiler: str) -> Result:
     route, result = plan_route(default_host(), "spirv", {"compiler": compiler}), Result()
     try:
         start = time.process_time()
-        shader = Shader.from_file(default_host(), path)
+        shader = Shader.from_bytes(default_host(), path, Path(path).read_bytes())
         translations = [shader.translate(route, name) for name in shader.select(None)]
         result.translating = time.process_time() - start
     except ShaderError as error:

@@ -168,6 +168,12 @@ def shaderbuild_transforms() -> list[Transform]:
                 "fold_lets": "the lets that it adds must stay",
             },
         ),
+        _transform(
+            "final_return",
+            after=dict.fromkeys(
+                ["continue_in_switch", "lower_continuing"], "its flags hide which paths return"
+            ),
+        ),
         _transform("continue_in_switch", after={"loops_to_for": "its flag hides a loop's update"}),
         _transform(
             "lower_continuing",

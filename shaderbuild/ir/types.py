@@ -152,6 +152,13 @@ class Member:
         self.row_major: Final = row_major
         self.pos: Final = pos
 
+    def remade(self, type: Type, size: int = -1, align: int = -1) -> Member:
+        """A member of another type, at the same offset."""
+        order = self.matrix_stride, self.row_major
+        return Member(
+            self.name, type, self.io, self.offset, size, align, *order, self.pos, self.marks
+        )
+
 
 @final
 class Struct(Type):

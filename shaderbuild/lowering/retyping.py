@@ -37,25 +37,12 @@ class Retyping(ir.Rewriter):
         if isinstance(type, ir.Struct) and any(
             self.type(m.type) is not m.type for m in type.members
         ):
-            return ir.Struct(type.name, [self._member(each) for each in type.members], type.pos)
+            return ir.Struct(type.name, [self.member(each) for each in type.members], type.pos)
         return type
 
-    def _member(self, old: ir.Member) -> ir.Member:
+    def member(self, old: ir.Member) -> ir.Member:
         type = self.type(old.type)
-        size = old.size if type is old.type else -1
-        stride, row_major = old.matrix_stride, old.row_major
-        return ir.Member(
-            old.name,
-            type,
-            old.io,
-            old.offset,
-            size,
-            old.align,
-            stride,
-            row_major,
-            old.pos,
-            old.marks,
-        )
+        return old.remade(type, old.size if type is old.type else -1, old.align)
 
     def variable(self, old: ir.Variable) -> ir.Variable:
         if self.type(old.store) is old.store:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Callable, Mapping
 from copy import copy
 from dataclasses import replace
@@ -105,24 +104,6 @@ class Shader:
         errors = "replace" if front_end.hands_to else "strict"
         source = Source(path, data=data) if front_end.binary else decode_source(path, data, errors)
         return Shader(host, front_end, source, options, files, features, defines, setup)
-
-    @staticmethod
-    def from_file(
-        host: Host,
-        path: str,
-        options: Mapping[str, Any] | None = None,
-        files: Files | None = None,
-        features: Mapping[str, bool] | None = None,
-        defines: Mapping[str, Any] | None = None,
-    ) -> Shader:
-        """By default its folder is its package. Raises UsageError if it cannot be read."""
-        files = files or Files(".", {"package": os.path.dirname(path)})
-        try:
-            with open(path, "rb") as file:
-                data = file.read()
-        except OSError as error:
-            raise UsageError(f"cannot read {path}: {error.strerror}") from None
-        return Shader.from_bytes(host, path, data, options, files, features, defines)
 
     def check(self, routes: Callable[[], list[Route]] = list) -> list[Diagnostic]:
         """Every warning. Raises ShaderError with the errors of all entry points.
@@ -239,6 +220,8 @@ class Shader:
                 printed = self._lower(route, own, context, observer)
             context._states.clear()  # One that holds the context would make a cycle around the IR.
             context.notes.clear()
+        if route.compiler and isinstance(printed.code, bytes):
+            raise PluginError(f"'{route.compiler.name}' takes text, and its back end printed bytes")
         reflection = context.reflection
         reflection["function"] = printed.function
         reflection["entry_point"] = entry_point or printed.function

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from shaderbuild.diagnostics import Diagnostic, Source
-from shaderbuild.errors import PluginError
 from shaderbuild.plugin import CompileJob, CompilerMessage
 
 
@@ -37,8 +36,6 @@ def content_of(translation: Translation) -> bytes:
 
 
 def compile_job(translation: Translation, options: dict[str, Any]) -> CompileJob:
-    if translation.binary is not None:
-        raise PluginError("a compiler takes text, and the back end that feeds it printed bytes")
     return CompileJob(
         code=translation.code,
         function=translation.function,

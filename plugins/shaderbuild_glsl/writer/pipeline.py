@@ -99,6 +99,7 @@ PIPELINE: dict[str, dict[str, str]] = {
     "glsl_legacy_switch": {"continue_in_switch": "its loop would catch a `continue`"},
     "lower_continuing": {},
     "glsl_legacy_loops": {"lower_continuing": "it takes loops in the form of C's `for`"},
+    "final_return": {},
     "glsl_bind_resources": {
         "glsl_buffer_layouts": "that decides which buffers are blocks",
         "glsl_combine_samplers": "that makes the textures that are bound",

@@ -310,13 +310,6 @@ def _other_transforms() -> list[Transform]:
             },
         ),
         _transform(
-            "final_return",
-            after={
-                "continue_in_switch": "its flags hide which paths return",
-                "lower_continuing": "its flags hide which paths return",
-            },
-        ),
-        _transform(
             "assign_registers",
             after={"external_textures": "its planes need registers"},
             before={"sdl3_bindings": "that moves what this places"},

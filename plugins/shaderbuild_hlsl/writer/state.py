@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import final
 
 from shaderbuild import ir
+from shaderbuild.lowering import Lowering
 from shaderbuild.plugin import Context
 
 
@@ -51,9 +52,14 @@ def require_model(context: Context, model: str) -> None:
     output_of(context).shader_model = max(output_of(context).shader_model, model)
 
 
-def require_dxil(module: ir.Module, context: Context, model: str, what: str, pos: int) -> None:
-    """As `require_model`, for a feature that DXC's SPIR-V path lacks."""
-    if context.options["vulkan"]:
-        message = f"DXC cannot compile {what} to SPIR-V; for Vulkan, go through GLSL"
-        raise module.error(message, pos)
-    require_model(context, model)
+class Pass(Lowering):
+    def __init__(self, module: ir.Module, context: Context, interest: int) -> None:
+        super().__init__(module, interest)
+        self.context = context
+
+    def require_dxil(self, model: str, what: str, pos: int) -> None:
+        """As `require_model`, for a feature that DXC's SPIR-V path lacks."""
+        if self.context.options["vulkan"]:
+            message = f"DXC cannot compile {what} to SPIR-V; for Vulkan, go through GLSL"
+            raise self.module.error(message, pos)
+        require_model(self.context, model)

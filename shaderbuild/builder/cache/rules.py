@@ -167,7 +167,8 @@ class Toolchain:
     def _note_passed_over(self, route: Route, target: Target) -> None:
         """Warn of each better compiler that is missing. Installing one then starts a rebuild."""
         for better in ranked_compilers(self.host, target.format):
-            if better is route.compiler or target.options.get("compiler"):
+            is_chosen = target.options.get("compiler") or route.back_end.name == target.format
+            if better is route.compiler or is_chosen:
                 return
             assert route.compiler and better.tool
             status = self._tool(better.tool, _user(target))

@@ -128,7 +128,7 @@ class Excuses:
                 # What is mostly rounding error, such as `normalize(cross(v, v))`, may be a NaN.
                 is_noise = self._allowance.gaps(self._plain.values, other) > 0
                 gaps[np.isinf(gaps) & is_noise] = 0
-                most_moved = max(most_moved, np.count_nonzero(is_noise))
+                most_moved = max(most_moved, int(is_noise.sum()))
             if not gaps.any():
                 break
         # A vertex that rounding sends far away need not land on the same pixels twice.

@@ -104,7 +104,7 @@ class Rule:
                 self._pad(members, struct, end, member.offset)
             changed = changed or type is not member.type or len(members) != index
             indices[index] = len(members)
-            members.append(_moved(member, type))
+            members.append(member.remade(type))
             end = member.offset + own_size
         if size > end:
             self._pad(members, struct, end, size)
@@ -133,21 +133,6 @@ class Rule:
                     type = ir.array(ir.vector(ir.U32, 4), gap // 16)
             members.append(ir.Member(f"pad{start}", type, None, start))
             start += type.size
-
-
-def _moved(old: ir.Member, type: ir.Type) -> ir.Member:
-    return ir.Member(
-        old.name,
-        type,
-        None,
-        old.offset,
-        -1,
-        -1,
-        old.matrix_stride,
-        old.row_major,
-        old.pos,
-        old.marks,
-    )
 
 
 def is_row_major(member: ir.Member) -> bool:

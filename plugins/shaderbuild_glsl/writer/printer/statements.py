@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import final
 
 from shaderbuild import ir
-from shaderbuild.lowering import INDENT, Emitter, Lines
+from shaderbuild.lowering import Emitter, Lines
 from shaderbuild_glsl.writer.keywords import name_hint
 from shaderbuild_glsl.writer.printer.expressions import Expressions
 from shaderbuild_glsl.writer.printer.types import TypePrinter
@@ -29,7 +29,6 @@ class Functions(Emitter):
         self.expressions = expressions
         self.types = expressions.types
         self.target = expressions.target
-        self._returned = False
 
     def function(self, function: ir.Function) -> None:
         out, result = self.out, self.types.type(function.result)
@@ -39,11 +38,7 @@ class Functions(Emitter):
         if function in self.target.fragment_only:
             out.add("#ifdef FRAGMENT_STAGE")
         out.add(f"{result} {self.target.names[function]}({parameters}) {{", function.pos)
-        self._returned = False
         self.block(function.body)
-        if function.result is not ir.VOID and not self._returned:
-            # GLSL wants a `return` even in a function that never ends.
-            out.add(f"{INDENT}return {self.types.zero(function.result)};")
         out.add("}")
         if function in self.target.fragment_only:
             out.add("#endif")
@@ -75,6 +70,5 @@ class Functions(Emitter):
 
     def simple(self, statement: ir.Stmt) -> str:
         """An intrinsic whose name ends in `;` is a keyword, such as `demote`."""
-        self._returned |= isinstance(statement, ir.Return)
         text = super().simple(statement)
         return text.removesuffix(";()") if isinstance(statement, ir.Evaluate) else text

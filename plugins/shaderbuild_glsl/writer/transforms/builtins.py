@@ -111,7 +111,8 @@ class _Builtins(Pass):
             self.require("half_packing", node)
             return self.polyfill(node, _quantized)
         if name in _NAN_AWARE:
-            return self._nan_aware(node)
+            is_relaxed = self.target.options["relax_nan"]
+            return call(_NAN_AWARE[name], type, arguments) if is_relaxed else self.polyfill(node)
         return self._split(node)
 
     def _select(self, node: ir.Builtin) -> ir.Expr:
@@ -138,19 +139,6 @@ class _Builtins(Pass):
             effect = call(name, arguments[0].type, [arguments[0], ir.Field(parts, 1)])
             out.store(ir.Field(parts, 0), effect)
             return ir.Load(parts)
-
-        return self.polyfill(node, body)
-
-    def _nan_aware(self, node: ir.Builtin) -> ir.Expr:
-        name = _NAN_AWARE[node.name]
-        if self.target.options["relax_nan"]:
-            return call(name, node.type, node.arguments)
-
-        def body(out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
-            if name != "clamp":
-                return _past_nan(name, arguments[0], arguments[1])
-            low = out.let("low", _past_nan("max", arguments[0], arguments[1]))
-            return _past_nan("min", low, arguments[2])
 
         return self.polyfill(node, body)
 
@@ -199,13 +187,4 @@ def _quantized(out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
     for index in range(value.type.width):
         packed = ir.builtin("pack2x16float", ir.splat(component(value, index), 2))
         parts.append(ir.part(ir.builtin("unpack2x16float", packed), 0))
-    return joined(parts)
-
-
-def _past_nan(name: str, left: ir.Expr, right: ir.Expr) -> ir.Expr:
-    parts: list[ir.Expr] = []
-    for index in range(left.type.width):
-        a, b = component(left, index), component(right, index)
-        plain = choose(ir.binary("!=", b, b), a, call(name, a.type, [a, b]))
-        parts.append(choose(ir.binary("!=", a, a), b, plain))
     return joined(parts)

@@ -5,8 +5,8 @@
 A row that is read or written whole is copied element by element. One that a function writes
 through goes by way of a variable. An input or output with a row for each vertex keeps its rows.
 
-It is also done where a constant holds an array of one array of matrices. glslang takes that for a
-matrix with one argument, and folds it to other numbers.
+It is also done where there is an array of one array of matrices. glslang takes a constant of that
+for a matrix with one argument, and folds it to other numbers.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from __future__ import annotations
 from typing import Any, Final, final
 
 from shaderbuild import ir
-from shaderbuild.lowering import aggregates_in, recast, value_at
+from shaderbuild.lowering import Retyping, aggregates_in, recast, value_at
 from shaderbuild.plugin import Context
 from shaderbuild_glsl.writer.target import target_of
 
@@ -24,28 +24,13 @@ _MAX_LISTED: Final = 16
 def run(module: ir.Module, context: Context) -> None:
     target = target_of(module, context)
     is_asked = target.options["flatten_arrays"] or not target.has("nested_arrays")
-    if is_asked or _has_misfolded_constant(module):
+    if is_asked or any(_is_misfolded(type) for type in aggregates_in(module)):
         _Flattener(module).flatten()
 
 
-def _has_misfolded_constant(module: ir.Module) -> bool:
-    values = [each.initializer for each in module.variables if each.initializer is not None]
-    for function in module.functions:
-        values += ir.nodes_in(function.body, ir.traits.AGGREGATE)
-    types = {e.type for e in values if isinstance(e, ir.Constant | ir.Zero | ir.Construct)}
-    pending = list(types)
-    while pending:
-        type = pending.pop()
-        parts: set[ir.Type] = set()
-        if isinstance(type, ir.Struct):
-            parts = {member.type for member in type.members}
-        elif isinstance(type, ir.Array):
-            if type.count == 1 and _span(type) > 1 and isinstance(ir.innermost(type), ir.Matrix):
-                return True
-            parts = {type.element}
-        pending += parts - types
-        types |= parts
-    return False
+def _is_misfolded(type: ir.Type) -> bool:
+    is_single = isinstance(type, ir.Array) and type.count == 1 and _span(type) > 1
+    return is_single and isinstance(ir.innermost(type), ir.Matrix)
 
 
 def _span(type: ir.Type) -> int:
@@ -68,11 +53,9 @@ def _plus(base: ir.Expr, index: ir.Expr) -> ir.Expr:
 
 
 @final
-class _Flattener(ir.Rewriter):
+class _Flattener(Retyping):
     def __init__(self, module: ir.Module) -> None:
-        super().__init__(module, ir.traits.AGGREGATE | ir.traits.SYMBOLS | ir.traits.CALL)
-        self.types: dict[ir.Type, ir.Type] = {}
-        self.symbols: dict[ir.Expr, ir.Expr] = {}
+        super().__init__(module, self._flat)
         self.kept: set[ir.Expr] = set()
         if module.entry_points[0].stage not in ("vertex", "fragment"):
             stage = [each for each in module.variables if each.space in ("input", "output")]
@@ -82,42 +65,15 @@ class _Flattener(ir.Rewriter):
 
     def flatten(self) -> None:
         module = self.module
-        module.structs = [each for each in module.structs if self._type(each) is each]
-        if all(self._type(type) is type for type in aggregates_in(module)):
-            return
-        module.variables = [self._variable(each) for each in module.variables]
-        self.run()
+        module.structs = [each for each in module.structs if self.type(each) is each]
+        if any(_is_nested(type) for type in aggregates_in(module)):
+            self.run()
 
-    def _type(self, type: ir.Type) -> ir.Type:
-        if isinstance(type, ir.Pointer):
-            return ir.pointer(type.space, self._type(type.store), type.access)
-        if not type.traits & ir.traits.AGGREGATE:
-            return type
-        if type not in self.types:
-            self.types[type] = self._aggregate(type)
-        return self.types[type]
+    def member(self, old: ir.Member) -> ir.Member:
+        return old.remade(self.type(old.type), old.size, old.align)
 
-    def _aggregate(self, type: ir.Type) -> ir.Type:
-        if isinstance(type, ir.Struct):
-            members = [
-                ir.Member(
-                    m.name,
-                    self._type(m.type),
-                    m.io,
-                    m.offset,
-                    m.size,
-                    m.align,
-                    m.matrix_stride,
-                    m.row_major,
-                    m.pos,
-                    m.marks,
-                )
-                for m in type.members
-            ]
-            same = all(each.type is type.members[i].type for i, each in enumerate(members))
-            return type if same else ir.Struct(type.name, members, type.pos)
-        assert isinstance(type, ir.Array)
-        last, element = type, self._type(ir.innermost(type))
+    def _flat(self, type: ir.Array, row: ir.Type) -> ir.Type:
+        last, element = type, ir.innermost(row)
         if element is type.element:
             return type
         while isinstance(last.element, ir.Array):
@@ -128,32 +84,20 @@ class _Flattener(ir.Rewriter):
             return ir.override_array(element, type.length, type.stride)
         return ir.array(element, _span(type), last.stride)
 
-    def _variable(self, old: ir.Variable) -> ir.Variable:
+    def variable(self, old: ir.Variable) -> ir.Variable:
         self.out.pos = old.pos
-        if old in self.kept:
-            row = ir.element_of(old.store)
-            if self._type(row) is not row:
-                raise self.module.error(f"{row.name} cannot be given one dimension", old.pos)
-            return old
-        store = self._type(old.store)
-        if store is old.store:
-            return old
-        made = self.symbols[old] = old.remade(old.space, store, old.access)
-        return made
+        if old not in self.kept:
+            return super().variable(old)
+        row = ir.element_of(old.store)
+        if self.type(row) is not row:
+            raise self.module.error(f"{row.name} cannot be given one dimension", old.pos)
+        return old
 
     def _value(self, type: ir.Type, value: Any) -> Any:
         if not type.traits & ir.traits.AGGREGATE:
             return value
         parts = [self._value(ir.part_of(type, index), each) for index, each in enumerate(value)]
         return tuple([each for row in parts for each in row] if _is_nested(type) else parts)
-
-    def begin_function(self, function: ir.Function) -> bool:
-        function.result = self._type(function.result)
-        for index, old in enumerate(function.parameters):
-            if self._type(old.type) is not old.type:
-                made = ir.Parameter(old.name, self._type(old.type), old.io, old.pos)
-                function.parameters[index] = self.symbols[old] = made
-        return True
 
     def _row(self, node: ir.Expr) -> tuple[ir.Expr, ir.Expr]:
         """The flat array that `node` lies in, and the index at which it starts."""
@@ -202,7 +146,7 @@ class _Flattener(ir.Rewriter):
             return self.expression(ir.Construct(node.type, [*rows], node.pos))
         if self._is_row(source):
             whole, start = self._kept_row(source)
-            type = self._type(ir.store_of(source.type))
+            type = self.type(ir.store_of(source.type))
             value = self._read_row(whole, start, type)
             if not isinstance(node.type, ir.Pointer):
                 return value
@@ -217,7 +161,7 @@ class _Flattener(ir.Rewriter):
             return ir.binary("/", length, span) if span > 1 else length
         if isinstance(node, ir.Call):
             return ir.Call(node.function, self.expressions(node.arguments), node.pos)
-        type = self._type(node.type)
+        type = self.type(node.type)
         if type is node.type:
             return None
         if isinstance(node, ir.Constant):
@@ -249,12 +193,7 @@ class _Flattener(ir.Rewriter):
             whole, start = self._kept_row(statement.place)
             self._write_row(whole, start, self.out.let("row", self.expression(statement.value)))
             return
-        self.descend(statement)
-        if isinstance(statement, ir.Declare):
-            statement.variable = self._variable(statement.variable)
-        elif isinstance(statement, ir.Bind) and statement.value.type is not statement.let.type:
-            old = statement.let
-            statement.let = self.symbols[old] = ir.Let(old.name, statement.value.type, old.pos)
+        super().statement(statement)
         while self.rows:
             whole, start, row = self.rows.pop()
             self._write_row(whole, start, row)

@@ -15,29 +15,24 @@ from shaderbuild.lowering import (
     SUBGROUP_SCOPE,
     WORKGROUP_MEMORY,
     WORKGROUP_SCOPE,
-    Lowering,
 )
 from shaderbuild.plugin import Context
-from shaderbuild_hlsl.writer.state import require_dxil
+from shaderbuild_hlsl.writer.state import Pass
 
 
 def run(module: ir.Module, context: Context) -> None:
-    _Barriers(module, context).run()
+    _Barriers(module, context, ir.traits.EXTENDED).run()
 
 
 @final
-class _Barriers(Lowering):
-    def __init__(self, module: ir.Module, context: Context) -> None:
-        super().__init__(module, ir.traits.EXTENDED)
-        self.context = context
-
+class _Barriers(Pass):
     def leave(self, node: ir.Expr) -> ir.Expr:
         if not isinstance(node, ir.Builtin) or node.name not in ("controlBarrier", "memoryBarrier"):
             return node
         numbers = [ir.evaluate(each, {}) for each in node.arguments]
         waits, memory = numbers[0] if len(numbers) == 3 else -1, numbers[-1]
         if waits == SUBGROUP_SCOPE:
-            require_dxil(self.module, self.context, "6.0", "a subgroup's barrier", node.pos)
+            self.require_dxil("6.0", "a subgroup's barrier", node.pos)
         elif waits >= 0 and waits != WORKGROUP_SCOPE:
             raise self.module.error(
                 "HLSL has barriers for a subgroup and a workgroup only", node.pos

@@ -14,9 +14,8 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ir
-from shaderbuild.lowering import Lowering
 from shaderbuild.plugin import Context
-from shaderbuild_hlsl.writer.state import require_dxil
+from shaderbuild_hlsl.writer.state import Pass
 
 _NAMES: Final = {
     "interpolateAtCentroid": "EvaluateAttributeCentroid",
@@ -26,15 +25,11 @@ _NAMES: Final = {
 
 
 def run(module: ir.Module, context: Context) -> None:
-    _Evaluations(module, context).run()
+    _Evaluations(module, context, ir.traits.EXTENDED).run()
 
 
 @final
-class _Evaluations(Lowering):
-    def __init__(self, module: ir.Module, context: Context) -> None:
-        super().__init__(module, ir.traits.EXTENDED)
-        self.context = context
-
+class _Evaluations(Pass):
     def leave(self, node: ir.Expr) -> ir.Expr:
         if not isinstance(node, ir.Builtin) or node.name not in _NAMES:
             return node
@@ -44,7 +39,7 @@ class _Evaluations(Lowering):
             return ir.Load(place)
         if not interfaces or any(io.builtin for io in interfaces) or node.type.scalar is not ir.F32:
             return node
-        require_dxil(self.module, self.context, "6.0", f"`{node.name}`", node.pos)
+        self.require_dxil("6.0", f"`{node.name}`", node.pos)
         arguments: list[ir.Expr] = [ir.Load(place)]
         if node.name == "interpolateAtSample":
             arguments.append(ir.convert(node.arguments[1], ir.U32))

@@ -12,26 +12,27 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ir
-from shaderbuild.lowering import Lowering, is_descriptor_array
+from shaderbuild.lowering import is_descriptor_array
 from shaderbuild.plugin import Context
-from shaderbuild_hlsl.writer.state import output_of, require_dxil, require_model
+from shaderbuild_hlsl.writer.state import Pass, output_of, require_model
 
 _EFFECT: Final[int] = ir.traits.EFFECT | ir.traits.READS
 
 
 def run(module: ir.Module, context: Context) -> None:
+    builtins = _Builtins(module, context, ir.traits.EXTENDED)
     for entry in module.entry_points:
         _take_modes(entry, context)
     for variable in module.variables:
         type = ir.innermost(variable.store)
         if isinstance(type, ir.Texture):
-            _check_texture(module, context, variable, type)
+            _check_texture(builtins, variable, type)
     for function in module.functions:
         for statement in ir.statements_in(function.body):
             if isinstance(statement, ir.Declare) and statement.value is None:
                 if ir.innermost(statement.variable.store) is not ir.RAY_QUERY:
                     statement.value = ir.Zero(statement.variable.store)
-    _Builtins(module, context).run()
+    builtins.run()
     if any(each.space != "handle" and "descriptors" in each.marks for each in module.variables):
         _refuse_whole_arrays(module)
 
@@ -44,18 +45,18 @@ def _take_modes(entry: ir.EntryPoint, context: Context) -> None:
         attributes.insert(0, "[[vk::post_depth_coverage]]")
 
 
-def _check_texture(
-    module: ir.Module, context: Context, variable: ir.Variable, type: ir.Texture
-) -> None:
+def _check_texture(rewriter: Pass, variable: ir.Variable, type: ir.Texture) -> None:
     what, is_storage = f"{type.name}, which '{variable.name}' is", type.kind == "storage"
-    is_wide = type.texel.size == 8 and type.format.startswith("r64")
-    if type.kind == "subpass" or type.dimension == "rect" or not (type.texel.size == 4 or is_wide):
-        raise module.error(f"HLSL has no {what}", variable.pos)
-    if is_storage and (is_wide or type.multisampled or type.dimension == "cube"):
+    is_64_bit = type.texel.size == 8 and type.format.startswith("r64")
+    if (
+        type.kind == "subpass"
+        or type.dimension == "rect"
+        or not (type.texel.size == 4 or is_64_bit)
+    ):
+        raise rewriter.module.error(f"HLSL has no {what}", variable.pos)
+    if is_storage and (is_64_bit or type.multisampled or type.dimension == "cube"):
         model = "6.7" if type.multisampled and type.access != "read" else "6.0"
-        require_dxil(
-            module, context, max(model, "6.6") if is_wide else model, what + ",", variable.pos
-        )
+        rewriter.require_dxil(max(model, "6.6") if is_64_bit else model, what + ",", variable.pos)
 
 
 def _refuse_whole_arrays(module: ir.Module) -> None:
@@ -70,11 +71,7 @@ def _refuse_whole_arrays(module: ir.Module) -> None:
 
 
 @final
-class _Builtins(Lowering):
-    def __init__(self, module: ir.Module, context: Context) -> None:
-        super().__init__(module, ir.traits.EXTENDED)
-        self.context = context
-
+class _Builtins(Pass):
     def leave(self, node: ir.Expr) -> ir.Expr:
         if not isinstance(node, ir.Builtin):
             return node

@@ -12,10 +12,10 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ir
-from shaderbuild.lowering import Lowering, named_arguments, named_for
+from shaderbuild.lowering import named_arguments, named_for
 from shaderbuild.plugin import Context
 from shaderbuild_hlsl.writer.lowering.lanes import lane_count, lanes_below, own_lane
-from shaderbuild_hlsl.writer.state import require_dxil
+from shaderbuild_hlsl.writer.state import Pass
 
 _OPERATORS: Final = {"Add": "+", "Mul": "*", "And": "&", "Or": "|", "Xor": "^"}
 _RANGES: Final = ("Inclusive", "Exclusive", "Clustered")
@@ -23,15 +23,11 @@ _INFINITY: Final = 0x7F800000
 
 
 def run(module: ir.Module, context: Context) -> None:
-    _Operations(module, context).run()
+    _Operations(module, context, ir.traits.SUBGROUP).run()
 
 
 @final
-class _Operations(Lowering):
-    def __init__(self, module: ir.Module, context: Context) -> None:
-        super().__init__(module, ir.traits.SUBGROUP)
-        self.context = context
-
+class _Operations(Pass):
     def leave(self, node: ir.Expr) -> ir.Expr:
         if not isinstance(node, ir.Builtin) or not node.overload.traits & ir.traits.EXTENDED:
             return node
@@ -40,7 +36,7 @@ class _Operations(Lowering):
         if name.endswith("Rotate"):
             return self._rotate(node)
         if name.startswith("Quad"):
-            require_dxil(self.module, self.context, "6.7", f"`{node.name}`", node.pos)
+            self.require_dxil("6.7", f"`{node.name}`", node.pos)
             own = ir.traits.EFFECT | ir.traits.READS
             return ir.Intrinsic(name, ir.BOOL, node.arguments, own, False, node.pos)
         if "Ballot" in name:

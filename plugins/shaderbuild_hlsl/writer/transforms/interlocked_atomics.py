@@ -12,10 +12,10 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ir
-from shaderbuild.lowering import Lowering, is_in
+from shaderbuild.lowering import is_in
 from shaderbuild.plugin import Context
 from shaderbuild_hlsl.writer.lowering.atomics import interlocked
-from shaderbuild_hlsl.writer.state import require_dxil, require_model
+from shaderbuild_hlsl.writer.state import Pass, require_model
 
 _OPERATIONS: Final = {
     "atomicLoad": "Or",
@@ -26,15 +26,11 @@ _OPERATIONS: Final = {
 
 
 def run(module: ir.Module, context: Context) -> None:
-    _Atomics(module, context).run()
+    _Atomics(module, context, ir.traits.ATOMIC).run()
 
 
 @final
-class _Atomics(Lowering):
-    def __init__(self, module: ir.Module, context: Context) -> None:
-        super().__init__(module, ir.traits.ATOMIC)
-        self.context = context
-
+class _Atomics(Pass):
     def statement(self, statement: ir.Stmt) -> None:
         if isinstance(statement, ir.Bind | ir.Evaluate):
             call = statement.value
@@ -54,7 +50,7 @@ class _Atomics(Lowering):
             require_model(self.context, "6.6")
             if is_in("storage", place):
                 what = "a 64-bit atomic on a buffer"
-                require_dxil(self.module, self.context, "6.6", what, call.pos)
+                self.require_dxil("6.6", what, call.pos)
         operation = _OPERATIONS.get(call.name, call.name.removeprefix("atomic"))
         if call.name == "atomicLoad":
             values = [ir.constant(scalar, 0)]

@@ -10,9 +10,8 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ir
-from shaderbuild.lowering import Lowering
 from shaderbuild.plugin import Context
-from shaderbuild_hlsl.writer.state import require_model
+from shaderbuild_hlsl.writer.state import Pass, require_model
 
 _RAY: Final = ir.Opaque("RayDesc")
 _METHODS: Final = {
@@ -48,15 +47,11 @@ _OF_A_CANDIDATE: Final = {**_OF_A_HIT, "Type": "Type", "T": "TriangleRayT"}
 def run(module: ir.Module, context: Context) -> None:
     if any(isinstance(ir.innermost(each.store), ir.Opaque) for each in module.variables):
         require_model(context, "6.5")
-    _Methods(module, context).run()
+    _Methods(module, context, ir.traits.EXTENDED).run()
 
 
 @final
-class _Methods(Lowering):
-    def __init__(self, module: ir.Module, context: Context) -> None:
-        super().__init__(module, ir.traits.EXTENDED)
-        self.context = context
-
+class _Methods(Pass):
     def leave(self, node: ir.Expr) -> ir.Expr:
         if not isinstance(node, ir.Builtin) or not node.name.startswith("rayQuery"):
             return node

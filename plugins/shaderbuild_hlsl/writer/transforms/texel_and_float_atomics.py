@@ -14,31 +14,25 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ir
-from shaderbuild.lowering import Lowering, is_in
+from shaderbuild.lowering import is_in
 from shaderbuild.plugin import Context
 from shaderbuild_hlsl.writer.lowering.atomics import interlocked
-from shaderbuild_hlsl.writer.state import output_of, require_dxil, require_model
+from shaderbuild_hlsl.writer.state import Pass, output_of, require_model
 
 _FORMATS: Final = frozenset(["r32uint", "r32sint", "r32float", "r64uint", "r64sint"])
 _INTEGER_NAMES: Final = {"Load": "Or", "Store": "Exchange", "CompSwap": "CompareExchange"}
 
 
 def run(module: ir.Module, context: Context) -> None:
-    atomics = _Atomics(module, context)
     for variable in module.variables:
         type = ir.innermost(variable.store)
         if isinstance(type, ir.Texture) and type.texel.size == 8:
-            atomics.textures.add(type)
-    atomics.run()
+            output_of(context).scalar_textures.add(type)
+    _Atomics(module, context, ir.traits.ATOMIC).run()
 
 
 @final
-class _Atomics(Lowering):
-    def __init__(self, module: ir.Module, context: Context) -> None:
-        super().__init__(module, ir.traits.ATOMIC)
-        self.context = context
-        self.textures = output_of(context).scalar_textures
-
+class _Atomics(Pass):
     def statement(self, statement: ir.Stmt) -> None:
         if isinstance(statement, ir.Bind | ir.Evaluate):
             call = statement.value
@@ -54,7 +48,7 @@ class _Atomics(Lowering):
         operation = call.name.removeprefix("imageAtomic").removeprefix("atomicFloat")
         texture = place.type
         if isinstance(texture, ir.Texture):
-            self.textures.add(texture)
+            output_of(self.context).scalar_textures.add(texture)
             coords, values = out.keep(ir.convert(values[0], ir.U32), "coords"), values[1:]
             place = ir.Intrinsic("[]", texture.texel, [out.keep(place), coords], ir.traits.READS)
         scalar = ir.scalar_of(ir.store_of(place.type))
@@ -64,7 +58,7 @@ class _Atomics(Lowering):
                 out, _INTEGER_NAMES.get(operation, operation), place, values, is_used
             )
         if scalar.size == 8:
-            require_dxil(self.module, self.context, "6.6", "a 64-bit atomic on a buffer", call.pos)
+            self.require_dxil("6.6", "a 64-bit atomic on a buffer", call.pos)
         if operation == "Store" or operation == "Exchange":
             return self._on_bits(out, "Exchange", place, values)
         if operation == "Load":
@@ -80,7 +74,7 @@ class _Atomics(Lowering):
             values = [_bits(each) for each in values]
         elif operation == "CompareExchange":
             what = "arithmetic on an atomic float outside a buffer"
-            require_dxil(self.module, self.context, "6.6", what, out.pos)
+            self.require_dxil("6.6", what, out.pos)
             operation += "FloatBitwise"
         old = interlocked(out, operation, place, values, True)
         assert old is not None

@@ -14,7 +14,6 @@ from typing import Final, final
 
 from shaderbuild import ir
 from shaderbuild.lowering import (
-    Lowering,
     component,
     components,
     describe_builtin,
@@ -24,7 +23,7 @@ from shaderbuild.lowering import (
 )
 from shaderbuild.plugin import Context
 from shaderbuild_hlsl.writer.lowering.placing import is_view
-from shaderbuild_hlsl.writer.state import output_of, require_dxil, require_model
+from shaderbuild_hlsl.writer.state import Pass, output_of, require_model
 
 _CHANNELS: Final = ["Red", "Green", "Blue", "Alpha"]
 _AXES: Final = {"1d": 1, "buffer": 1, "2d": 2, "cube": 2, "3d": 3}
@@ -37,7 +36,7 @@ _LOWEST_OFFSET: Final = -32
 
 
 def run(module: ir.Module, context: Context) -> None:
-    _Methods(module, context).run()
+    _Methods(module, context, ir.traits.TEXTURE | ir.traits.EXTENDED).run()
 
 
 @final
@@ -86,11 +85,7 @@ class _Operation:
 
 
 @final
-class _Methods(Lowering):
-    def __init__(self, module: ir.Module, context: Context) -> None:
-        super().__init__(module, ir.traits.TEXTURE | ir.traits.EXTENDED)
-        self.context = context
-
+class _Methods(Pass):
     def leave(self, node: ir.Expr) -> ir.Expr:
         if isinstance(node, ir.Swizzle) and isinstance(node.base, ir.Swizzle):
             letters = "".join([node.base.letters[index] for index in node.indices()])
@@ -129,9 +124,6 @@ class _Methods(Lowering):
             return self._query(operation, name)
         return None
 
-    def _require(self, operation: _Operation, model: str, what: str) -> None:
-        require_dxil(self.module, self.context, model, what, operation.node.pos)
-
     def _sample(self, operation: _Operation) -> ir.Expr:
         named = operation.named
         level, compares = named.get("level"), "depth_ref" in named
@@ -147,11 +139,13 @@ class _Methods(Lowering):
             name += "Zero"
             del named["level"]
         elif compares and name != "SampleCmp":
-            self._require(operation, "6.8" if level is None else "6.7", f"`{name}`")
+            self.require_dxil("6.8" if level is None else "6.7", f"`{name}`", operation.node.pos)
         if not operation.type.texel.is_float:
             require_model(self.context, "6.7")
         if not isinstance(named.get("offset"), ir.Constant | None):
-            self._require(operation, "6.7", "a sample at an offset that is no constant")
+            self.require_dxil(
+                "6.7", "a sample at an offset that is no constant", operation.node.pos
+            )
         keys = ["sampler", "coords", "depth_ref", "bias", "level", "ddx", "ddy"]
         arguments = [named[key] for key in keys if key in named]
         arguments += operation.offset(operation.is_sparse or "min_level" in named)
@@ -203,7 +197,9 @@ class _Methods(Lowering):
     def _level(self, operation: _Operation) -> ir.Expr:
         sampler = operation.named["sampler"]
         if sampler.type is ir.COMPARISON_SAMPLER:
-            self._require(operation, "6.8", "a query of the level with a comparison sampler")
+            self.require_dxil(
+                "6.8", "a query of the level with a comparison sampler", operation.node.pos
+            )
         given = [sampler, self.out.keep(operation.named["coords"], "coords")]
         names = ["CalculateLevelOfDetail", "CalculateLevelOfDetailUnclamped"]
         levels = [operation.method(each, ir.F32, given) for each in names]

@@ -1,6 +1,6 @@
 """End each function that has a result with a `return`, unless all its paths plainly do.
 
-WGSL has shown that the end is never reached. DXC's own analysis may not, and then refuses.
+WGSL has shown that the end is never reached. A compiler's own analysis may not, and then refuses.
 
     fn f() -> i32 { loop { ... } }   ->   fn f() -> i32 { loop { ... }  return 0 }
 """
