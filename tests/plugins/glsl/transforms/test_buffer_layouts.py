@@ -8,6 +8,7 @@ import pytest
 from glsl_sources import bound, compute, fragment, remake
 from glslang import assert_holds, glsl, refusal, run_glsl
 from shaderbuild import ir
+from transforming import assert_transforms
 
 
 def uniform(members, read, more=""):
@@ -171,3 +172,18 @@ def test_lengths_atomics_and_halves_in_words():
     edit = remake("d", store=spread(ir.vector(ir.F16, 2)))
     result = run_glsl(halves, {"d": struct.pack("<24e", *[2] * 24)}, edit=edit)["d"]
     assert struct.unpack("<24e", result) == (2,) * 13 + (3,) + (2,) * 10
+
+
+def test_a_two_row_matrix_in_a_uniform_buffer_is_read_as_words():
+    source = """
+        struct U { m: mat2x2f }
+        @group(0) @binding(0) var<uniform> u: U;
+        @compute @workgroup_size(1) fn main() { let column = u.m[1]; }"""
+    expected = """
+        @group(0) @binding(0) var<uniform> u: array<vec4<u32>, 1>
+
+        @compute @workgroup_size(1, 1, 1)
+        fn main() {
+          let column = bitcast<vec2<f32>>(u[0u].zw)
+        }"""
+    assert_transforms("glsl_buffer_layouts", source, expected, target="glsl")

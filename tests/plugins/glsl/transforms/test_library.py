@@ -3,6 +3,7 @@
 import pytest
 
 from glslang import assert_holds, glsl
+from transforming import assert_transforms
 
 
 @pytest.mark.parametrize("options", [{}, {"vulkan": True}, {"es": True}])
@@ -35,3 +36,22 @@ def test_what_nothing_uses(options):
     made = glsl(source, **options)
     assert_holds(made, "const float scale = 2.5;", "const int pair[2]", "const uint count = 3u;")
     assert_holds(made, "2D image;", "uint last()", "atomicAdd(bump_n, 1u)")
+
+
+def test_a_second_block_of_immediates_becomes_a_uniform_buffer():
+    source = """
+        var<immediate> first: f32;
+        var<immediate> second: f32;
+        fn sum() -> f32 { return first + second; }"""
+    expected = """
+        var<immediate> first: f32
+        var<uniform> second: f32
+
+        fn sum() -> f32 {
+          return first + second
+        }
+
+        @compute @workgroup_size(1u, 1u, 1u)
+        fn empty_entry_point() {}"""
+    names = ["empty_entry_point", "glsl_library"]
+    assert_transforms(names, source, expected, target="glsl")

@@ -7,6 +7,7 @@ import pytest
 import shaderbuild
 from glslang import assert_holds, glsl, glsl_of_each
 from native import write
+from transforming import run_transforms
 
 HEAD = """
 @group(0) @binding(0) var<uniform> camera: vec4f;
@@ -161,3 +162,17 @@ def test_textures_wrap_at_the_units_that_a_version_promises(version, es, units):
         head += "@group(1) @binding(0) var near: sampler;"
         made = glsl(reading("textureSample(image, near, vec2f())", head), version=version, es=es)
         assert [each["slot"] for each in made.reflection["combined_samplers"]] == [slot]
+
+
+def test_a_slot_goes_to_the_resource_of_its_own_group_and_not_to_the_first_to_ask():
+    source = """
+        @group(0) @binding(12) var<uniform> a: vec4f;
+        @group(1) @binding(0) var<uniform> b: vec4f;
+        @fragment fn main() { let x = a + b; }"""
+
+    def slots_after(*names):
+        _, context = run_transforms([*names, "glsl_bind_resources"], source, target="glsl")
+        return {each["name"]: each["target"]["slot"] for each in context.reflection["bindings"]}
+
+    assert slots_after()["a"] == 12
+    assert slots_after("glsl_plan_slots")["b"] == 12

@@ -3,7 +3,10 @@
 import pytest
 
 from glsl_sources import bound, compute, fragment, sampling, vertex
-from glslang import assert_holds, glsl, glsl_of_each, refusal
+from glslang import assert_holds, compile_translation, glsl, glsl_of_each, refusal
+from shaderbuild import ShaderError, translate
+from spirv import compiled
+from transforming import assert_transforms
 
 
 def pairs(translation):
@@ -161,3 +164,45 @@ def test_storage_texture_formats():
 def test_a_library_keeps_a_function_that_takes_a_texture():
     source = "fn size(t: texture_2d<f32>) -> vec2u { return textureDimensions(t); }"
     assert_holds(glsl(source), "uniform sampler2D size_t;", "uvec2 size()")
+
+
+def test_the_function_s_name_spells_its_operands():
+    source = """
+        @group(0) @binding(0) var t: texture_2d<f32>;
+        @group(0) @binding(1) var s: sampler;
+        @compute @workgroup_size(1) fn main() {
+            let c = textureSampleLevel(t, s, vec2f(), 2, vec2i(1));
+        }"""
+    expected = """
+        fn main() {
+          let c = $textureLodOffset($(t, s), vec2<f32>(0.0), 2.0, vec2<i32>(1))
+        }"""
+    names = ["generalize_textures", "glsl_textures"]
+    assert_transforms(names, source, expected, function="main", target="glsl")
+
+
+@pytest.mark.parametrize(
+    ("call", "texture", "sampler", "version"),
+    [
+        ("textureSampleLevel(t, s, v.xyz, 2)", "texture_3d<f32>", "sampler", 100),
+        ("f32(textureNumLevels(t))", "texture_2d<f32>", "sampler", 300),
+        (
+            "textureSampleCompare(t, s, v.xy, 2, v.z, vec2i(0, 1))",
+            "texture_depth_2d_array",
+            "sampler_comparison",
+            300,
+        ),
+    ],
+)
+def test_wgsl_and_its_spirv_are_both_valid_or_both_refused(call, texture, sampler, version):
+    def is_taken(source):
+        try:
+            (made,) = translate(source, "glsl", options={"version": version})
+        except ShaderError:
+            return False
+        compile_translation(made)
+        return True
+
+    source = sampling(call, texture, sampler)
+    (vulkan,) = translate(source, "glsl", options={"vulkan": True})
+    assert is_taken(source) == is_taken(compiled(vulkan.code, "frag"))

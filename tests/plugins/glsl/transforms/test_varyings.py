@@ -3,6 +3,7 @@
 import pytest
 
 from glslang import assert_holds, glsl, glsl_of_each
+from transforming import assert_transforms
 
 STAGES = """
 struct Out {
@@ -70,3 +71,24 @@ def test_dual_source_blending_and_depth():
     made = glsl(source)
     assert_holds(made, "layout(location = 0, index = 1) out vec4 out_b;", "gl_FragDepth = result.")
     assert_holds(made, "gl_SampleMask[0] = int(result.mask);")
+
+
+def test_a_half_crosses_as_a_float():
+    source = """
+        enable f16;
+        @fragment fn fs(@location(0) x: f16) { let y = x; }"""
+    expected = """
+        var<private> in_x_f16: f16
+        @location(0) var<input> in_x: f32
+
+        fn fs(x: f16) {
+          let y = x
+        }
+
+        @fragment(fs)
+        fn main() {
+          in_x_f16 = f16(in_x)
+          fs(in_x_f16)
+        }"""
+    names = ["interface_variables", "glsl_builtin_variables", "glsl_varyings"]
+    assert_transforms(names, source, expected, target="glsl")
