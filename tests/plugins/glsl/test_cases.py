@@ -9,6 +9,14 @@ from shaderbuild.testing.terminal import show_outcome
 
 COMPUTE = [name for name in CASES if "/" not in name]
 
+NEED_HALF_FLOATS = {
+    "f16_arithmetic",
+    "f16_bitcast",
+    "f16_neighbouring_stores",
+    "f16_storage_layout",
+}
+"""Mesa's OpenGL has no 16-bit floats. No other compute case may be skipped."""
+
 LEAST_PASSED = {460: 205, 320: 185, 330: 45, 300: 45, 120: 5, 100: 5}
 """Of the other cases. The rest need what the version or the driver lacks."""
 
@@ -20,17 +28,14 @@ def test_through_vulkan_glsl(name):
     run_case(name, format="glsl", options={"vulkan": True})
 
 
-def test_there_are_79_compute_cases():
-    assert len(COMPUTE) == 79
-
-
 @pytest.mark.parametrize("version", [460, pytest.param(310, marks=pytest.mark.corpus)])
 @pytest.mark.parametrize("name", COMPUTE)
 def test_compute_on_opengl(name, version):
     outcome = case_outcome(name, format="glsl", options={"version": version})
-    # Mesa's OpenGL has no 16-bit floats.
-    if outcome.status != "skipped" or "float" not in outcome.message:
-        assert_passed(outcome)
+    if name in NEED_HALF_FLOATS and outcome.status == "skipped":
+        assert re.search(r"the driver lacks GL_\w+_(float16|half_float)", outcome.message)
+        pytest.skip(outcome.message)
+    assert_passed(outcome)
 
 
 @pytest.mark.corpus

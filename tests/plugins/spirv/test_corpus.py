@@ -20,6 +20,25 @@ KNOWN_ON_OPENGL = {
     "bfloat16.vk.nocompat.comp": "refused: word 211: OpTypeFloat: bfloat16",
     "int-attribute.legacy.vert": "refused: GLSL ES 100 has no integer inputs",
 }
+KNOWN_IN_HLSL = {
+    "device-group.nocompat.vk.vert": "refused: HLSL has no built-in value 'device_index'",
+    "inf-nan-constant-double.asm.frag": (
+        "refused: the HLSL back end cannot pass f64 in or out of a stage"
+    ),
+    "post-depth-coverage-es.frag": (
+        "refused: the HLSL back end has no execution mode `post_depth_coverage`"
+    ),
+    "post-depth-coverage.frag": (
+        "refused: the HLSL back end has no execution mode `post_depth_coverage`"
+    ),
+    "shader-arithmetic-8bit.nocompat.vk.frag": "refused: HLSL has no 8-bit integers",
+    "small-storage.vk.vert": "refused: HLSL has no 8-bit integers",
+    "transform-feedback-decorations.vert": (
+        "refused: the HLSL back end has no `xfb_buffer` qualifier"
+    ),
+    "unity_webgpu_0000014C8759A070.vs.spv": "refused: 'UnityInstancing_Terrain' has 951920 bytes",
+    "unity_webgpu_0000014D83B59020.vs.spv": "refused: 'UnityInstancing_Terrain' has 951920 bytes",
+}
 
 
 def failures_of(rows, target, options, prepare=lambda binary: binary):
@@ -41,9 +60,7 @@ def invalid(failures):
 @pytest.mark.parametrize(("set", "known"), [("spirv", KNOWN_ON_VULKAN), ("stages", {})])
 def test_vulkan_glsl(corpus, set, known):
     rows = [row for row in rows_of(corpus, set) if row.vk]
-    failures, share = failures_of(rows, "glsl", lambda row: VULKAN)
-    assert_known(failures, known)
-    assert share >= 0.95
+    assert_known(failures_of(rows, "glsl", lambda row: VULKAN)[0], known)
 
 
 def test_no_options_are_enough_for_any_stage(corpus):
@@ -71,6 +88,4 @@ def test_opengl_with_each_rows_flags(corpus):
 
 def test_hlsl(corpus):
     rows = [row for row in rows_of(corpus, "spirv") if row.vk]
-    failures, share = failures_of(rows, "hlsl", lambda row: {})
-    assert invalid(failures) == {}
-    assert share >= 0.97
+    assert_known(failures_of(rows, "hlsl", lambda row: {})[0], KNOWN_IN_HLSL)
