@@ -8,7 +8,6 @@ import subprocess
 import sys
 from contextlib import ExitStack
 
-import distributed
 import pytest
 
 from needs import missing
@@ -19,6 +18,11 @@ from shaderbuild.builder.progress import Progress
 from shaderbuild.builder.remote import cluster, worker_registry
 from shaderbuild.builder.session import Session
 from toy_project import ToyProject
+
+try:
+    import distributed
+except ImportError:
+    distributed = None
 
 # Holds the first translation of `slow`, notes which process translates each name, and has a
 # version that a worker's environment can set.
@@ -37,6 +41,12 @@ def stall(module, context):
 """
 LOCAL = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 NO_SHADERBUILD = ("--preload", "import sys; sys.modules['shaderbuild'] = None")
+
+
+@pytest.fixture(autouse=True)
+def dask():
+    if distributed is None:
+        missing("Dask is not installed")
 
 
 class Farm(ExitStack):
