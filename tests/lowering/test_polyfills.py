@@ -129,7 +129,6 @@ def test_of_integers(name, type):
     assert [polyfilled(name, each, integer) for each in cases] == [reference(*e) for e in cases]
 
 
-@pytest.mark.xfail(raises=ir.EvaluationError, strict=True, reason="its last shift drops bits")
 def test_the_high_bits_of_an_override_are_reversed():
     assert polyfilled("reverseBits", [0x1234_5678], ir.U32) == 0x1E6A_2C48
 

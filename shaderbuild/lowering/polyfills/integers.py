@@ -36,7 +36,7 @@ def _reversed(out: ir.Writer, given: list[ir.Expr]) -> ir.Expr:
     for shift, mask in [(1, 0x55555555), (2, 0x33333333), (4, 0x0F0F0F0F), (8, 0x00FF00FF)]:
         low, high = ir.binary("&", x, mask), ir.binary("&", ir.binary(">>", x, shift), mask)
         x = out.let("swapped", ir.binary("|", ir.binary("<<", low, shift), high))
-    return ir.binary("|", ir.binary("<<", x, 16), ir.binary(">>", x, 16))
+    return ir.binary("|", ir.binary("<<", ir.binary("&", x, 0xFFFF), 16), ir.binary(">>", x, 16))
 
 
 def _floor_mod(out: ir.Writer, given: list[ir.Expr]) -> ir.Expr:
