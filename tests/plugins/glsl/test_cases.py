@@ -1,6 +1,7 @@
 """The known-answer cases: all through Vulkan GLSL, and on OpenGL all that the driver can run."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -17,8 +18,9 @@ NEED_HALF_FLOATS = {
 }
 """Mesa's OpenGL has no 16-bit floats. No other compute case may be skipped."""
 
-LEAST_PASSED = {460: 205, 320: 185, 330: 45, 300: 45, 120: 5, 100: 5}
-"""Of the other cases. The rest need what the version or the driver lacks."""
+_ROWS = Path(__file__).with_name("cases_by_version.txt").read_text("utf-8").splitlines()[1:]
+VERSIONS = {name: versions for name, *versions in map(str.split, _ROWS)}
+"""Of the other cases. Any other version, or the driver, lacks what the case needs."""
 
 
 @pytest.mark.parametrize(
@@ -39,9 +41,9 @@ def test_compute_on_opengl(name, version):
 
 
 @pytest.mark.corpus
-@pytest.mark.parametrize("version", LEAST_PASSED)
+@pytest.mark.parametrize("version", [460, 320, 330, 300, 120, 100])
 def test_the_rest_on_opengl(version):
-    passed = 0
+    passed = set()
     for name in CASES:
         if name not in COMPUTE:
             outcome = case_outcome(name, format="glsl", options={"version": version})
@@ -49,5 +51,6 @@ def test_the_rest_on_opengl(version):
                 "the first version that|both it and a colour", show_outcome(outcome)
             )
             if outcome.status not in ("known", "skipped") and not is_refused:
-                passed += bool(assert_passed(outcome))
-    assert passed >= LEAST_PASSED[version]
+                assert_passed(outcome)
+                passed.add(name)
+    assert passed == {name for name, versions in VERSIONS.items() if str(version) in versions}

@@ -12,15 +12,9 @@ _BENCHMARK = Path(__file__).parents[3] / "benchmarks" / "glsl_corpus.py"
 KNOWN_FAILURES = {}
 """At version 460: the start of the cause, by path. A listed file that passes fails the test too."""
 
-LEAST_VALID = {
-    "330": 0.05,
-    "310es": 0.98,
-    "300es": 0.045,
-    "100es": 0.015,
-    "120": 0.015,
-    "vulkan": 1,
-}
-"""The share of the sample that each version takes, so that refusing more is a failure."""
+_ROWS = Path(__file__).with_name("corpus_by_version.txt").read_text("utf-8").splitlines()[1:]
+VERSIONS = {path: versions for path, *versions in map(str.split, _ROWS)}
+USUAL = ["310es", "vulkan"]
 
 
 @pytest.fixture(scope="module")
@@ -43,11 +37,14 @@ def test_version_460(corpus, script):
 
 def test_a_fifth_in_other_versions(corpus, script):
     paths = script["corpus_paths"](corpus)[::5]
-    routes = {version: script["route_of"](version) for version in LEAST_VALID}
+    routes = {
+        version: script["route_of"](version) for version in (*USUAL, "330", "300es", "100es", "120")
+    }
     for version, verdicts in script["sweep"](corpus, paths, routes).items():
         assert causes(verdicts, "invalid") == {}, version
         assert all("the first version" in each for each in causes(verdicts, "refused").values())
-        assert len(causes(verdicts, "valid")) >= LEAST_VALID[version] * len(paths), version
+        taken = {path for path in paths if version in VERSIONS.get(path, USUAL)}
+        assert causes(verdicts, "valid").keys() == taken, version
 
 
 def test_a_tenth_with_the_options_that_change_the_code_most(corpus, script):

@@ -46,7 +46,7 @@ def failures_of(rows, target, options, prepare=lambda binary: binary):
     failures = {row.file.name: text for row, text in verdicts.items() if text}
     passed = sum(not text for text in verdicts.values())
     print(f"\n{target}: {passed} of {len(rows)}")
-    return failures, passed / len(rows)
+    return failures
 
 
 def assert_known(failures, known):
@@ -60,32 +60,31 @@ def invalid(failures):
 @pytest.mark.parametrize(("set", "known"), [("spirv", KNOWN_ON_VULKAN), ("stages", {})])
 def test_vulkan_glsl(corpus, set, known):
     rows = [row for row in rows_of(corpus, set) if row.vk]
-    assert_known(failures_of(rows, "glsl", lambda row: VULKAN)[0], known)
+    assert_known(failures_of(rows, "glsl", lambda row: VULKAN), known)
 
 
 def test_no_options_are_enough_for_any_stage(corpus):
     rows = [row for row in rows_of(corpus, "stages") if row.vk]
-    assert failures_of(rows, "glsl", lambda row: {})[0] == {}
+    assert failures_of(rows, "glsl", lambda row: {}) == {}
 
 
 def test_vulkan_glsl_of_the_other_rows_is_valid_or_refused(corpus):
     rows = [row for set in ("spirv", "stages") for row in rows_of(corpus, set) if not row.vk]
-    assert invalid(failures_of(rows, "glsl", lambda row: VULKAN)[0]) == {}
+    assert invalid(failures_of(rows, "glsl", lambda row: VULKAN)) == {}
 
 
 def test_vulkan_glsl_after_optimisation(corpus):
     rows = [row for row in rows_of(corpus, "spirv") if row.vk and "glslang" in row.build]
     rows += [row for row in rows_of(corpus, "spirv") if row.build == "none"]
-    failures, share = failures_of(rows, "glsl", lambda row: VULKAN, optimised)
-    assert invalid(failures) == {}
-    assert share >= 0.95
+    known = {"workgroup-size-spec-constant-array.vk.comp": "refused: Vulkan GLSL cannot give two"}
+    assert_known(failures_of(rows, "glsl", lambda row: VULKAN, optimised), known)
 
 
 def test_opengl_with_each_rows_flags(corpus):
     rows = [row for row in rows_of(corpus, "spirv") if row.gl]
-    assert_known(failures_of(rows, "glsl", opengl_options)[0], KNOWN_ON_OPENGL)
+    assert_known(failures_of(rows, "glsl", opengl_options), KNOWN_ON_OPENGL)
 
 
 def test_hlsl(corpus):
     rows = [row for row in rows_of(corpus, "spirv") if row.vk]
-    assert_known(failures_of(rows, "hlsl", lambda row: {})[0], KNOWN_IN_HLSL)
+    assert_known(failures_of(rows, "hlsl", lambda row: {}), KNOWN_IN_HLSL)
