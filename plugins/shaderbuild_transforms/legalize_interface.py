@@ -17,7 +17,7 @@ from shaderbuild.lowering import recast, wrap_entry
 from shaderbuild.plugin import Context
 
 _MAX_VALUES: Final = 256
-_HARMLESS_MARKS: Final = frozenset(["block", "relaxed", "filler"])
+_HARMLESS: Final = frozenset(["block", "relaxed", "filler"])
 
 
 def run(module: ir.Module, context: Context) -> None:
@@ -74,7 +74,7 @@ class _Leaves:
     def add_variable(self, variable: ir.Variable, place: ir.Expr) -> None:
         io = variable.io or ir.Interface()
         leaves = self.inputs if variable.space == "input" else self.outputs
-        self.check_marks(variable.marks, variable.name)
+        self.check_decorations(variable.decorations, variable.name)
         if not io.builtin:
             self.location = -1
             self.add(leaves, variable.name, place, io)
@@ -94,10 +94,10 @@ class _Leaves:
             )
             leaves.append(_Leaf(variable.name, place, type, io))
 
-    def check_marks(self, marks: dict[str, int], name: str) -> None:
-        for mark in marks:
-            if mark not in _HARMLESS_MARKS:
-                raise self.refuse(f"`{mark}` qualifier", name)
+    def check_decorations(self, decorations: dict[str, int], name: str) -> None:
+        for word in decorations:
+            if word not in _HARMLESS:
+                raise self.refuse(f"`{word}` qualifier", name)
 
     def add(self, leaves: list[_Leaf], name: str, place: ir.Expr, io: ir.Interface) -> None:
         type = ir.store_of(place.type)
@@ -107,7 +107,7 @@ class _Leaves:
         )
         if isinstance(type, ir.Struct):
             for index, member in enumerate(type.members):
-                self.check_marks(member.marks, name)
+                self.check_decorations(member.decorations, name)
                 own = _inherited(member.io, inner)
                 self.add(leaves, f"{name}_{member.name}", ir.Field(place, index), own)
         elif not type.width:

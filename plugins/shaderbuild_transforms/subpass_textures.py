@@ -20,7 +20,9 @@ def run(module: ir.Module, context: Context) -> None:
     textures: dict[ir.Expr, ir.Expr] = {}
     for variable in inputs:
         made = textures[variable] = variable.remade("handle", _plain(variable.store), "read")
-        made.marks = {k: v for k, v in made.marks.items() if k != "input_attachment_index"}
+        made.decorations = {
+            k: v for k, v in made.decorations.items() if k != "input_attachment_index"
+        }
         module.variables[module.variables.index(variable)] = made
     for entry in context.reflection["bindings"]:
         if entry["kind"] == "subpass_texture":

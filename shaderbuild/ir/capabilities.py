@@ -31,7 +31,7 @@ CAPABILITIES: Final = {
 }
 """Each one's name in a message."""
 
-MARKS: Final[dict[str, str]] = {
+DECORATIONS: Final[dict[str, str]] = {
     **dict.fromkeys("block filler relaxed restrict readonly writeonly register space".split(), ""),
     "descriptors": "resource_arrays",
     "input_attachment_index": "subpass_inputs",
@@ -77,7 +77,7 @@ def _of_variable(variable: Variable) -> list[str]:
         "ray_queries" if type is RAY_QUERY or type is ACCELERATION_STRUCTURE else "",
         "combined_samplers" if isinstance(type, Texture) and type.combined else "",
         "point_size" if io is not None and io.builtin == "point_size" else "",
-        *[MARKS.get(mark, "") for mark in variable.marks],
+        *[DECORATIONS.get(name, "") for name in variable.decorations],
     ]
 
 

@@ -15,7 +15,7 @@ from shaderbuild.ir.types import Array, Pointer, Scalar, Type, pointer
 
 
 class Symbol(Expr):
-    """`relaxed` and `precise` are precision marks, which only some sources have."""
+    """`relaxed` and `precise` are precision qualifiers, which only some sources have."""
 
     def __init__(self, name: str, type: Type, bits: int, pos: int) -> None:
         super().__init__(type, bits, pos)
@@ -58,7 +58,7 @@ class Variable(Symbol):
     "function" has a Declare statement, which holds its first value. Any other is in
     `Module.variables`, and starts as `initializer`, or with None as whatever the memory holds.
     `group` and `binding` are -1 except on resources. `io` is for the spaces "input" and "output".
-    `marks` are its decorations, each a number or True, by the names that `docs/ir.md` lists.
+    `decorations`, or `marks`, are each a number or True, by the names that `docs/ir.md` lists.
     Copies share the table, so replace it to change it.
 
     `part_of` is the external texture that a hidden plane or block of parameters belongs to, and
@@ -79,16 +79,24 @@ class Variable(Symbol):
         self.binding = -1
         self.io: Interface | None = None
         self.notes: dict[str, object] = {}
-        self.marks: dict[str, int] = {}
+        self.decorations: dict[str, int] = {}
         self.part_of: Variable | None = None
         self.constant: Constant | None = None
         self.state: Any = None
+
+    @property
+    def marks(self) -> dict[str, int]:
+        return self.decorations
+
+    @marks.setter
+    def marks(self, decorations: dict[str, int]) -> None:
+        self.decorations = decorations
 
     def remade(self, space: str, store: Type, access: str) -> Variable:
         """A new variable, with all else taken from this one."""
         made = Variable(self.name, space, store, access, self.pos)
         made.initializer, made.io, made.notes = self.initializer, self.io, self.notes.copy()
-        made.group, made.binding, made.marks = self.group, self.binding, self.marks
+        made.group, made.binding, made.decorations = self.group, self.binding, self.decorations
         made.part_of, made.constant = self.part_of, self.constant
         made.state = None if self.state is None else self.state.copy()
         made.relaxed, made.precise = self.relaxed, self.precise

@@ -43,12 +43,12 @@ def _attributes(io: Interface | None) -> str:
     return "" if io is None else _listed(io.given())
 
 
-def _marks(symbol: Symbol) -> str:
+def _decorations(symbol: Symbol) -> str:
     return ("@relaxed " if symbol.relaxed else "") + ("@precise " if symbol.precise else "")
 
 
-def _listed(marks: Mapping[str, object]) -> str:
-    return "".join([f"@{k} " if v is True else f"@{k}({v}) " for k, v in marks.items()])
+def _listed(decorations: Mapping[str, object]) -> str:
+    return "".join([f"@{k} " if v is True else f"@{k}({v}) " for k, v in decorations.items()])
 
 
 def _layout(member: Member, end: int) -> str:
@@ -101,7 +101,7 @@ class _Printer:
         self.lines.append(head + self.assigned(override.initializer))
 
     def variable(self, variable: Variable, value: Expr | None) -> str:
-        head = _marks(variable) + _listed(variable.marks) + _attributes(variable.io)
+        head = _decorations(variable) + _listed(variable.decorations) + _attributes(variable.io)
         if variable.group >= 0 or variable.binding >= 0:
             head += f"@group({variable.group}) @binding({variable.binding}) "
         space = variable.space
@@ -124,7 +124,7 @@ class _Printer:
         name = self.namer.name(function, function.name)
         self.namer.open_scope()
         parameters = [
-            f"{_marks(each)}{_attributes(each.io)}{self.name(each)}: {self.type(each.type)}"
+            f"{_decorations(each)}{_attributes(each.io)}{self.name(each)}: {self.type(each.type)}"
             for each in function.parameters
         ]
         head = f"fn {name}({', '.join(parameters)})"
@@ -188,7 +188,7 @@ class _Printer:
     def simple(self, statement: Stmt) -> str:
         if isinstance(statement, st.Bind):
             let = statement.let
-            return f"{_marks(let)}let {self.name(let)}{self.assigned(statement.value)}"
+            return f"{_decorations(let)}let {self.name(let)}{self.assigned(statement.value)}"
         if isinstance(statement, st.Declare):
             return self.variable(statement.variable, statement.value)
         if isinstance(statement, st.Store):
@@ -296,7 +296,7 @@ class _Printer:
         if type not in self.structs:
             members, end = [], 0
             for member in type.members:
-                head = _layout(member, end) + _listed(member.marks) + _attributes(member.io)
+                head = _layout(member, end) + _listed(member.decorations) + _attributes(member.io)
                 members.append(f"{head}{member.name}: {self.type(member.type)}")
                 end = member.offset + member.size
             self.structs[type] = f"struct {name} {{ {', '.join(members)} }}"

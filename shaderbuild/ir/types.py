@@ -125,7 +125,7 @@ class Member:
     """`size` and `align` default to the type's. `offset` -1 places it after the member before.
 
     `matrix_stride` (0 for the natural one) and `row_major` describe the memory of a matrix, or of
-    arrays of them. `pos` is its place in the source. `marks` are as a Variable's.
+    arrays of them. `pos` is its place in the source. `marks` become its `decorations`.
     """
 
     def __init__(
@@ -141,7 +141,7 @@ class Member:
         pos: int = -1,
         marks: dict[str, int] | None = None,
     ) -> None:
-        self.marks: Final[dict[str, int]] = marks or {}
+        self.decorations: Final[dict[str, int]] = marks or {}
         self.name: Final = name
         self.type: Final = type
         self.io: Final = io
@@ -152,11 +152,15 @@ class Member:
         self.row_major: Final = row_major
         self.pos: Final = pos
 
+    @property
+    def marks(self) -> dict[str, int]:
+        return self.decorations
+
     def remade(self, type: Type, size: int = -1, align: int = -1) -> Member:
         """A member of another type, at the same offset."""
         order = self.matrix_stride, self.row_major
         return Member(
-            self.name, type, self.io, self.offset, size, align, *order, self.pos, self.marks
+            self.name, type, self.io, self.offset, size, align, *order, self.pos, self.decorations
         )
 
 

@@ -106,7 +106,7 @@ def is_descriptor_array(place: ir.Expr) -> bool:
     """Whether indexing it picks a buffer. A buffer in such an array is always a struct."""
     while isinstance(place, ir.Index):
         place = place.base
-    return isinstance(place, ir.Variable) and "descriptors" in place.marks
+    return isinstance(place, ir.Variable) and "descriptors" in place.decorations
 
 
 def registers_for(size: int, word: ir.Scalar = ir.U32) -> ir.Array:

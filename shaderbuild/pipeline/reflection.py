@@ -145,8 +145,8 @@ class _Describer:
 
     def binding(self, variable: ir.Variable) -> Json:
         store, kind, access = variable.store, f"{variable.space}_buffer", variable.access
-        more: Json = {k: v for k, v in variable.marks.items() if k != "descriptors"}
-        while "descriptors" in variable.marks and isinstance(store, ir.Array):
+        more: Json = {k: v for k, v in variable.decorations.items() if k != "descriptors"}
+        while "descriptors" in variable.decorations and isinstance(store, ir.Array):
             count, outer = self.sizes.count(store), more.get("count", 1)
             more["count"], store = count and outer and count * outer, store.element
         self.sizes.refuse_overlaps(store, variable)
@@ -179,7 +179,12 @@ class _Describer:
     def crossing(self, variable: ir.Variable) -> Iterator[Json]:
         """A stage input or output that is a variable. A block's members say where they go."""
         given = variable.io.given() if variable.io else {}
-        yield {"name": variable.name, "type": self.type(variable.store), **given, **variable.marks}
+        yield {
+            "name": variable.name,
+            "type": self.type(variable.store),
+            **given,
+            **variable.decorations,
+        }
 
     def interface(self, name: str, type: ir.Type, io: ir.Interface | None) -> Iterator[Json]:
         if io is not None:
@@ -215,7 +220,9 @@ class _Describer:
                 "stride": type.stride,
             }
         elif isinstance(type, ir.Struct) and type.name not in self.structs:
-            members = [self.member(each) for each in type.members if "filler" not in each.marks]
+            members = [
+                self.member(each) for each in type.members if "filler" not in each.decorations
+            ]
             layout = {"size": self.sizes.fixed(type), "align": type.align, "members": members}
             self.structs[type.name] = layout
         return described
@@ -228,4 +235,4 @@ class _Describer:
             described |= {"matrix_stride": member.matrix_stride, "row_major": member.row_major}
         if not self.module.rules.checked and member.io is not None:
             described |= member.io.given()
-        return described | member.marks
+        return described | member.decorations

@@ -11,7 +11,7 @@ from typing import Any
 from shaderbuild import ir
 from shaderbuild.diagnostics import Diagnostic, Source, decode_source
 from shaderbuild.errors import PluginError, ShaderbuildError, ShaderError, UsageError, suggest
-from shaderbuild.pipeline.handover import ExternalSource
+from shaderbuild.pipeline.external_source import ExternalSource
 from shaderbuild.pipeline.host import Host
 from shaderbuild.pipeline.interpreter import tuned_interpreter
 from shaderbuild.pipeline.overrides import bind_overrides
@@ -184,8 +184,8 @@ class Shader:
         if self._external:
             if kept := self._external.untranslated(route, entry_point, overrides or {}):
                 return kept
-            handed, module = self._external.read(entry_point)
-            warnings, last = list(handed.warnings), False
+            compiled, module = self._external.read(entry_point)
+            warnings, last = list(compiled.warnings), False
         elif hasattr(self, "_module"):
             module = self._module
         else:

@@ -1,6 +1,6 @@
 """The types that plugins register through the hooks of `shaderbuild.hookspecs`.
 
-A plugin imports `shaderbuild`, this package and `shaderbuild.ir`, and nothing else of the host.
+A plugin imports `shaderbuild`, this package, `ir` and `lowering`, and nothing else of the host.
 """
 
 from typing import TYPE_CHECKING
@@ -10,8 +10,8 @@ from shaderbuild.errors import suggest
 from shaderbuild.plugin.compiling import Compiled, CompileJob, Compiler, CompilerMessage
 from shaderbuild.plugin.deferring import lazy
 from shaderbuild.plugin.exporting import Exporter
+from shaderbuild.plugin.external import ExternalBinary, ExternalCompilation, Untranslated
 from shaderbuild.plugin.files import Files
-from shaderbuild.plugin.handing import Handed, Handover, Untranslated
 from shaderbuild.plugin.installing import PrivateCopy
 from shaderbuild.plugin.options import Option
 from shaderbuild.plugin.running import Device, OpenRunner, Runner, RunnerRequest, RunResult
@@ -45,6 +45,8 @@ if TYPE_CHECKING:
         Texture,
     )
 
+Handed, Handover = ExternalBinary, ExternalCompilation
+
 __all__ = [
     "TEXTURE_FORMATS",
     "VERTEX_FORMATS",
@@ -62,6 +64,8 @@ __all__ = [
     "DepthTarget",
     "Device",
     "Exporter",
+    "ExternalBinary",
+    "ExternalCompilation",
     "ExternalTexture",
     "Files",
     "Format",

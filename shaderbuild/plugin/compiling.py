@@ -1,4 +1,4 @@
-"""What compilers declare, and what they are handed."""
+"""What compilers declare, and what they are given."""
 
 from __future__ import annotations
 

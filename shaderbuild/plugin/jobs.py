@@ -1,4 +1,4 @@
-"""What a runner is handed: named resources, and a list of passes that use them.
+"""What a runner is given: named resources, and a list of passes that use them.
 
 Jobs are plain data, because each runner lives in a process of its own. Words and conventions are
 WebGPU's: clip space has y up and z from 0 to w, and row 0 of a texture is its top. More kinds of

@@ -1,4 +1,4 @@
-"""What runners declare, and what they answer. `jobs` has what they are handed."""
+"""What runners declare, and what they answer. `jobs` has what they are given."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What front ends, transforms and back ends declare, and what they are handed."""
+"""What front ends, transforms and back ends declare, and what they are given."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from shaderbuild.diagnostics import Diagnostic, Source
+from shaderbuild.plugin.external import ExternalCompilation
 from shaderbuild.plugin.files import Files
-from shaderbuild.plugin.handing import Handover
 from shaderbuild.plugin.options import Option
 
 if TYPE_CHECKING:
@@ -54,8 +54,9 @@ class FrontEnd:
     that start with another's `magic`. Only one that `takes_defines` is given any in
     `ReadRequest.defines`. `options` are set for a target, and `source_options` for a source.
 
-    One that `hands_to` the binary front end of that name returns a `Handover` in place of IR. Its
-    `read` runs in a worker process, and the fingerprint of its `tool` is part of the cache keys.
+    One that `hands_to` the binary front end of that name returns an `ExternalCompilation` in place
+    of IR. Its `read` runs in a worker process, and the fingerprint of its `tool` is part of the
+    cache keys.
 
     `outline` cuts an imported file into parts, each a name and a text, or gives None for a file
     that cannot be imported. A build does not read a source again while the parts that it used, and
@@ -63,7 +64,7 @@ class FrontEnd:
     """
 
     name: str
-    read: Callable[[ReadRequest], ir.Module | Handover]
+    read: Callable[[ReadRequest], ir.Module | ExternalCompilation]
     _: KW_ONLY
     suffixes: Sequence[str]
     binary: bool = False

@@ -37,12 +37,12 @@ def test_one_that_is_not_allowed_is_refused():
 
 def test_a_mark_needs_its_capability():
     module = transformed([], BARRIER)
-    module.variables[0].marks = {"coherent": True}
+    module.variables[0].decorations = {"coherent": True}
     assert needed(module) == [("coherent_memory", "n")]
 
 
 def test_a_misspelt_mark_is_refused():
     module = transformed([], BARRIER)
-    module.variables[0].marks = {"coherant": True}
-    with pytest.raises(ir.ValidationError, match="there is no mark 'coherant'"):
+    module.variables[0].decorations = {"coherant": True}
+    with pytest.raises(ir.ValidationError, match="there is no decoration 'coherant'"):
         ir.validate(module)

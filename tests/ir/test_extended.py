@@ -36,7 +36,7 @@ def test_marks_and_modes_are_cloned_and_shown():
     module, function = ir.Module([]), ir.Function("main", [])
     module.wide, module.guarded = True, False
     variable = ir.Variable("level", "output", ir.F32)
-    variable.marks = {"patch": True}
+    variable.decorations = {"patch": True}
     function.body.append(ir.Store(variable, ir.constant(ir.F32, 1)))
     entry = ir.EntryPoint("main", "tess_control", function)
     entry.modes["output_vertices"] = 3

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from shaderbuild import Diagnostic
-from shaderbuild.plugin import Handed, Handover, ReadRequest
+from shaderbuild.plugin import ExternalBinary, ExternalCompilation, ReadRequest
 from shaderbuild_compilers.glslang.request import STAGES
 from shaderbuild_compilers.sources.labels import relabel
 from shaderbuild_compilers.sources.texts import Texts
@@ -13,21 +13,23 @@ from shaderbuild_glsl.reader.dialect import as_vulkan
 from shaderbuild_glsl.reader.opengl import compile_opengl
 
 
-def read(request: ReadRequest) -> Handover:
+def read(request: ReadRequest) -> ExternalCompilation:
     texts = Texts(request.source)
     stage = _stage(request, texts)
     if stage is None:
-        return Handover(entry_points={}, compile=partial(_given, Handed(b"")))
+        return ExternalCompilation(entry_points={}, compile=partial(_given, ExternalBinary(b"")))
     if vulkan := as_vulkan(request, texts, stage):
         request.warnings += vulkan.built.warnings
         binary = relabel(vulkan.built.binary, texts, vulkan.unit.paths)
     else:
         binary = compile_opengl(request, texts, stage)
-    return Handover(entry_points={"main": stage}, compile=partial(_given, Handed(binary)))
+    return ExternalCompilation(
+        entry_points={"main": stage}, compile=partial(_given, ExternalBinary(binary))
+    )
 
 
-def _given(handed: Handed, entry_point: str) -> Handed:
-    return handed
+def _given(compiled: ExternalBinary, entry_point: str) -> ExternalBinary:
+    return compiled
 
 
 def _stage(request: ReadRequest, texts: Texts) -> str | None:

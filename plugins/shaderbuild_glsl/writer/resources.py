@@ -36,7 +36,7 @@ def kind_of(variable: ir.Variable) -> str:
 def count_of(variable: ir.Variable) -> int:
     """How many slots a variable fills."""
     count, type = 1, variable.store
-    if variable.space == "handle" or "descriptors" in variable.marks:
+    if variable.space == "handle" or "descriptors" in variable.decorations:
         while isinstance(type, ir.Array):
             count, type = count * max(type.count, 1), type.element
     return count

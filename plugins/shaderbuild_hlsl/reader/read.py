@@ -13,7 +13,14 @@ from functools import cache, partial
 from typing import Any
 
 from shaderbuild import Diagnostic, ShaderError, ToolError
-from shaderbuild.plugin import CompileJob, Files, Handed, Handover, ReadRequest, Untranslated
+from shaderbuild.plugin import (
+    CompileJob,
+    ExternalBinary,
+    ExternalCompilation,
+    Files,
+    ReadRequest,
+    Untranslated,
+)
 from shaderbuild_compilers.dxc.arguments import LIBRARY_STAGES, arguments_for
 from shaderbuild_compilers.dxc.container import resource_table
 from shaderbuild_compilers.dxc.library import Library
@@ -55,7 +62,7 @@ class _Expanded:
     said: list[Diagnostic]
 
 
-def read(request: ReadRequest) -> Handover:
+def read(request: ReadRequest) -> ExternalCompilation:
     unit = _Unit(request)
     given: dict[str, str] | None = request.source_options["entry_points"]
     unit.stages = given or unit.find_entry_points(request.files, given is None)
@@ -66,7 +73,7 @@ def read(request: ReadRequest) -> Handover:
     for name in unit.stages:
         for format in ("dxil", "spirv"):
             unit.expanded[name, format] = unit.expand(unit.arguments(name, format), request.files)
-    return Handover(
+    return ExternalCompilation(
         entry_points=unit.stages,
         compile=unit.compile,
         keep=unit.keep,
@@ -119,7 +126,7 @@ class _Unit:
         code = text.rstrip(b"\0").decode("utf-8", "replace").replace("\r\n", "\n")
         return _Expanded(_LINE.sub(self._plain_line, code), said)
 
-    def compile(self, name: str) -> Handed:
+    def compile(self, name: str) -> ExternalBinary:
         verify = partial(_verify, self._code(self.expanded[name, "spirv"]), self._texts.source.path)
         return replace(self._spirv(name, "spirv"), verify=verify)
 
@@ -149,7 +156,7 @@ class _Unit:
         }
         return Untranslated(code=code, reflection=reflection, warnings=said)
 
-    def stand_in(self, name: str) -> Handed:
+    def stand_in(self, name: str) -> ExternalBinary:
         return self._spirv(name, "dxil")
 
     def declared(self, name: str) -> list[str]:
@@ -219,7 +226,7 @@ class _Unit:
         arguments = ["-T", f"lib_6_{minor}", "-HV", str(self._options["hlsl_version"])]
         return arguments + ["-enable-16bit-types"] * self._options["16bit_types"]
 
-    def _spirv(self, name: str, expanded_for: str) -> Handed:
+    def _spirv(self, name: str, expanded_for: str) -> ExternalBinary:
         if self.stages[name] == "library":
             raise self._texts.error("a whole library goes only to the formats dxil and hlsl")
         expanded = self.expanded[name, expanded_for]
@@ -247,7 +254,7 @@ class _Unit:
         if (laid_out := with_matrix_layouts(binary)) != binary and "row_major" in code:
             raise self._texts.error(_UNKNOWN_ORDER)
         rename = partial(_DXC_PREFIX.sub, "")
-        return Handed(relabel(laid_out, self._texts, {}, rename), said)
+        return ExternalBinary(relabel(laid_out, self._texts, {}, rename), said)
 
     def _with_dxil_meaning(self, code: str, arguments: list[str]) -> bytes | None:
         """A compilation of its own, so that the messages stay those of the code as it is."""

@@ -208,7 +208,7 @@ def _inside(atomics: Paths, step: int) -> Paths:
 
 def is_empty(member: ir.Member) -> bool:
     type = ir.innermost(member.type)
-    return "filler" in member.marks or (isinstance(type, ir.Struct) and type.size == 0)
+    return "filler" in member.decorations or (isinstance(type, ir.Struct) and type.size == 0)
 
 
 def _greatest_alignment(type: ir.Struct) -> int:

@@ -8,7 +8,7 @@ from typing import NoReturn, final
 from shaderbuild.ir import statements as st
 from shaderbuild.ir import traits, types
 from shaderbuild.ir.builder import root_of
-from shaderbuild.ir.capabilities import MARKS, capabilities
+from shaderbuild.ir.capabilities import DECORATIONS, capabilities
 from shaderbuild.ir.expressions import Call, Expr, Intrinsic
 from shaderbuild.ir.module import EntryPoint, Function, Module
 from shaderbuild.ir.statements import Stmt
@@ -78,8 +78,8 @@ class _Validator:
         self.where = f"variable '{variable.name}'"
         if variable.space == "function":
             self.fail("a variable of the module cannot be in the space 'function'")
-        for mark in variable.marks.keys() - MARKS.keys():
-            self.fail(f"there is no mark '{mark}'")
+        for name in variable.decorations.keys() - DECORATIONS.keys():
+            self.fail(f"there is no decoration '{name}'")
         store = variable.store
         if isinstance(store, Array) and store.length is not None:
             self.expression(store.length)
@@ -92,11 +92,11 @@ class _Validator:
         if function in self.defined:
             self.fail("it is in the module twice")
         self.function, self.exits = function, "r"
-        mark = len(self.scope)
+        depth = len(self.scope)
         for parameter in function.parameters:
             self.declare(parameter)
         self.block(function.body)
-        self.close(mark)
+        self.close(depth)
         self.defined.add(function)
 
     def entry_point(self, entry: EntryPoint) -> None:
@@ -119,15 +119,15 @@ class _Validator:
         self.visible.add(symbol)
         self.scope.append(symbol)
 
-    def close(self, mark: int) -> None:
-        while len(self.scope) > mark:
+    def close(self, depth: int) -> None:
+        while len(self.scope) > depth:
             self.visible.remove(self.scope.pop())
 
     def block(self, body: list[Stmt]) -> None:
-        mark = len(self.scope)
+        depth = len(self.scope)
         for statement in body:
             self.statement(statement)
-        self.close(mark)
+        self.close(depth)
 
     def statement(self, statement: Stmt) -> None:
         if statement in self.seen:
@@ -202,7 +202,7 @@ class _Validator:
         self.exits = outer
 
     def loop(self, loop: st.Loop) -> None:
-        mark, outer, continued = len(self.scope), self.exits, self.continued
+        depth, outer, continued = len(self.scope), self.exits, self.continued
         self.exits = ""
         for statement in loop.setup:
             self.statement(statement)
@@ -220,7 +220,7 @@ class _Validator:
             self.statement(statement)
         if loop.break_if is not None:
             self.typed(loop.break_if, BOOL)
-        self.close(mark)
+        self.close(depth)
         self.exits, self.continued = outer, continued
 
     def exit(self, statement: Stmt) -> None:

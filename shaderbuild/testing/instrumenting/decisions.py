@@ -69,9 +69,9 @@ def _stores(statement: ir.Stmt) -> bool:
 
 
 class _Marking(ir.Rewriter):
-    def __init__(self, buffer: DebugBuffer, is_marked: Callable[[ir.Stmt], bool]) -> None:
+    def __init__(self, buffer: DebugBuffer, is_decorated: Callable[[ir.Stmt], bool]) -> None:
         super().__init__(buffer.module, 0)
-        self._is_marked, self.mark, self.has_marked = is_marked, buffer.private("mark"), False
+        self._is_marked, self.mark, self.has_marked = is_decorated, buffer.private("mark"), False
 
     def statement(self, statement: ir.Stmt) -> None:
         if self._is_marked(statement):

@@ -80,7 +80,7 @@ class _Operations(ir.Rewriter):
         space = node.type.space if isinstance(node.type, ir.Pointer) else ""
         if isinstance(node.index, ir.Constant) and ir.count_of(whole):
             return node
-        picks_resource = isinstance(root, ir.Variable) and "descriptors" in root.marks
+        picks_resource = isinstance(root, ir.Variable) and "descriptors" in root.decorations
         if space == "physical_storage" or (picks_resource and node.base is root):
             return node
         out = self.out

@@ -1,7 +1,7 @@
 """Resources as variables.
 
 Every buffer is an array of words, since DXIL addresses it by offsets. `register(tN, spaceS)` is the
-binding N + 100 of the group S, as for an HLSL source, and the marks `register` and `space`
+binding N + 100 of the group S, as for an HLSL source, and the decorations `register` and `space`
 keep N and S.
 """
 
@@ -181,7 +181,7 @@ def _declare(resource: Resource, has_fence: bool) -> None:
     # Direct3D orders a UAV's accesses at a fence, and Vulkan only those of a coherent one.
     if resource.letter == "u" and (record[7] or has_fence or resource.is_ordered):
         for variable in resource.variables.values():
-            variable.marks["coherent"] = True
+            variable.decorations["coherent"] = True
 
 
 def _array_block(name: str, element: ir.Scalar) -> ir.Struct:
@@ -194,9 +194,9 @@ def _add(resource: Resource, view: str, space: str, store: ir.Type, access: str)
     variable = ir.Variable(
         f"{resource.name}_{view}" if view else resource.name, space, store, access
     )
-    variable.marks = {"register": resource.register, "space": resource.space}
+    variable.decorations = {"register": resource.register, "space": resource.space}
     if resource.is_array:
-        variable.marks["descriptors"] = True
+        variable.decorations["descriptors"] = True
     resource.variables[view] = variable
     return variable
 

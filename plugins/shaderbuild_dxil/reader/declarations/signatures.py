@@ -128,7 +128,7 @@ def _declare_row(
     variable = _add(code, name, space, ir.array(type, 3) if is_per_vertex else type, io)
     element.rows.append(variable)
     if is_per_vertex:
-        variable.marks = {"per_vertex": True}
+        variable.decorations = {"per_vertex": True}
     _add_places(element, ir.part(variable, 0) if is_per_vertex else variable)
     # The other stage may expect it, whatever this one does with it.
     code.prologue.evaluate(variable)

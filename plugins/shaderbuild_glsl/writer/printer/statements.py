@@ -12,7 +12,7 @@ from shaderbuild_glsl.writer.printer.types import TypePrinter
 
 
 def precision_of(types: TypePrinter, symbol: ir.Symbol) -> str:
-    """The qualifiers for a symbol's precision marks, each followed by a space."""
+    """A symbol's precision qualifiers, each followed by a space."""
     target, text = types.target, "precise " if symbol.precise else ""
     if symbol.relaxed and (target.es or target.vulkan):
         scalar = ir.innermost(ir.store_of(symbol.type)).scalar

@@ -76,4 +76,4 @@ class _Barriers(Pass):
             store = ir.innermost(variable.store)
             access = store.access if isinstance(store, ir.Texture) else variable.access
             if memory & _COVERED.get(kind_of(variable), 0) and access == "read_write":
-                variable.marks = {**variable.marks, "coherent": True}
+                variable.decorations = {**variable.decorations, "coherent": True}

@@ -17,7 +17,7 @@ from shaderbuild_glsl.writer.target import Target, target_of
 
 def run(module: ir.Module, context: Context) -> None:
     target = target_of(module, context)
-    if any("block" in v.marks or is_patch_input(target, v) for v in module.variables):
+    if any("block" in v.decorations or is_patch_input(target, v) for v in module.variables):
         _Copies(target, ir.traits.OTHER_SPACE).run()
 
 
@@ -26,13 +26,15 @@ def is_patch_input(target: Target, variable: ir.Variable) -> bool:
     if variable.space != "input" or not target.stage.startswith("tess"):
         return False
     is_own = variable.io is None or not variable.io.builtin
-    return is_own and isinstance(variable.store, ir.Array) and not is_marked(variable, "patch")
+    return is_own and isinstance(variable.store, ir.Array) and not is_decorated(variable, "patch")
 
 
-def is_marked(variable: ir.Variable, mark: str) -> bool:
+def is_decorated(variable: ir.Variable, word: str) -> bool:
     """On the variable, or on its block's members, which must then all have it."""
     type = ir.innermost(variable.store)
-    return mark in variable.marks or (isinstance(type, ir.Struct) and mark in type.members[0].marks)
+    return word in variable.decorations or (
+        isinstance(type, ir.Struct) and word in type.members[0].decorations
+    )
 
 
 @final
@@ -42,4 +44,4 @@ class _Copies(PartwiseCopies):
             return True
         while isinstance(place, ir.Index):
             place = place.base
-        return isinstance(place, ir.Variable) and "block" in place.marks
+        return isinstance(place, ir.Variable) and "block" in place.decorations

@@ -25,7 +25,7 @@ from shaderbuild_glsl.writer.rewriting import Pass
 from shaderbuild_glsl.writer.target import Target, target_of
 
 _SPACES: Final = ("uniform", "storage", "immediate", "shader_record", "physical_storage")
-_MEMORY_MARKS: Final = ("coherent", "volatile", "restrict", "readonly", "writeonly")
+_MEMORY_QUALIFIERS: Final = ("coherent", "volatile", "restrict", "readonly", "writeonly")
 
 
 def run(module: ir.Module, context: Context) -> None:
@@ -69,17 +69,17 @@ def _arrange(target: Target, rules: dict[str, Rule], variable: ir.Variable) -> V
     declaration_of(variable).block = True
     if space == "immediate":
         declaration_of(variable).layout.append("push_constant")
-    for mark in _MEMORY_MARKS if space.endswith("storage") else ():
-        is_implied = mark == "readonly" and variable.access == "read"
-        if (is_implied or mark in variable.marks) and mark not in declaration_of(
+    for word in _MEMORY_QUALIFIERS if space.endswith("storage") else ():
+        is_implied = word == "readonly" and variable.access == "read"
+        if (is_implied or word in variable.decorations) and word not in declaration_of(
             variable
         ).qualifiers:
             # These words came with storage textures, and all but two only promise something.
-            if mark == "coherent" or mark == "volatile":
+            if word == "coherent" or word == "volatile":
                 target.require("images", variable.pos)
             if target.has("images"):
-                declaration_of(variable).qualifiers.append(mark)
-    is_array = "descriptors" in variable.marks
+                declaration_of(variable).qualifiers.append(word)
+    is_array = "descriptors" in variable.decorations
     store = ir.innermost(variable.store) if is_array else variable.store
     for name in ["std140"] if space == "uniform" else ["std430", "std140"]:
         view = _typed(target, rules[name], variable, store)
@@ -138,8 +138,10 @@ def _member_prefixes(rule: Rule, block: ir.Struct, is_storage: bool) -> list[str
         layout = ["row_major"] if row_major else []
         if member.offset != ir.round_up(end, align):
             layout.append(f"offset = {member.offset}")
-        marks = [f"{mark} " for mark in _MEMORY_MARKS if is_storage and mark in member.marks]
-        prefixes.append((f"layout({', '.join(layout)}) " if layout else "") + "".join(marks))
+        decorations = [
+            f"{word} " for word in _MEMORY_QUALIFIERS if is_storage and word in member.decorations
+        ]
+        prefixes.append((f"layout({', '.join(layout)}) " if layout else "") + "".join(decorations))
         end = member.offset + size
     return prefixes
 

@@ -34,7 +34,7 @@ def run(module: ir.Module, context: Context) -> None:
             made = variable.remade(variable.space, ir.array(type), variable.access)
             module.variables[index] = wrapping.wrapped[variable] = made
             variable = made
-        variable.marks = {**variable.marks, "descriptors": True}
+        variable.decorations = {**variable.decorations, "descriptors": True}
         declaration_of(variable).reference = target.namer.fresh(type.name + "_ref")
         alignment = f"buffer_reference_align = {_least_alignment(type)}"
         declaration_of(variable).layout.extend(["buffer_reference", alignment])

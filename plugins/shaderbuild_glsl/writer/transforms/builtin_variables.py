@@ -62,7 +62,7 @@ def _source(target: Target, variable: ir.Variable) -> ir.Expr:
     is_mask = io.builtin == "sample_mask" and not isinstance(store, ir.Array)
     type = ir.array(element, 1) if is_mask else with_element(store, element)
     made = target.built_in(name, variable.space, type)
-    made.io, made.marks = io, variable.marks
+    made.io, made.decorations = io, variable.decorations
     if io.invariant and variable.space == "output":
         target.require("invariant", pos)
         declaration_of(made).invariant = True

@@ -138,7 +138,11 @@ def _qualify(target: Target, variable: ir.Variable) -> None:
             "shaderRecordNV" if is_nv(target) else "shaderRecordEXT"
         )
         target.name((variable, "block"), variable.name + "_block")
-    if "descriptors" in variable.marks and isinstance(store, ir.Array) and store.runtime_sized:
+    if (
+        "descriptors" in variable.decorations
+        and isinstance(store, ir.Array)
+        and store.runtime_sized
+    ):
         target.require("nonuniform", pos)
     if ir.innermost(store) is ir.ACCELERATION_STRUCTURE and target.stage not in RAY_STAGES:
         target.require("ray_query", pos)

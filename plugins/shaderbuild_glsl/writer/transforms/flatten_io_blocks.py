@@ -15,7 +15,7 @@ from shaderbuild.lowering import with_element
 from shaderbuild.plugin import Context
 from shaderbuild_glsl.writer.rewriting import PartwiseCopies
 from shaderbuild_glsl.writer.target import Target, target_of
-from shaderbuild_glsl.writer.transforms.block_copies import is_marked
+from shaderbuild_glsl.writer.transforms.block_copies import is_decorated
 from shaderbuild_glsl.writer.transforms.mask_outputs import is_masked
 
 
@@ -48,7 +48,7 @@ def run(module: ir.Module, context: Context) -> None:
 
 def _is_nested(variable: ir.Variable, struct: ir.Struct) -> bool:
     is_deep = any(each.type.traits & ir.traits.AGGREGATE for each in struct.members)
-    return is_deep and "block" not in variable.marks
+    return is_deep and "block" not in variable.decorations
 
 
 def _has_own_array(target: Target, variable: ir.Variable) -> bool:
@@ -56,7 +56,7 @@ def _has_own_array(target: Target, variable: ir.Variable) -> bool:
     store, stage = variable.store, target.stage
     arrayed = ("tess_control", "tess_evaluation", "geometry")
     is_arrayed = stage in (arrayed if variable.space == "input" else ("tess_control", "mesh"))
-    if (is_arrayed and not is_marked(variable, "patch")) or is_marked(variable, "per_vertex"):
+    if (is_arrayed and not is_decorated(variable, "patch")) or is_decorated(variable, "per_vertex"):
         store = store.element if isinstance(store, ir.Array) else store
     is_located = target.vulkan or target.options["separate_shader_objects"]
     return isinstance(store, ir.Array) and (is_located or target.has("varying_locations"))
@@ -79,7 +79,9 @@ def _members(variable: ir.Variable, struct: ir.Struct) -> list[ir.Variable]:
         type = with_element(variable.store, member.type)
         made = variable.remade(variable.space, type, variable.access)
         made.name = f"{variable.name}_{member.name}"
-        made.marks = {k: v for k, v in {**variable.marks, **member.marks}.items() if k != "block"}
+        made.decorations = {
+            k: v for k, v in {**variable.decorations, **member.decorations}.items() if k != "block"
+        }
         made.io = ir.Interface(
             builtin=io.builtin,
             location=-1 if io.builtin else location,

@@ -102,7 +102,7 @@ def _subpass(
     target: Target, out: ir.Writer, variable: ir.Variable, type: ir.Texture
 ) -> ir.Variable:
     """What a subpass input's loads read: itself, a colour or a texture."""
-    module, index = target.module, variable.marks.get("input_attachment_index", 0)
+    module, index = target.module, variable.decorations.get("input_attachment_index", 0)
     if target.vulkan:
         declaration_of(variable).layout.append(f"input_attachment_index = {index}")
         return variable

@@ -19,10 +19,10 @@ from shaderbuild.plugin import Context
 from shaderbuild_glsl.writer.builtin_values import PER_VERTEX
 from shaderbuild_glsl.writer.declaration import declaration_of
 from shaderbuild_glsl.writer.target import Target, target_of
-from shaderbuild_glsl.writer.transforms.block_copies import is_marked, is_patch_input
+from shaderbuild_glsl.writer.transforms.block_copies import is_decorated, is_patch_input
 from shaderbuild_glsl.writer.transforms.execution_modes import RAY_STAGES, is_nv
 
-# For each mark: its word, with `#` for EXT or NV, and the feature that it needs.
+# For each decoration: its word, with `#` for EXT or NV, and the feature that it needs.
 _QUALIFIERS: Final[dict[str, tuple[str, str]]] = {
     "patch": ("patch", ""),
     "per_primitive": ("perprimitive#", "mesh"),
@@ -37,7 +37,7 @@ _LAYOUTS: Final = {
     "xfb_offset": "transform_feedback",
     "passthrough": "passthrough",
 }
-_PLAIN_MARKS: Final = ("block", "relaxed", "filler")
+_PLAIN: Final = ("block", "relaxed", "filler")
 _VERTEX_ARRAYS: Final = {
     "input tess_control": "gl_in",
     "output tess_control": "gl_out",
@@ -71,24 +71,24 @@ def _vendor(target: Target, word: str) -> str:
     return word.replace("#", "NV" if is_nv(target) else "EXT")
 
 
-def _layout(target: Target, marks: dict[str, int], pos: int) -> list[str]:
+def _layout(target: Target, decorations: dict[str, int], pos: int) -> list[str]:
     items: list[str] = []
-    for mark, value in marks.items():
-        if mark in _LAYOUTS:
-            if mark != "stream" or value:
-                target.require(_LAYOUTS[mark], pos)
-                items.append(mark if mark == "passthrough" else f"{mark} = {value}")
-        elif mark not in _QUALIFIERS and mark not in _PLAIN_MARKS:
-            raise target.module.error(f"the GLSL back end has no `{mark}` qualifier", pos)
+    for name, value in decorations.items():
+        if name in _LAYOUTS:
+            if name != "stream" or value:
+                target.require(_LAYOUTS[name], pos)
+                items.append(name if name == "passthrough" else f"{name} = {value}")
+        elif name not in _QUALIFIERS and name not in _PLAIN:
+            raise target.module.error(f"the GLSL back end has no `{name}` qualifier", pos)
     return items
 
 
 def _qualify(target: Target, variable: ir.Variable) -> None:
     pos, struct = variable.pos, ir.innermost(variable.store)
-    declaration_of(variable).layout.extend(_layout(target, variable.marks, pos))
+    declaration_of(variable).layout.extend(_layout(target, variable.decorations, pos))
     qualifiers = declaration_of(variable).qualifiers
-    for mark, (word, feature) in _QUALIFIERS.items():
-        if is_marked(variable, mark):
+    for name, (word, feature) in _QUALIFIERS.items():
+        if is_decorated(variable, name):
             if feature and target.stage != "mesh":
                 target.require(feature, pos)
             qualifiers[:] = [
@@ -100,10 +100,10 @@ def _qualify(target: Target, variable: ir.Variable) -> None:
     if declaration_of(variable).members and isinstance(struct, ir.Struct):
         prefixes = declaration_of(variable).members
         for index, member in enumerate(struct.members):
-            items = _layout(target, member.marks, pos)
+            items = _layout(target, member.decorations, pos)
             if items:
                 prefixes[index] = f"layout({', '.join(items)}) {prefixes[index]}"
-            if is_marked(variable, "patch"):
+            if is_decorated(variable, "patch"):
                 prefixes[index] = prefixes[index].replace("flat ", "")
 
 
@@ -134,15 +134,15 @@ def _place_builtin(target: Target, variable: ir.Variable, builtin: str) -> None:
             raise target.module.error(f"in this stage '{builtin}' must be an array", pos)
         declaration_of(variable).member_of = _vendor(target, array)
     if builtin not in PER_VERTEX:
-        items = _layout(target, variable.marks, pos)
+        items = _layout(target, variable.decorations, pos)
         if any(not each.startswith(("xfb_buffer", "xfb_stride", "stream")) for each in items):
             raise target.module.error(f"GLSL cannot give '{builtin}' the layout {items[-1]}", pos)
 
 
 def _needs_block(target: Target, space: str, variables: list[ir.Variable]) -> bool:
     for variable in variables:
-        marks, declaration = variable.marks, declaration_of(variable)
-        if "xfb_offset" in marks or "passthrough" in marks or marks.get("stream"):
+        decorations, declaration = variable.decorations, declaration_of(variable)
+        if "xfb_offset" in decorations or "passthrough" in decorations or decorations.get("stream"):
             return True
         if declaration.member_of and (declaration.redeclared or declaration.invariant):
             return True
@@ -161,7 +161,7 @@ def _declare_block(target: Target, space: str, variables: list[ir.Variable]) -> 
     for variable in variables:
         assert variable.io is not None
         type = ir.element_of(variable.store) if array else variable.store
-        items = _layout(target, variable.marks, pos)
+        items = _layout(target, variable.decorations, pos)
         own = [each for each in items if each.startswith("xfb_offset")]
         shared.update(dict.fromkeys([each for each in items if each not in own]))
         words = [f"layout({own[0]})"] if own else []

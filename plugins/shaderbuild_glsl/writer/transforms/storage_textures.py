@@ -53,9 +53,9 @@ def _qualify(target: Target, variable: ir.Variable, is_read: bool, is_written: b
         target.require("formatless_loads", pos)
     qualifiers = declaration_of(variable).qualifiers
     qualifiers += [
-        mark
-        for mark in ["coherent", "volatile", "restrict"]
-        if mark in variable.marks and mark not in qualifiers
+        word
+        for word in ["coherent", "volatile", "restrict"]
+        if word in variable.decorations and word not in qualifiers
     ]
     if access != "read_write":
         qualifiers.append(access + "only")

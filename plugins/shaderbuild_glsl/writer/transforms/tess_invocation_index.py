@@ -13,7 +13,7 @@ from shaderbuild import ir
 from shaderbuild.plugin import Context
 from shaderbuild_glsl.writer.builtin_values import PER_VERTEX
 from shaderbuild_glsl.writer.target import target_of
-from shaderbuild_glsl.writer.transforms.block_copies import is_marked
+from shaderbuild_glsl.writer.transforms.block_copies import is_decorated
 
 
 def run(module: ir.Module, context: Context) -> None:
@@ -52,7 +52,7 @@ def _vertex_of(place: ir.Expr) -> ir.Index | None:
     while isinstance(place, (ir.Index, ir.Field, ir.Swizzle)):
         base = place.base
         if isinstance(base, ir.Variable) and isinstance(place, ir.Index):
-            if base.space != "output" or is_marked(base, "patch"):
+            if base.space != "output" or is_decorated(base, "patch"):
                 return None
             builtin = base.io.builtin if base.io is not None else ""
             return place if not builtin or builtin in PER_VERTEX else None

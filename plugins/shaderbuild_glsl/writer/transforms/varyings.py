@@ -75,7 +75,7 @@ def _write_frag_data(target: Target, variable: ir.Variable) -> None:
 def _declare(target: Target, variable: ir.Variable) -> None:
     io, pos = variable.io or ir.Interface(), variable.pos
     is_varying, type = _is_varying(target, variable), ir.innermost(variable.store)
-    is_block = "block" in variable.marks and isinstance(type, ir.Struct)
+    is_block = "block" in variable.decorations and isinstance(type, ir.Struct)
     has_locations = target.has("varying_locations" if is_varying else "locations")
     if target.vulkan or (is_varying and target.options["separate_shader_objects"]):
         target.require("varying_locations", pos)

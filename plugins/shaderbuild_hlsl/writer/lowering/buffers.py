@@ -37,7 +37,9 @@ class Buffer:
 def buffer_of(place: ir.Expr, variable: ir.Variable, mapper: ir.Mapper) -> Buffer:
     """`variable` stands for the root of `place`. Indices are passed through `mapper`."""
     indices: list[ir.Expr] = []
-    while "descriptors" in variable.marks and isinstance(place, ir.Index | ir.Field | ir.Swizzle):
+    while "descriptors" in variable.decorations and isinstance(
+        place, ir.Index | ir.Field | ir.Swizzle
+    ):
         if isinstance(place, ir.Index) and is_descriptor_array(place.base):
             indices.insert(0, ir.convert(mapper.expression(place.index), ir.U32))
         place = place.base
@@ -46,7 +48,9 @@ def buffer_of(place: ir.Expr, variable: ir.Variable, mapper: ir.Mapper) -> Buffe
 
 def arrayed_like(variable: ir.Variable, element: ir.Type) -> ir.Type:
     """`element`, in the arrays that an array of buffers holds its block in."""
-    return with_element(variable.store, element) if "descriptors" in variable.marks else element
+    return (
+        with_element(variable.store, element) if "descriptors" in variable.decorations else element
+    )
 
 
 def load_by_parts(

@@ -32,7 +32,7 @@ def class_of(variable: ir.Variable, context: Context) -> str:
 def count_of(variable: ir.Variable) -> int:
     """An array takes a register for each element, and with no fixed length all that follow."""
     count, store = 1, variable.store
-    while isinstance(store, ir.Array) and "descriptors" in variable.marks:
+    while isinstance(store, ir.Array) and "descriptors" in variable.decorations:
         count, store = count * (store.count or _ALL_REGISTERS), store.element
     return count
 

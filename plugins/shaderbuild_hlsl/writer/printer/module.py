@@ -141,7 +141,7 @@ class _Printer:
 
     def cbuffer(self, variable: ir.Variable) -> None:
         name = self.expressions.text(variable)
-        if "descriptors" in variable.marks:
+        if "descriptors" in variable.decorations:
             block, _, rest = self.types.declaration(variable.store, name).partition(" ")
             self.out.add(
                 self.placed(variable, f"ConstantBuffer<{block}> {rest}") + ";", variable.pos
@@ -158,7 +158,7 @@ class _Printer:
         text = self.types.declaration(variable.store, self.expressions.text(variable))
         if variable.space == "handle":
             is_coherent = (
-                "coherent" in variable.marks or "volatile" in variable.marks
+                "coherent" in variable.decorations or "volatile" in variable.decorations
             ) and text.startswith("RW")
             text = self.placed(variable, "globallycoherent " + text if is_coherent else text)
         elif variable.space == "immediate":

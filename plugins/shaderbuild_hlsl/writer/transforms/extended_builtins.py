@@ -33,7 +33,9 @@ def run(module: ir.Module, context: Context) -> None:
                 if ir.innermost(statement.variable.store) is not ir.RAY_QUERY:
                     statement.value = ir.Zero(statement.variable.store)
     builtins.run()
-    if any(each.space != "handle" and "descriptors" in each.marks for each in module.variables):
+    if any(
+        each.space != "handle" and "descriptors" in each.decorations for each in module.variables
+    ):
         _refuse_whole_arrays(module)
 
 

@@ -32,8 +32,9 @@ def _is_per_vertex(variable: ir.Variable) -> bool:
     if not 0 < ir.count_of(variable.store) <= 3 or not isinstance(variable.store, ir.Array):
         return False
     block = ir.innermost(variable.store)
-    return "per_vertex" in variable.marks or (
-        isinstance(block, ir.Struct) and all("per_vertex" in each.marks for each in block.members)
+    return "per_vertex" in variable.decorations or (
+        isinstance(block, ir.Struct)
+        and all("per_vertex" in each.decorations for each in block.members)
     )
 
 

@@ -30,7 +30,7 @@ def run(module: ir.Module, context: Context) -> None:
         return
     padding = _Padding(module, output_of(context).row_major_structs)
     for index, variable in enumerate(module.variables):
-        is_settled = declaration_of(variable).packed or "descriptors" in variable.marks
+        is_settled = declaration_of(variable).packed or "descriptors" in variable.decorations
         if variable.space == "uniform" and not is_settled:
             type = padding.padded(variable.store)
             if type is not None:

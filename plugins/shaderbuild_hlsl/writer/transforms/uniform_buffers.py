@@ -43,7 +43,7 @@ def run(module: ir.Module, context: Context) -> None:
     for index, variable in enumerate(module.variables):
         if variable.space != "uniform":
             continue
-        is_array = "descriptors" in variable.marks
+        is_array = "descriptors" in variable.decorations
         block = ir.innermost(variable.store) if is_array else variable.store
         if block.size > _MAX_BYTES and not context.options["vulkan"]:
             size = f"'{variable.name}' has {block.size} bytes"

@@ -130,7 +130,7 @@ def _interface_uses(unit: Unit, ids: list[int]) -> list[ir.Stmt]:
                 uses.append(ir.Store(variable, first))
             elif variable.space == "output" and io is not None and not io.builtin:
                 uses.append(ir.Evaluate(variable))
-            elif "passthrough" in variable.marks:
+            elif "passthrough" in variable.decorations:
                 uses.append(ir.Evaluate(variable))
     return uses
 

@@ -1,4 +1,4 @@
-"""The decorations of stage inputs and outputs, as the IR's attributes and marks."""
+"""The decorations of stage inputs and outputs, as the IR's own."""
 
 from __future__ import annotations
 
@@ -67,11 +67,11 @@ def member_interface(about: Decorations) -> ir.Interface | None:
     return None
 
 
-def interface_marks(about: Decorations) -> dict[str, int]:
-    marks: dict[str, int] = {}
+def interface_decorations(about: Decorations) -> dict[str, int]:
+    decorations: dict[str, int] = {}
     for decoration, value in about.values.items():
         if decoration in _FLAGS:
-            marks[_FLAGS[decoration]] = True
+            decorations[_FLAGS[decoration]] = True
         elif decoration in _NUMBERS:
-            marks[_NUMBERS[decoration]] = value
-    return marks
+            decorations[_NUMBERS[decoration]] = value
+    return decorations

@@ -7,7 +7,7 @@ from typing import Final
 from shaderbuild import ir
 from shaderbuild_spirv.reader import grammar
 from shaderbuild_spirv.reader.binary import Fault, Instruction, Names
-from shaderbuild_spirv.reader.declarations.interfaces import interface_marks, member_interface
+from shaderbuild_spirv.reader.declarations.interfaces import interface_decorations, member_interface
 from shaderbuild_spirv.reader.unit import (
     ADDRESS,
     Decorations,
@@ -189,11 +189,11 @@ def _member(name: str, type: ir.Type, about: Decorations) -> ir.Member:
     steps = max(offset, 0) | stride | (type.stride if isinstance(type, ir.Array) else 0)
     while steps % align:
         align //= 2
-    marks = interface_marks(about)
+    decorations = interface_decorations(about)
     if about.has("RelaxedPrecision"):
-        marks["relaxed"] = True
+        decorations["relaxed"] = True
     io = member_interface(about)
-    return ir.Member(name, type, io, offset, size, align, stride, row_major, -1, marks)
+    return ir.Member(name, type, io, offset, size, align, stride, row_major, -1, decorations)
 
 
 def _image(texel: ir.Type, operands: list[int]) -> ir.Type:

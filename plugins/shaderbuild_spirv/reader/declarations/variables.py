@@ -7,7 +7,7 @@ from typing import Final
 from shaderbuild import ir
 from shaderbuild_spirv.reader.binary import Fault, Instruction
 from shaderbuild_spirv.reader.declarations.handles import handle_type
-from shaderbuild_spirv.reader.declarations.interfaces import interface, interface_marks
+from shaderbuild_spirv.reader.declarations.interfaces import interface, interface_decorations
 from shaderbuild_spirv.reader.declarations.types import (
     READ_ONLY_SPACES,
     SPACES,
@@ -52,7 +52,7 @@ def declare_variable(unit: Unit, instruction: Instruction) -> None:
     if variable.space in _RESOURCE_SPACES:
         variable.name = unit.unique("resource", variable.name)
         variable.group, variable.binding = about.number("DescriptorSet", 0), about.number("Binding")
-    if about.has("Volatile") or "volatile" in variable.marks:
+    if about.has("Volatile") or "volatile" in variable.decorations:
         unit.volatile.add(variable)
     if space != "output":
         variable.initializer = first
@@ -68,11 +68,11 @@ def _handle(unit: Unit, id: int, store: ir.Type) -> ir.Variable:
         raise Fault(f"'{unit.name(id)}' is a uniform outside a block, which is not supported")
     variable = ir.Variable(unit.name(id), "handle", handle_type(unit, id, store), "read")
     about = unit.about(id)
-    variable.marks = _memory_marks([about], about)
+    variable.decorations = _memory_decorations([about], about)
     if about.has("InputAttachmentIndex"):
-        variable.marks["input_attachment_index"] = about.number("InputAttachmentIndex")
+        variable.decorations["input_attachment_index"] = about.number("InputAttachmentIndex")
     if isinstance(store, ir.Array):
-        variable.marks["descriptors"] = True
+        variable.decorations["descriptors"] = True
     return variable
 
 
@@ -87,11 +87,11 @@ def _buffer(unit: Unit, id: int, space: str, store: ir.Type, block: Decorations)
     name = about.name or struct.name
     variable = ir.Variable(name, space, store, "read" if is_read else "read_write")
     if space == "storage":
-        variable.marks = _memory_marks(members, about)
+        variable.decorations = _memory_decorations(members, about)
         if _all_have(members, about, "NonReadable"):
-            variable.marks["writeonly"] = True
+            variable.decorations["writeonly"] = True
     if struct is not store:
-        variable.marks["descriptors"] = True
+        variable.decorations["descriptors"] = True
     return variable
 
 
@@ -99,35 +99,35 @@ def _all_have(members: list[Decorations], about: Decorations, decoration: str) -
     return about.has(decoration) or all(member.has(decoration) for member in members)
 
 
-def _memory_marks(members: list[Decorations], about: Decorations) -> dict[str, int]:
+def _memory_decorations(members: list[Decorations], about: Decorations) -> dict[str, int]:
     """What one member asks of memory is given to the whole, which is never wrong."""
-    marks: dict[str, int] = {}
+    decorations: dict[str, int] = {}
     for decoration in ("Coherent", "Volatile"):
         if about.has(decoration) or any(member.has(decoration) for member in members):
-            marks[decoration.lower()] = True
+            decorations[decoration.lower()] = True
     if _all_have(members, about, "Restrict"):
-        marks["restrict"] = True
-    return marks
+        decorations["restrict"] = True
+    return decorations
 
 
 def _stage_variable(
     unit: Unit, name: str, space: str, store: ir.Type, about: Decorations, block: Decorations
 ) -> ir.Variable:
-    io, marks = interface(about), interface_marks(about)
+    io, decorations = interface(about), interface_decorations(about)
     struct = ir.innermost(store)
     if block.has("Block") and isinstance(struct, ir.Struct):
-        marks["block"] = True
+        decorations["block"] = True
         name = about.name or struct.name
-        if space == "output" and "xfb_buffer" in marks:
+        if space == "output" and "xfb_buffer" in decorations:
             # In an output, Offset is the place in the transform feedback buffer.
             for index, member in enumerate(struct.members):
                 if block.member(index).has("Offset"):
-                    member.marks["xfb_offset"] = member.offset
+                    member.decorations["xfb_offset"] = member.offset
     elif space == "output" and about.has("Offset"):
-        marks["xfb_offset"] = about.number("Offset")
+        decorations["xfb_offset"] = about.number("Offset")
     name = unit.unique(space, io.builtin or name)
     variable = ir.Variable(name, space, store, "read" if space == "input" else "read_write")
-    variable.io, variable.marks = io, marks
+    variable.io, variable.decorations = io, decorations
     if io.builtin in _CHANGING_BUILTINS:
         unit.volatile.add(variable)
     return variable

@@ -58,7 +58,7 @@ def _access_chain(code: Code, instruction: Instruction) -> None:
         whole = ir.store_of(place.type)
         if isinstance(whole, ir.Struct):
             field = place = ir.Field(place, _member(code, id, len(whole.members)), code.pos)
-            if "relaxed" in field.member.marks:
+            if "relaxed" in field.member.decorations:
                 unit.relaxed.add(instruction.result)
             continue
         index = code.index(id)
@@ -87,8 +87,8 @@ def _member(code: Code, id: int, count: int) -> int:
 def _picks_descriptor(place: ir.Expr) -> bool:
     while isinstance(place, ir.Index):
         place = place.base
-    is_marked = isinstance(place, ir.Variable) and "descriptors" in place.marks
-    return is_marked or bool(place.type.traits & ir.traits.HANDLE)
+    is_decorated = isinstance(place, ir.Variable) and "descriptors" in place.decorations
+    return is_decorated or bool(place.type.traits & ir.traits.HANDLE)
 
 
 def _element(code: Code, base: int, index: int) -> ir.Expr:
@@ -107,9 +107,9 @@ def note_access(code: Code, place: ir.Expr, is_volatile: bool, is_coherent: bool
     for variable in [root] if isinstance(root, ir.Variable) else code.unit.module.variables:
         if isinstance(variable, ir.Variable) and _is_device_memory(variable):
             if is_volatile:
-                variable.marks["volatile"] = True
+                variable.decorations["volatile"] = True
             if is_coherent:
-                variable.marks["coherent"] = True
+                variable.decorations["coherent"] = True
     if is_volatile:
         code.unit.volatile.add(root)
 

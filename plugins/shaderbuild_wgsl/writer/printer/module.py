@@ -242,4 +242,6 @@ def _layout(struct: ir.Struct, index: int) -> str:
 
 
 def _is_empty(type: ir.Type) -> bool:
-    return isinstance(type, ir.Struct) and all("filler" in each.marks for each in type.members)
+    return isinstance(type, ir.Struct) and all(
+        "filler" in each.decorations for each in type.members
+    )

@@ -16,10 +16,12 @@ def run(module: ir.Module, context: Context) -> None:
     modes = module.entry_points[0].modes
     if "early_fragment_tests" in modes and _writes_only_colors(module):
         del modes["early_fragment_tests"]
-    coherent = [each for each in module.variables if "coherent" in each.marks]
+    coherent = [each for each in module.variables if "coherent" in each.decorations]
     if coherent and not any(_orders_the_device(each) for each in _effects(module)):
         for variable in coherent:
-            variable.marks = {k: v for k, v in variable.marks.items() if k != "coherent"}
+            variable.decorations = {
+                k: v for k, v in variable.decorations.items() if k != "coherent"
+            }
 
 
 def _effects(module: ir.Module) -> list[ir.Builtin]:

@@ -73,10 +73,10 @@ class Types:
         members = []
         for index in range(self.random.randint(1, 4)):
             type = self.any(depth)
-            marks = ["", "", "@align(64)"] + ["@size(76)"] * (
+            decorations = ["", "", "@align(64)"] + ["@size(76)"] * (
                 "array" not in type and "S" not in type
             )
-            members.append(f"{self.random.choice(marks)} m{index}: {type}")
+            members.append(f"{self.random.choice(decorations)} m{index}: {type}")
         name = f"S{len(self.declarations)}"
         self.declarations.append(f"struct {name} {{ {', '.join(members)} }}")
         return name

@@ -66,8 +66,10 @@ DEPTH = fragment(
 @pytest.mark.parametrize("options", [{"version": 300}, {"version": 330}, {"vulkan": True}])
 def test_a_depth_texture_is_compared_sampled_and_loaded(options):
     made = glsl(DEPTH, **options)
-    marks = {b["name"]: b["comparison"] for b in made.reflection["bindings"] if "comparison" in b}
-    assert marks == {"t": True, "other": False}
+    decorations = {
+        b["name"]: b["comparison"] for b in made.reflection["bindings"] if "comparison" in b
+    }
+    assert decorations == {"t": True, "other": False}
     if "version" in options:
         assert_holds(made, "sampler2DShadow t_c;", "sampler2D t_s;", "textureSize(other_s, 0)")
         last = 31 if options["version"] == 300 else 47

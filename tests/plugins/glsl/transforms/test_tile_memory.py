@@ -123,7 +123,7 @@ def test_fetch_on_vulkan_is_a_subpass_input():
 def _as_subpass(module):
     old = module.variables[0]
     new = module.variables[0] = old.remade("handle", ir.texture("subpass", "2d", ir.F32), "read")
-    new.marks = {"input_attachment_index": 3}
+    new.decorations = {"input_attachment_index": 3}
 
     class Loads(ir.Rewriter):
         def enter(self, node):

@@ -10,7 +10,7 @@ from shaderbuild.diagnostics import Diagnostic
 
 
 @dataclass(frozen=True)
-class Handed:
+class ExternalBinary:
     """One entry point, under its own name, as a binary for the front end that reads it next.
 
     `verify` is given the reflection that comes of it. It may raise ShaderError, or return warnings.
@@ -31,7 +31,7 @@ class Untranslated:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Handover:
+class ExternalCompilation:
     """A source that is compiled one entry point at a time, when that is needed.
 
     `entry_points` has each one's stage by its name. `compile` is given a name. `keep` is given a
@@ -43,7 +43,7 @@ class Handover:
     """
 
     entry_points: Mapping[str, str]
-    compile: Callable[[str], Handed]
+    compile: Callable[[str], ExternalBinary]
     keep: Callable[[str, str, Mapping[str, Any]], Untranslated | None] | None = None
-    stand_in: Callable[[str], Handed] | None = None
+    stand_in: Callable[[str], ExternalBinary] | None = None
     declared: Callable[[str], Sequence[str]] | None = None

@@ -18,7 +18,7 @@ from shaderbuild.pipeline.interpreter import tuned_interpreter
 from shaderbuild.pipeline.reflection import reflect
 from shaderbuild.pipeline.route import Route
 from shaderbuild.pipeline.translation import Translation
-from shaderbuild.plugin import FrontEnd, Handed, Handover, ReadRequest
+from shaderbuild.plugin import ExternalBinary, ExternalCompilation, FrontEnd, ReadRequest
 
 if TYPE_CHECKING:
     from shaderbuild.workers import Worker
@@ -36,29 +36,31 @@ class ExternalSource:
         self._host, self._front_end, self._timeout = host, front_end, timeout
         self._path = request.source.path
         self._reader = next_front_end(host, front_end)
-        self._read: dict[str, tuple[Handed, ir.Module]] = {}
+        self._read: dict[str, tuple[ExternalBinary, ir.Module]] = {}
         if request.files:
             # The worker stays in the folder that it was started in.
             request.files.folder = os.path.abspath(request.files.folder)
-        handover, after = self._run(_attempt, front_end.read, request)
+        compilation, after = self._run(_attempt, front_end.read, request)
         request.warnings, request.features_used = after.warnings, after.features_used
         if request.files and after.files:
             request.files.opened.update(after.files.opened)
-        if isinstance(handover, ShaderError):
-            raise handover
-        if not isinstance(handover, Handover):
-            raise PluginError(f"front end '{front_end.name}' has `hands_to`, but gave no Handover")
-        self._handover = handover
-        self.entry_points = dict(handover.entry_points)
+        if isinstance(compilation, ShaderError):
+            raise compilation
+        if not isinstance(compilation, ExternalCompilation):
+            raise PluginError(
+                f"front end '{front_end.name}' has `hands_to`, but gave no ExternalCompilation"
+            )
+        self._compilation = compilation
+        self.entry_points = dict(compilation.entry_points)
 
-    def read(self, entry_point: str | None) -> tuple[Handed, ir.Module]:
+    def read(self, entry_point: str | None) -> tuple[ExternalBinary, ir.Module]:
         """Raises ShaderError."""
         if entry_point is None:
             message = "it has no entry point, so there is nothing to translate"
             raise ShaderError([Diagnostic("error", message, self._path)])
         if entry_point not in self._read:
-            handed = self._run(self._handover.compile, entry_point)
-            self._read[entry_point] = self._to_ir(handed, entry_point)
+            compiled = self._run(self._compilation.compile, entry_point)
+            self._read[entry_point] = self._to_ir(compiled, entry_point)
         return self._read[entry_point]
 
     def check(self, entry_point: str, routes: list[Route]) -> list[Diagnostic]:
@@ -71,7 +73,7 @@ class ExternalSource:
         self, route: Route, entry_point: str | None, overrides: Mapping[str, Any]
     ) -> Translation | None:
         """The source's own code, if the route takes that. Raises ShaderError."""
-        keep = self._handover.keep
+        keep = self._compilation.keep
         if keep is None or entry_point is None:
             return None
         kept = self._run(keep, entry_point, route.back_end.name, route.options)
@@ -93,30 +95,32 @@ class ExternalSource:
 
     def stand_in(self, entry_point: str) -> tuple[bytes, dict[str, Any]]:
         """A binary that runs in place of untranslated code, and its reflection."""
-        handed = self._run(self._handover.stand_in or self._handover.compile, entry_point)
-        module = self._to_ir(handed, entry_point)[1]
+        compiled = self._run(self._compilation.stand_in or self._compilation.compile, entry_point)
+        module = self._to_ir(compiled, entry_point)[1]
         with tuned_interpreter():
-            return handed.binary, reflect(ir.extract(module, entry_point), {})
+            return compiled.binary, reflect(ir.extract(module, entry_point), {})
 
     def declared(self, entry_point: str) -> set[str] | None:
         """The source's resources, used or not. With None, the binary has them all."""
-        declared = self._handover.declared
+        declared = self._compilation.declared
         return None if declared is None else set(self._run(declared, entry_point))
 
-    def _to_ir(self, handed: Handed, entry_point: str) -> tuple[Handed, ir.Module]:
+    def _to_ir(
+        self, compiled: ExternalBinary, entry_point: str
+    ) -> tuple[ExternalBinary, ir.Module]:
         options = {option.name: option.default for option in self._reader.options}
-        request = ReadRequest(source=Source(self._path, data=handed.binary), options=options)
+        request = ReadRequest(source=Source(self._path, data=compiled.binary), options=options)
         with tuned_interpreter(), self._blamed(self._reader):
             module = self._reader.read(request)
         stages = isinstance(module, ir.Module) and {e.name: e.stage for e in module.entry_points}
         if not stages or stages.get(entry_point) != self.entry_points[entry_point]:
             raise PluginError(f"front end '{self._front_end.name}' handed over no '{entry_point}'")
         assert isinstance(module, ir.Module)
-        said = [*handed.warnings, *request.warnings]
-        if handed.verify:
+        said = [*compiled.warnings, *request.warnings]
+        if compiled.verify:
             with tuned_interpreter(), self._blamed(self._front_end):
-                said += handed.verify(reflect(ir.extract(module, entry_point), {})) or ()
-        return Handed(handed.binary, said), module
+                said += compiled.verify(reflect(ir.extract(module, entry_point), {})) or ()
+        return ExternalBinary(compiled.binary, said), module
 
     def _blamed(self, front_end: FrontEnd) -> Any:
         return self._host.owner(front_end).blamed(f"front end '{front_end.name}'")
