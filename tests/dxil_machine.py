@@ -243,7 +243,9 @@ class _Thread:
     def element(self, text):
         _, base, *indices = _split(text)
         cells, start = self.typed(base)
-        return cells, _signed(start + self.typed(indices[-1]), "i32")
+        index = self.typed(indices[-1])
+        assert index is not None, "an undefined value is an index"
+        return cells, _signed(start + index, "i32")
 
     def run(self):
         """Yields at each barrier."""
