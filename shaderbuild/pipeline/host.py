@@ -24,6 +24,8 @@ class Host:
         self.local = tuple(local)
         self.plugins = all_plugins(local)
         self._owners: dict[int, Plugin] = {}
+        self.orders: dict[str, list[Transform]] = {}
+        """The transforms of each back end that a route has been planned for."""
         self._manager = pluggy.PluginManager("shaderbuild")
         self._manager.add_hookspecs(hookspecs)
         for index, plugin in enumerate(self.plugins):

@@ -68,7 +68,9 @@ def plan_route(
             )
         raise UsageError(f"unknown format '{format}'{suggest(format, known_formats(host))}")
     back_end = host.back_ends[language]
-    transforms = order_transforms(host, back_end)
+    if language not in host.orders:
+        host.orders[language] = order_transforms(host, back_end)
+    transforms = list(host.orders[language])
 
     code_parts: list[_Part] = [*host.front_ends.values(), *transforms, back_end]
     binary_parts = [compiler] if compiler else []
