@@ -105,7 +105,7 @@ def check_everywhere(source, keys="", *, unable=(), **how):
 
 def scenario_of(source, keys, warm):
     with tempfile.TemporaryDirectory() as folder:
-        return _spec(source, keys, Path(folder)).prepare(Preparation(warm.workshop))
+        return _spec(source, keys, Path(folder)).prepare(Preparation(warm.programs))
 
 
 def draw(source, keys="", format="hlsl"):

@@ -53,7 +53,7 @@ def back_in_glsl(made):
 
 
 def agrees(source, keys="", stage="comp", needs=""):
-    """`keys` are a test file's. The HLSL compiles to DXIL too."""
+    """`keys` are a test file's. The HLSL runs as DXIL and as SPIR-V."""
     made = hlsl_of(source, stage, needs)
     with tempfile.TemporaryDirectory() as folder:
         name = f"test.{stage}"
@@ -61,5 +61,5 @@ def agrees(source, keys="", stage="comp", needs=""):
         Path(folder, name).write_text(text, encoding="utf-8")
         spec = spec_from({"shader": name, **tomllib.loads(keys)}, Path(folder))
         outcome = assert_passed(session(validate=True).run(spec))
-    assert [run.result for run in outcome.runs] == ["agrees"] * 2
+    assert [run.result for run in outcome.runs] == ["agrees"] * 3, outcome.runs
     return made

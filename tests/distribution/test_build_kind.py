@@ -45,4 +45,4 @@ def test_python_started_in_the_checkout_takes_nothing_of_an_installed_wheel():
     run = subprocess.run(
         [sys.executable, "-c", program], cwd=ROOT, env=environment, capture_output=True, text=True
     )
-    assert Path(run.stdout.strip()) == ROOT / "plugins/shaderbuild_wgsl/reader.py", run.stderr
+    assert Path(run.stdout.strip()) == ROOT / "plugins/shaderbuild_wgsl/reader/read.py", run.stderr

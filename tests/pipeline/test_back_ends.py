@@ -91,14 +91,14 @@ def test_a_back_end_competes_with_the_compilers_of_its_format(plugin, settings, 
 
 def test_two_plugins_may_give_a_transform_one_name(plugin, source):
     parts = {
-        "transforms": transform("final_return"),
-        "back_ends": back_end("raw", "transforms=['final_return']"),
+        "transforms": transform("short_circuits"),
+        "back_ends": back_end("raw", "transforms=['short_circuits']"),
     }
     path = plugin(**parts)
     host = Host([path])
     for format, owner in [("raw", "extra"), ("hlsl", "hlsl")]:
         named = [
-            each for each in plan_route(host, format).transforms if each.name == "final_return"
+            each for each in plan_route(host, format).transforms if each.name == "short_circuits"
         ]
         assert [host.owner(each).name for each in named] == [owner]
     run = command("compile", source, "--plugin", path, "-f", "hlsl")

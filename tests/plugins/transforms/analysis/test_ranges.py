@@ -4,10 +4,10 @@ from itertools import product
 from random import Random
 
 import pytest
-from shaderbuild_transforms.walking.ranges import Ranges
 
 from integer_rules import limits, operate
 from shaderbuild import ir
+from shaderbuild_transforms.analysis.ranges import Ranges
 
 
 def random_range(random, type):
