@@ -71,12 +71,18 @@ class Code:
             self._used.update([(operand, index) for operand in instruction.operands])
 
     def scalar(self, type: Type) -> ir.Scalar:
-        """A `min16float` may have any precision from 16 bits up, and gets 32."""
+        """A `min16float` may have any precision from 16 bits up, and gets 32.
+
+        DXC narrows some loop counters to a few bits. Those are held in a word whose other bits
+        are zero.
+        """
         if type.kind == "float":
             is_minimum = type.count == 16 and not self.properties.has_16bit_types
             return ir.F32 if is_minimum else ir.scalar_type("float", type.count // 8)
         if type.kind != "int":
             raise unsupported(f"a value of {type.kind} type in this place")
+        if _is_narrow(type):
+            return ir.U32
         if type.count not in (1, 16, 32, 64):
             raise unsupported(f"arithmetic on integers of {type.count} bits")
         return ir.BOOL if type.count == 1 else ir.scalar_type("uint", type.count // 8)
@@ -88,7 +94,7 @@ class Code:
     def value(self, value: Value, index: int = 0) -> ir.Expr:
         """A scalar or a part of a struct, cheap to repeat. A pointer is its index in its memory."""
         if value.op == "undef":
-            return self.undefined(self.scalar(value.type))
+            return _wrapped(self.undefined(self.scalar(value.type)), value.type)
         if value.op == "number" or value.op == "zero":
             scalar = self.scalar(value.type)
             if scalar.is_float:
@@ -123,8 +129,15 @@ class Code:
     def values(self, values: list[Value]) -> list[ir.Expr]:
         return [self.value(each) for each in values]
 
+    def extended(self, value: Value) -> ir.Expr:
+        """An operand that is read with a sign, which then fills all the bits that hold it."""
+        if not _is_narrow(value.type):
+            return self.value(value)
+        sign = 1 << (value.type.count - 1)
+        return self.keep(ir.binary("-", ir.binary("^", self.value(value), sign), sign))
+
     def define(self, value: Value, result: ir.Expr) -> ir.Expr:
-        self.define_parts(value, [result])
+        self.define_parts(value, [_wrapped(result, value.type)])
         return self.value(value)
 
     def define_parts(self, value: Value, parts: list[ir.Expr | None]) -> None:
@@ -162,3 +175,11 @@ class Code:
         if "Discard" in self.operations:
             return self.keep(ir.builtin("helperInvocation"), "helper")
         return ir.Load(self.builtin_input("helper_invocation", ir.BOOL))
+
+
+def _is_narrow(type: Type) -> bool:
+    return type.kind == "int" and 1 < type.count < 32 and type.count != 16
+
+
+def _wrapped(value: ir.Expr, type: Type) -> ir.Expr:
+    return ir.binary("&", value, (1 << type.count) - 1) if _is_narrow(type) else value

@@ -57,7 +57,8 @@ def _shift(code: Code, instruction: Value) -> None:
     else:
         count = ir.binary("&", count, mask)
     if instruction.op == "ashr":
-        code.define(instruction, as_unsigned(ir.Binary(">>", as_signed(value), count)))
+        value = as_signed(code.extended(instruction.operands[0]))
+        code.define(instruction, as_unsigned(ir.Binary(">>", value, count)))
     else:
         code.define(instruction, ir.Binary("<<" if instruction.op == "shl" else ">>", value, count))
 
@@ -77,7 +78,7 @@ def _unsigned_division(code: Code, instruction: Value) -> None:
 
 
 def _signed_division(code: Code, instruction: Value) -> None:
-    left, right = code.values(instruction.operands)
+    left, right = [code.extended(each) for each in instruction.operands]
     scalar = ir.scalar_of(left.type)
     fails: ir.Expr | None = None
     if not isinstance(right, ir.Constant) or right.value in (0, scalar.highest):
@@ -97,7 +98,7 @@ def _compare_integers(code: Code, instruction: Value) -> None:
     left, right = code.values(instruction.operands)
     operator = _INTEGER_PREDICATES[instruction.number - _FIRST_INTEGER_PREDICATE]
     if instruction.number >= _FIRST_SIGNED_PREDICATE:
-        left, right = as_signed(left), as_signed(right)
+        left, right = [as_signed(code.extended(each)) for each in instruction.operands]
     elif left.type is ir.BOOL and operator != "==" and operator != "!=":
         left, right = ir.convert(left, ir.U32), ir.convert(right, ir.U32)
     code.define(instruction, ir.Binary(operator, left, right))
@@ -140,7 +141,8 @@ def float_to_integer(code: Code, value: ir.Expr, scalar: ir.Scalar) -> ir.Expr:
 def _cast(code: Code, instruction: Value) -> None:
     if instruction.type.kind == "pointer":
         return
-    op, value = instruction.op, code.value(instruction.operands[0])
+    op, operand = instruction.op, instruction.operands[0]
+    value = code.extended(operand) if op == "sext" or op == "sitofp" else code.value(operand)
     scalar = code.scalar(instruction.type)
     if op == "bitcast":
         if scalar.size != value.type.size:

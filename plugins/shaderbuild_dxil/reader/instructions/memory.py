@@ -42,7 +42,7 @@ def operand_value(code: Code, value: Value, depth: int = 0) -> ir.Expr:
         if type.kind == "struct":
             index = plus(index, sum([each.scalars for each in type.parts[: step.integer()]]))
         else:
-            index = _advanced(index, code.value(step), type.part(0).scalars)
+            index = _advanced(index, code.extended(step), type.part(0).scalars)
         type = type.part(step.number)
     return index
 

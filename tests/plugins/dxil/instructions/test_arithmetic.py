@@ -4,7 +4,9 @@ import math
 
 import pytest
 
-from dxil_runs import assert_words, run_kernel
+from dxil_runs import assert_words, container, kernel, run_kernel
+from shaderbuild_compilers.dxc.library import Library
+from shaderbuild_compilers.dxc.search import search
 
 INF, NAN = math.inf, math.nan
 WIDE = "uint64_t W(uint i) { return G(i) | (uint64_t)G(i + 1) << 32; }"
@@ -106,3 +108,19 @@ def test_minimum_precision_has_32_bits_in_memory():
 @pytest.mark.parametrize("given", [[7, 0], [-(2**31), -1]])
 def test_a_signed_division_that_has_no_answer_is_undefined(operator, given):
     assert run_kernel(f"put(I(0) {operator} I(1));", given, 1).undefined
+
+
+@pytest.mark.parametrize(
+    ("inner", "cast", "rounds"),
+    [
+        ("uint j = 0; j < (i & 3); j++", "zext i2", [i % 4 for i in range(11)]),
+        ("int j = -4; j != (int)(i << 29) >> 29; j++", "sext i3", [(i + 4) % 8 for i in range(11)]),
+    ],
+)
+def test_a_counter_that_dxc_narrows_wraps_at_its_own_width(inner, cast, rounds):
+    body = (
+        "for (uint i = 0; i < G(0); i++) {"
+        f" uint s = 0; [loop] for ({inner}) s = s * 3 + G(1); put(s); }}"
+    )
+    assert cast in Library(search(None)[0]).disassemble(container(kernel(body, each=11)))
+    assert_words(body, [11, 2], [3**each - 1 for each in rounds])
