@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-PLUGINS = ["wgsl", "spirv", "transforms", "hlsl", "glsl"]
-PACKAGES = ["shaderbuild.ir", *(f"shaderbuild_{name}" for name in PLUGINS)]
+PLUGINS = ["wgsl", "spirv", "dxil", "transforms", "hlsl.writer", "glsl.writer"]
+PACKAGES = ["shaderbuild.ir", "shaderbuild.lowering", *(f"shaderbuild_{name}" for name in PLUGINS)]
 
 
 def sources_of(package):

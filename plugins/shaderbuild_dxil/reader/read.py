@@ -30,9 +30,9 @@ def read(request: ReadRequest) -> ir.Module:
         ir.validate(module)
     except ReadError as error:
         raise module.error(str(error)) from error
-    except (*_DAMAGE, ir.ValidationError) as error:
-        cause = str(error).partition("\n")[0]
-        raise module.error(str(malformed(f"its parts do not fit together ({cause})"))) from error
+    except (*_DAMAGE, ir.ValidationError) as damage:
+        cause = str(damage).partition("\n")[0]
+        raise module.error(str(malformed(f"its parts do not fit together ({cause})"))) from damage
     for message in warnings:
         request.warnings.append(ir.diagnostic_at(module.sources, "warning", message, -1))
     return module

@@ -19,7 +19,7 @@ NEED_HALF_FLOATS = {
 """Mesa's OpenGL has no 16-bit floats. No other compute case may be skipped."""
 
 _ROWS = Path(__file__).with_name("cases_by_version.txt").read_text("utf-8").splitlines()[1:]
-VERSIONS = {name: versions for name, *versions in map(str.split, _ROWS)}
+VERSIONS = {name: rest.split() for name, _, rest in (row.partition("\t") for row in _ROWS)}
 """Of the other cases. Any other version, or the driver, lacks what the case needs."""
 
 
