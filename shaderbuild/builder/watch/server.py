@@ -50,11 +50,11 @@ class Server(socketserver.ThreadingTCPServer):
 
     def publish(self, result: BuildResult) -> None:
         with self._lock:
-            if self.result is None:
-                threading.Thread(target=self.serve_forever, args=[0.1], daemon=True).start()
-            self.result = result
+            is_first, self.result = self.result is None, result
             paths = (change.artifact.path for change in result.changes)
             self._suffixes = self._suffixes | {path[_SUFFIX_START:] for path in paths}
+            if is_first:  # Requests are waiting, so all that answers them must be set by now.
+                threading.Thread(target=self.serve_forever, args=[0.1], daemon=True).start()
             batch = _batch(result, result.changes) if self._listeners else b""
             for listener in list(self._listeners):
                 if listener.qsize() < _MOST_UNREAD:
