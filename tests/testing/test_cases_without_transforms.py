@@ -23,10 +23,13 @@ WRONG_ANSWER = {
 DOES_NOT_BUILD = {
     "array_length": "array_length_after_header",
     "assign_registers": "bindings_in_several_groups",
+    "barrier_functions": "array_copy_between_address_spaces",
     "bit_builtins": "bits_extract_and_insert",
     "drop_unused_values": "a phony assignment",
     "entry_point_io": "both stages use one struct",
     "external_textures": "two planes are converted",
+    "generalize_barriers": "array_copy_between_address_spaces",
+    "generalize_textures": "textures/2d.test.toml: textureLoad",
     "immediate_data": "immediate_matrices",
     "inline_pointer_lets": "kernel_tiled_matmul",
     "interlocked_atomics": "atomic_compare_exchange",

@@ -219,9 +219,9 @@ def test_passes_share_elements_by_name(run, tmp_path):
         (
             "[[0, 9], [4]]",
             "[{ size = [2, 2] }]",
-            "inputs.tables[0].size: expected a list of up to 1",
+            "'inputs.tables[0].size' must be a list of up to 1",
         ),
-        ("[[0, 9], [4]]", "[{ size = 4, mips = 2 }]", "inputs.tables[0].mips: expected"),
+        ("[[0, 9], [4]]", "[{ size = 4, mips = 2 }]", "'inputs.tables[0].mips' must be"),
         ("inputs.tables", 'expect.sums = "a.json"\ninputs.tables', "each element needs a file"),
         ("inputs.tables", "lengths.layers = 3\ninputs.tables", "lengths.layers: there is no buf"),
         ("inputs.tables", 'bind."sums[2]" = "a"\ninputs.tables', "bind.sums[2]: the shader does"),
