@@ -68,8 +68,7 @@ class Excuses:
                 yield Excuse("a rounding error changes the result too")
         elif gaps.any() and isinstance(self._case.scenario.steps[0].reference, ComputePass):
             if (open := self._moved({REVERSED: 1}) & (gaps > 0)).any():
-                # With no atomics it is a data race, whose values may be any, and may spread.
-                gaps[open if self._probe.has_atomics else ...] = 0
+                gaps[... if self._probe.races_spread else open] = 0
                 yield Excuse("the result depends on the order of the invocations")
 
     def undefined(self) -> Numbers:

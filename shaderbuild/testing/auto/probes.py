@@ -51,13 +51,28 @@ class Measurement:
     was_cut_short: bool
 
 
+def _races_spread(module: ir.Module) -> bool:
+    """Whether a data race could reach other values, through a load of what invocations share.
+
+    With atomics, a result that depends on the order need not be a race.
+    """
+    return not ir.module_traits(module) & ir.traits.ATOMIC and any(
+        isinstance(node, ir.Load)
+        and isinstance(place := ir.root_of(node.place).type, ir.Pointer)
+        and place.writable
+        and place.space in ("storage", "workgroup")
+        for function in module.functions
+        for node in ir.nodes_in(function.body, ir.traits.LOAD)
+    )
+
+
 class Probe:
     """Raises ProbeError."""
 
     def __init__(self, session: Session, cases: Cases, shader: Shader, buffer: DebugBuffer) -> None:
         self._session, self._cases, self._shader, self._buffer = session, cases, shader, buffer
         self.stage = cases.subject.stage
-        self.has_atomics = bool(ir.module_traits(buffer.module) & ir.traits.ATOMIC)
+        self.races_spread = _races_spread(buffer.module)
         self.hazards = Hazards(buffer)
         self.named: dict[Hazard, int] = {}
         """The hazards that an output was found to depend on, with their numbers."""

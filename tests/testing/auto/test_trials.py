@@ -289,6 +289,11 @@ def test_an_open_value_does_not_excuse_a_wrong_one_beside_it(examine, name):
     assert examine(source, ("* 7", "* 8")).verdict == "differs"
 
 
+def test_a_race_in_memory_that_is_never_read_excuses_no_other_value(examine):
+    source = kernel("dst[0] = f32(i) * 7; dst[i + 1] = src[i] * 7;")
+    assert examine(source, ("* 7", "* 8")).verdict == "differs"
+
+
 def test_a_translation_that_goes_out_of_bounds_by_itself_is_not_excused(examine):
     assert examine(kernel("dst[i] = src[999 - i];"), ("999 - i", "i - 999")).verdict == "differs"
 
