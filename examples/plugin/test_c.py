@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from needs import missing
+from needs import missing, tools_needed
 from shaderbuild import ShaderError
 from shaderbuild.plugin.kit import Kit
 
@@ -99,9 +99,8 @@ def test_what_c_leaves_undefined_has_the_result_of_wgsl(run):
     assert run(OUT + source, ints(low, *[0] * 6)) == ints(low, 5, low, 2**31 - 1, 2, low, 6)
 
 
+@tools_needed()
 def test_a_glsl_source(run):
-    if not shutil.which("glslang"):
-        missing("there is no glslang")
     source = """#version 450
         layout(local_size_x = 4) in;
         layout(std430, binding = 0) buffer Out { float values[]; };
