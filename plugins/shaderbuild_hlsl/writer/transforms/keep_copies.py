@@ -11,7 +11,9 @@ store is safe, so these get one, which the optimiser later removes:
 
     let old = state;  state.x = 1;  f(old)   ->   var old = State();  old = state;  ...
 
-A copy from one workgroup variable to another goes through a local value.
+A copy from one workgroup variable to another goes through a local value. One that fills a workgroup
+array goes element by element, since DXC would make a constant source its initializer, which
+Direct3D ignores.
 """
 
 from __future__ import annotations
@@ -51,6 +53,34 @@ def _whole_variable(place: ir.Expr) -> ir.Expr | None:
             return None
         place = place.base
     return place
+
+
+def _has_array(type: ir.Type) -> bool:
+    if isinstance(type, ir.Struct):
+        return any(_has_array(member.type) for member in type.members)
+    return isinstance(type, ir.Array)
+
+
+def _fills_workgroup_array(store: ir.Store) -> bool:
+    """A zero is written as a cast, which is no copy."""
+    return (
+        _space(store.place) == "workgroup"
+        and _has_array(store.value.type)
+        and not isinstance(store.value, ir.Zero)
+        and _whole_variable(store.place) is not None
+    )
+
+
+def _store_parts(out: ir.Writer, place: ir.Expr, value: ir.Expr) -> None:
+    type = value.type
+    if isinstance(type, ir.Array) and type.count > 1:
+        index, body = out.for_range(0, type.count)
+        body.store(ir.Index(place, index), ir.Index(value, index))
+    elif _has_array(type):
+        for part in range(ir.count_of(type)):
+            _store_parts(out, ir.part(place, part), ir.part(value, part))
+    else:
+        out.store(place, value)
 
 
 def _store_initializers(module: ir.Module, assigned: set[ir.Expr]) -> None:
@@ -109,6 +139,9 @@ class _Copies:
                     bare[statement.variable] = statement
             elif isinstance(statement, ir.Store):
                 self._store(out, statement, bare)
+                if _fills_workgroup_array(statement):
+                    _store_parts(out, statement.place, out.let("whole", statement.value))
+                    continue
             else:
                 self._other(statement)
                 if self._pinned(out, statement, body, index, after):

@@ -45,3 +45,36 @@ def test_the_zero_of_a_vector_that_nothing_writes():
         var<workgroup> tile: vec4f;
         @compute @workgroup_size(1) fn main() { b.x = tile[u32(b.y)] + 6; }""")
     assert run_dxil(made, {"b": NUMBERS})["b"][:4] == struct.pack("<f", 6)
+
+
+@pytest.mark.parametrize(
+    "store",
+    [
+        "tile = first;",
+        "State own = first; tile = own;",
+        "tile = made();",
+        "tile.v = first.v;",
+        "fill(first);",
+        "for (tile = first; b.v[3] > 9;) b.v[3] = 0;",
+    ],
+)
+def test_a_constant_that_fills_a_workgroup_array(store):
+    made = hlsl_of(f"""
+        struct State {{ vec4 v[2]; }};
+        const State first = State(vec4[2](vec4(5), vec4(6)));
+        layout(binding = 0) buffer B {{ float v[4]; }} b;
+        shared State tile;
+        State made() {{ return first; }}
+        void fill(State given) {{ tile = given; }}
+        void main() {{ {store} b.v[0] = tile.v[int(b.v[1])].z; }}""")
+    assert run_dxil(made, {"b": NUMBERS})["b"][:4] == struct.pack("<f", 6)
+
+
+@pytest.mark.parametrize("store", ["", "tile = State();", "tile.v = array<vec4f, 2>();"])
+def test_the_zeros_of_a_workgroup_array(store):
+    made = hlsl(f"""
+        struct State {{ v: array<vec4f, 2> }}
+        @group(0) @binding(0) var<storage, read_write> b: vec4f;
+        var<workgroup> tile: State;
+        @compute @workgroup_size(1) fn main() {{ {store} b.x = tile.v[u32(b.y)].z + 6; }}""")
+    assert run_dxil(made, {"b": NUMBERS})["b"][:4] == struct.pack("<f", 6)
