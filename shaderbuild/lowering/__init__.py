@@ -66,6 +66,7 @@ from shaderbuild.lowering.search import (
     declared_by,
     describe_builtin,
     ends_in_jump,
+    holds_array,
     holds_only,
     is_in,
 )
@@ -111,6 +112,7 @@ __all__ = [
     "ends_in_jump",
     "external_binding",
     "find_input",
+    "holds_array",
     "holds_only",
     "is_descriptor_array",
     "is_in",

@@ -144,3 +144,9 @@ def describe_builtin(node: ir.Builtin) -> str:
         return f"`{node.name}`"
     operands = ", ".join(node.overload.parameters)
     return f"`{node.name}({operands})` on a {node.arguments[0].type.name}"
+
+
+def holds_array(type: ir.Type) -> bool:
+    if isinstance(type, ir.Struct):
+        return any(holds_array(member.type) for member in type.members)
+    return isinstance(type, ir.Array)

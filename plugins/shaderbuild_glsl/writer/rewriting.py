@@ -64,12 +64,6 @@ def choose(condition: ir.Expr, then: ir.Expr, otherwise: ir.Expr) -> ir.Expr:
     return ir.Intrinsic("?:", then.type, [condition, then, otherwise])
 
 
-def holds_array(type: ir.Type) -> bool:
-    if isinstance(type, ir.Struct):
-        return any(holds_array(member.type) for member in type.members)
-    return isinstance(type, ir.Array)
-
-
 def at_start(target: Target, out: ir.Writer) -> None:
     """Run some statements ahead of all else in `main`."""
     target.main().body[:0] = out.body

@@ -11,9 +11,9 @@ from __future__ import annotations
 from typing import final
 
 from shaderbuild import ir
-from shaderbuild.lowering import value_at
+from shaderbuild.lowering import holds_array, value_at
 from shaderbuild.plugin import Context
-from shaderbuild_glsl.writer.rewriting import at_start, holds_array
+from shaderbuild_glsl.writer.rewriting import at_start
 from shaderbuild_glsl.writer.target import target_of
 
 

@@ -10,12 +10,13 @@ from dataclasses import replace
 from typing import Final, final
 
 from shaderbuild import Diagnostic, ShaderError, ir
+from shaderbuild.lowering import holds_array
 from shaderbuild.plugin import Context
 from shaderbuild_glsl.writer.declaration import declaration_of
 from shaderbuild_glsl.writer.functions import NEEDED
 from shaderbuild_glsl.writer.printer import subgroup_fallback
 from shaderbuild_glsl.writer.printer.module import print_module
-from shaderbuild_glsl.writer.rewriting import Pass, holds_array
+from shaderbuild_glsl.writer.rewriting import Pass
 from shaderbuild_glsl.writer.target import Target, target_of
 
 _SCALARS: Final = {

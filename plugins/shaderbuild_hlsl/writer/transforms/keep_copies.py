@@ -21,6 +21,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ir
+from shaderbuild.lowering import holds_array
 from shaderbuild.plugin import Context
 
 _MENTIONS: Final = ir.traits.LET | ir.traits.LOCAL
@@ -55,17 +56,11 @@ def _whole_variable(place: ir.Expr) -> ir.Expr | None:
     return place
 
 
-def _has_array(type: ir.Type) -> bool:
-    if isinstance(type, ir.Struct):
-        return any(_has_array(member.type) for member in type.members)
-    return isinstance(type, ir.Array)
-
-
 def _fills_workgroup_array(store: ir.Store) -> bool:
     """A zero is written as a cast, which is no copy."""
     return (
         _space(store.place) == "workgroup"
-        and _has_array(store.value.type)
+        and holds_array(store.value.type)
         and not isinstance(store.value, ir.Zero)
         and _whole_variable(store.place) is not None
     )
@@ -76,7 +71,7 @@ def _store_parts(out: ir.Writer, place: ir.Expr, value: ir.Expr) -> None:
     if isinstance(type, ir.Array) and type.count > 1:
         index, body = out.for_range(0, type.count)
         body.store(ir.Index(place, index), ir.Index(value, index))
-    elif _has_array(type):
+    elif holds_array(type):
         for part in range(ir.count_of(type)):
             _store_parts(out, ir.part(place, part), ir.part(value, part))
     else:
