@@ -2,7 +2,7 @@
 
 A feature is a run of statements, or an outcome of a decision. The search first draws each style of
 input, and then varies the cases that came nearest to a feature that is still wanted. Only the probe
-runs, and a case is handed on if it shows some feature better than those before it.
+runs, and a case is yielded if it shows some feature better than those before it.
 
 A fault may be reached and still be masked. So the search goes on to vary the cases that have the
 rarest features, and also hands on any case that is suspect.
@@ -69,7 +69,7 @@ class Worth(IntEnum):
 
 @dataclass(eq=False)
 class Sample:
-    """Whoever is handed one may lower its `worth`, on finding that it showed little."""
+    """The caller may lower its `worth`, on finding that it showed little."""
 
     case: Case
     measurement: Measurement
