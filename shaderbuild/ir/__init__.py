@@ -33,13 +33,9 @@ from shaderbuild.ir.builtins import (
 from shaderbuild.ir.capabilities import CAPABILITIES, capabilities
 from shaderbuild.ir.cloning import Cloner, clone
 from shaderbuild.ir.digits import shortest_digits
-from shaderbuild.ir.evaluation import (
-    EvaluationError,
-    convert_value,
-    evaluate,
-    evaluate_overrides,
-    fold,
-)
+from shaderbuild.ir.evaluation.conversions import convert_value
+from shaderbuild.ir.evaluation.folding import evaluate, evaluate_overrides, fold
+from shaderbuild.ir.evaluation.scalars import EvaluationError
 from shaderbuild.ir.expressions import (
     Binary,
     Bitcast,
@@ -137,7 +133,8 @@ from shaderbuild.ir.types import (
     vector,
     with_scalar,
 )
-from shaderbuild.ir.validation import ValidationError, validate
+from shaderbuild.ir.validation.nodes import binary_fits
+from shaderbuild.ir.validation.structure import ValidationError, validate
 from shaderbuild.ir.walk import holds, module_traits, nodes_in, nodes_of, statements_in, traits_in
 
 find_wide_overload = find_extended_overload
@@ -235,6 +232,7 @@ __all__ = [
     "array",
     "atomic",
     "binary",
+    "binary_fits",
     "bitcast",
     "builtin",
     "capabilities",

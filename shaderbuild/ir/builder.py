@@ -51,8 +51,7 @@ def filled(type: Type, number: Value) -> Value:
             return (int(number) - type.lowest) % (1 << type.size * 8) + type.lowest
         if not type.is_float:
             return bool(number)
-        code = "e" if type.size == 2 else "f" if type.size == 4 else "d"
-        return struct.unpack("<" + code, struct.pack("<" + code, number))[0]
+        return struct.unpack("<" + type.code, struct.pack("<" + type.code, number))[0]
     if isinstance(type, Struct):
         return tuple([filled(member.type, number) for member in type.members])
     part = filled(types.element_of(type), number)
@@ -152,15 +151,9 @@ def part(base: Expr, index: int) -> Expr:
 
 def root_of(access: Expr) -> Expr:
     """What a chain of Index, Field and Swizzle starts from. For a place, that is a symbol."""
-    while True:
-        if isinstance(access, Index):
-            access = access.base
-        elif isinstance(access, Field):
-            access = access.base
-        elif isinstance(access, Swizzle):
-            access = access.base
-        else:
-            return access
+    while isinstance(access, (Index, Field, Swizzle)):
+        access = access.base
+    return access
 
 
 @final
@@ -184,7 +177,7 @@ class Writer:
 
     def keep(self, value: Expr, name: str = "tmp") -> Expr:
         """`value` as it is now, in a form that is cheap to repeat. A place keeps its indices."""
-        if isinstance(value, Symbol | Constant | Zero):
+        if isinstance(value, (Symbol, Constant, Zero)):
             return value
         if not (isinstance(value.type, Pointer) or value.type.traits & traits.HANDLE):
             return self.let(name, value)

@@ -158,7 +158,7 @@ dpdx dpdxCoarse dpdxFine dpdy dpdyCoarse dpdyFine(e: S<f32>) -> S<f32>
 fwidth fwidthCoarse fwidthFine(e: S<f32>) -> S<f32>
 """
 
-_ATOMICS: Final = """
+ATOMICS: Final = """
 atomicLoad(place: atomic_ptr) -> T; T int
 atomicStore(place: atomic_ptr, value: T); T int
 atomicAdd atomicSub atomicMax atomicMin atomicExchange(place: atomic_ptr, value: T) -> T; T int
@@ -195,7 +195,7 @@ GROUPS: Final = [
     ("texture", _QUERIES + _EXPLICIT_LEVEL),
     ("texture derivative fragment", _IMPLICIT_LEVEL),
     ("texture effect", _STORES),
-    ("atomic effect optional", _ATOMICS),
+    ("atomic effect optional", ATOMICS),
     ("barrier effect compute", _BARRIERS),
     ("subgroup effect fragment compute", _SUBGROUPS),
 ]

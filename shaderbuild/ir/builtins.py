@@ -95,14 +95,13 @@ _result_structs: Final[dict[str, Struct]] = {}
 
 def find_overload(name: str, arguments: list[Type], constant: bool = False) -> Signature | None:
     """The one overload that fits, if any. Only a `constant` call can stay abstract."""
-    for argument in arguments:
-        if isinstance(argument, Pointer) or argument.traits & traits.AGGREGATE:
-            # Remembering these would keep a shader's own types alive.
-            return _search(name, arguments, constant)
     key = (name, constant, *arguments)
     found = _resolved.get(key)
-    if found is None:
-        found = _resolved[key] = _search(name, arguments, constant)
+    if found is None and key not in _resolved:
+        found = _search(BUILTINS.get(name) or EXTENDED[name], arguments, constant)
+        # Remembering a pointer or an aggregate would keep a shader's own types alive.
+        if not any(isinstance(e, Pointer) or e.traits & traits.AGGREGATE for e in arguments):
+            _resolved[key] = found
     return found
 
 
@@ -110,14 +109,12 @@ def find_extended_overload(name: str, arguments: list[Type]) -> Signature | None
     """As `find_overload`, but WGSL's own functions take the wider arguments of EXTENDED too."""
     found = find_overload(name, arguments)
     if found is None and name in BUILTINS:
-        for overload in EXTENDED.get(name, []):
-            if len(overload.patterns) == len(arguments):
-                found = found or _Match(overload, arguments).signature(False)
+        return _search(EXTENDED.get(name, []), arguments, False)
     return found
 
 
-def _search(name: str, arguments: list[Type], constant: bool) -> Signature | None:
-    for overload in BUILTINS.get(name) or EXTENDED[name]:
+def _search(overloads: list[Overload], arguments: list[Type], constant: bool) -> Signature | None:
+    for overload in overloads:
         if len(overload.patterns) == len(arguments):
             signature = _Match(overload, arguments).signature(constant and overload.is_const)
             if signature is not None:

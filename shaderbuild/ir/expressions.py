@@ -76,7 +76,7 @@ class Expr:
         return self
 
 
-def _union(nodes: list[Expr]) -> int:
+def union_of_traits(nodes: list[Expr]) -> int:
     bits = 0
     for node in nodes:
         bits |= node.traits
@@ -273,7 +273,7 @@ class Construct(Expr):
     """
 
     def __init__(self, type: Type, arguments: list[Expr], pos: int = -1) -> None:
-        super().__init__(type, _union(arguments) | traits.CONSTRUCT, pos)
+        super().__init__(type, union_of_traits(arguments) | traits.CONSTRUCT, pos)
         self.arguments: Final = arguments
 
     def operands(self) -> list[Expr]:
@@ -324,7 +324,7 @@ class Call(Expr):
     """A call of one of the module's functions. It has the trait EFFECT if the function does."""
 
     def __init__(self, function: Function, arguments: list[Expr], pos: int = -1) -> None:
-        bits = _union(arguments) | traits.CALL | traits.READS
+        bits = union_of_traits(arguments) | traits.CALL | traits.READS
         super().__init__(function.result, bits | traits.EFFECT if function.effects else bits, pos)
         self.function: Final = function
         self.arguments: Final = arguments
@@ -344,7 +344,7 @@ class Builtin(Expr):
     def __init__(
         self, overload: Overload, type: Type, arguments: list[Expr], pos: int = -1
     ) -> None:
-        bits = _union(arguments) | overload.traits | traits.BUILTIN
+        bits = union_of_traits(arguments) | overload.traits | traits.BUILTIN
         if overload.traits & traits.TEXTURE:
             first = arguments[0].type
             if isinstance(first, Texture) and first.access == "read_write":
@@ -387,7 +387,7 @@ class Intrinsic(Expr):
         method: bool = False,
         pos: int = -1,
     ) -> None:
-        super().__init__(type, _union(arguments) | own | traits.INTRINSIC, pos)
+        super().__init__(type, union_of_traits(arguments) | own | traits.INTRINSIC, pos)
         self.name: Final = name
         self.arguments: Final = arguments
         self.own: Final = own

@@ -7,6 +7,8 @@ Scopes, memory semantics and `committed` are constants, with SPIR-V's numbers.
 
 from typing import Final
 
+from shaderbuild.ir import builtin_table
+
 _NUMERIC: Final = """
 isNan isInf(e: S<T>) -> S<bool>; T float
 lessOrGreater(a: S<T>, b: S<T>) -> S<bool>; T float
@@ -33,13 +35,7 @@ interpolateAtVertex(place: place, vertex: u32) -> loaded
 """
 
 # WGSL's atomics, on memory that is not declared atomic. They need no lowering, so are not marked.
-_PLAIN_ATOMICS: Final = """
-atomicLoad(place: number_ptr) -> T; T int
-atomicStore(place: number_ptr, value: T); T int
-atomicAdd atomicSub atomicMax atomicMin atomicExchange(place: number_ptr, value: T) -> T; T int
-atomicAnd atomicOr atomicXor(place: number_ptr, value: T) -> T; T int
-atomicCompareExchangeWeak(place: number_ptr, compare: T, value: T) -> exchange_result; T int
-"""
+_PLAIN_ATOMICS: Final = builtin_table.ATOMICS.replace("atomic_ptr", "number_ptr")
 
 _ATOMICS: Final = """
 atomicCompSwap(place: number_ptr, compare: T, value: T) -> T; T int

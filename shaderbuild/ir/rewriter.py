@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 from mypy_extensions import mypyc_attr
 
 from shaderbuild.ir import traits
 from shaderbuild.ir.builder import Writer
-from shaderbuild.ir.expressions import Binary, Expr, Mapper
+from shaderbuild.ir.expressions import Binary, Expr, Mapper, union_of_traits
 from shaderbuild.ir.module import Function, Module
 from shaderbuild.ir.statements import (
     Bind,
@@ -187,18 +185,11 @@ class Rewriter(Mapper):
 
 class _Substitution(Rewriter):
     def __init__(self, module: Module, replacements: dict[Expr, Expr]) -> None:
-        super().__init__(module, _symbol_traits(replacements))
+        super().__init__(module, union_of_traits(list(replacements)) & traits.SYMBOLS)
         self.replacements = replacements
 
     def enter(self, node: Expr) -> Expr | None:
         return self.replacements.get(node)
-
-
-def _symbol_traits(symbols: Iterable[Expr]) -> int:
-    bits = 0
-    for symbol in symbols:
-        bits |= symbol.traits & traits.SYMBOLS
-    return bits
 
 
 def substitute(

@@ -1,34 +1,26 @@
 """What a module's source language promises or allows, beyond the meaning of its nodes."""
 
+from dataclasses import dataclass
 from typing import Final, final
 
 
 @final
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Rules:
     """A front end sets them, and a transform asks for the one that it depends on."""
 
-    def __init__(
-        self,
-        *,
-        checked: bool,
-        explicit_layout: bool,
-        portable: bool,
-        register_bindings: bool,
-        shared_bindings: bool,
-        typed_links: bool,
-    ) -> None:
-        self.checked: Final = checked
-        """WebGPU's static rules hold: of uniformity, access modes, constants and control flow."""
-        self.explicit_layout: Final = explicit_layout
-        """Offsets and strides are the source's own, and may break the rules of any target."""
-        self.portable: Final = portable
-        """It must mean the same on a device with no optional feature that it does not name."""
-        self.register_bindings: Final = register_bindings
-        """A binding's hundreds may be a class of HLSL's registers, as 103 is `t3`."""
-        self.shared_bindings: Final = shared_bindings
-        """Several variables may have one binding, and several overrides one id."""
-        self.typed_links: Final = typed_links
-        """Stages that are drawn together have the same type at each location."""
+    checked: bool
+    """WebGPU's static rules hold: of uniformity, access modes, constants and control flow."""
+    explicit_layout: bool
+    """Offsets and strides are the source's own, and may break the rules of any target."""
+    portable: bool
+    """It must mean the same on a device with no optional feature that it does not name."""
+    register_bindings: bool
+    """A binding's hundreds may be a class of HLSL's registers, as 103 is `t3`."""
+    shared_bindings: bool
+    """Several variables may have one binding, and several overrides one id."""
+    typed_links: bool
+    """Stages that are drawn together have the same type at each location."""
 
 
 WEBGPU_RULES: Final = Rules(

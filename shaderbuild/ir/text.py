@@ -219,7 +219,7 @@ class _Printer:
         if isinstance(node, ex.Unary):
             text = self.operand(node.operand)
             return f"{node.op}({text})" if text.startswith("-") else node.op + text
-        if isinstance(node, ex.Zero | ex.Construct | ex.Convert):
+        if isinstance(node, (ex.Zero, ex.Construct, ex.Convert)):
             return self.call(self.type(node.type), node.operands())
         if isinstance(node, ex.Bitcast):
             return self.call(f"bitcast<{self.type(node.type)}>", node.operands())
@@ -238,7 +238,7 @@ class _Printer:
         return f"({text})" if isinstance(node, ex.Binary) else text
 
     def place(self, node: Expr) -> str:
-        if isinstance(node, Variable | ex.Index | ex.Field | ex.Swizzle):
+        if isinstance(node, (Variable, ex.Index, ex.Field, ex.Swizzle)):
             return self.access(node)
         return "*" + self.expression(node)
 

@@ -48,17 +48,18 @@ class Opaque(Type):
 
 @final
 class Scalar(Type):
-    """`kind` is "bool", "int", "uint" or "float".
+    """`kind` is "bool", "int", "uint" or "float". `code` is its letter in Python's `struct`.
 
     The two abstract types give constant expressions their 64-bit precision while a front end
     evaluates them. They never appear in a finished module.
     """
 
-    def __init__(self, name: str, kind: str, size: int, bits: int = 0) -> None:
+    def __init__(self, name: str, kind: str, size: int, bits: int = 0, code: str = "") -> None:
         super().__init__(name, size, size, bits)
         self.scalar = self
         self.width = 1
         self.kind: Final = kind
+        self.code: Final = code
         self.is_float: Final = kind == "float"
         self.is_integer: Final = kind in ("int", "uint")
         self.is_abstract: Final = name.startswith("abstract")
@@ -343,9 +344,7 @@ def with_scalar(type: Type, element: Scalar) -> Type:
 
 def element_of(type: Type) -> Type:
     """What indexing an array, a matrix or a vector gives."""
-    if isinstance(type, Vector):
-        return type.element
-    if isinstance(type, Array):
+    if isinstance(type, (Vector, Array)):
         return type.element
     if isinstance(type, Matrix):
         return type.column
@@ -361,9 +360,7 @@ def innermost(type: Type) -> Type:
 
 def count_of(type: Type) -> int:
     """How many parts a composite has. It is 0 for a scalar and for an array of unknown length."""
-    if isinstance(type, Vector):
-        return type.count
-    if isinstance(type, Array):
+    if isinstance(type, (Vector, Array)):
         return type.count
     if isinstance(type, Matrix):
         return type.columns
@@ -380,8 +377,8 @@ def store_of(type: Type) -> Type:
     return type.store if isinstance(type, Pointer) else type
 
 
-def _scalar(name: str, kind: str, size: int, bits: int = 0) -> Scalar:
-    scalar = Scalar(name, kind, size, bits)
+def _scalar(name: str, kind: str, size: int, code: str, bits: int = 0) -> Scalar:
+    scalar = Scalar(name, kind, size, bits, code)
     scalar._vectors.extend([Vector(scalar, count) for count in (2, 3, 4)])
     scalar._matrices.extend([Matrix(scalar, c, r) for c in (2, 3, 4) for r in (2, 3, 4)])
     return scalar
@@ -391,20 +388,20 @@ def _scalar(name: str, kind: str, size: int, bits: int = 0) -> Scalar:
 VOID: Final[Opaque] = Opaque("void")
 ACCELERATION_STRUCTURE: Final[Opaque] = Opaque("acceleration_structure", 0, 1, traits.HANDLE)
 RAY_QUERY: Final[Opaque] = Opaque("ray_query")
-BOOL: Final[Scalar] = _scalar("bool", "bool", 4)
-I8: Final[Scalar] = _scalar("i8", "int", 1, traits.INT8)
-U8: Final[Scalar] = _scalar("u8", "uint", 1, traits.INT8)
-I16: Final[Scalar] = _scalar("i16", "int", 2, traits.INT16)
-U16: Final[Scalar] = _scalar("u16", "uint", 2, traits.INT16)
-I32: Final[Scalar] = _scalar("i32", "int", 4)
-U32: Final[Scalar] = _scalar("u32", "uint", 4)
-I64: Final[Scalar] = _scalar("i64", "int", 8, traits.INT64)
-U64: Final[Scalar] = _scalar("u64", "uint", 8, traits.INT64)
-F16: Final[Scalar] = _scalar("f16", "float", 2, traits.F16)
-F32: Final[Scalar] = _scalar("f32", "float", 4)
-F64: Final[Scalar] = _scalar("f64", "float", 8, traits.F64)
-ABSTRACT_INT: Final[Scalar] = _scalar("abstract-int", "int", 8)
-ABSTRACT_FLOAT: Final[Scalar] = _scalar("abstract-float", "float", 8)
+BOOL: Final[Scalar] = _scalar("bool", "bool", 4, "I")
+I8: Final[Scalar] = _scalar("i8", "int", 1, "b", traits.INT8)
+U8: Final[Scalar] = _scalar("u8", "uint", 1, "B", traits.INT8)
+I16: Final[Scalar] = _scalar("i16", "int", 2, "h", traits.INT16)
+U16: Final[Scalar] = _scalar("u16", "uint", 2, "H", traits.INT16)
+I32: Final[Scalar] = _scalar("i32", "int", 4, "i")
+U32: Final[Scalar] = _scalar("u32", "uint", 4, "I")
+I64: Final[Scalar] = _scalar("i64", "int", 8, "q", traits.INT64)
+U64: Final[Scalar] = _scalar("u64", "uint", 8, "Q", traits.INT64)
+F16: Final[Scalar] = _scalar("f16", "float", 2, "e", traits.F16)
+F32: Final[Scalar] = _scalar("f32", "float", 4, "f")
+F64: Final[Scalar] = _scalar("f64", "float", 8, "d", traits.F64)
+ABSTRACT_INT: Final[Scalar] = _scalar("abstract-int", "int", 8, "q")
+ABSTRACT_FLOAT: Final[Scalar] = _scalar("abstract-float", "float", 8, "d")
 SAMPLER: Final[Sampler] = Sampler(False)
 COMPARISON_SAMPLER: Final[Sampler] = Sampler(True)
 

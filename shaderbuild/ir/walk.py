@@ -62,6 +62,8 @@ def nodes_of(root: Expr, interest: int = traits.ALL) -> list[Expr]:
 
 def nodes_in(body: list[Stmt], interest: int = traits.ALL) -> list[Expr]:
     """`nodes_of` every expression in a block. A symbol is listed once for each use."""
+    if not holds(body, interest):
+        return []
     finder = _Finder(interest)
     for statement in statements_in(body):
         if isinstance(statement, Bind):
@@ -92,16 +94,14 @@ def _traits_until(body: list[Stmt], enough: int) -> int:
             bits |= statement.value.traits
         elif isinstance(statement, Store):
             bits |= statement.place.traits | statement.value.traits
+        elif isinstance(statement, (Declare, Return, Evaluate)):
+            value = statement.value
+            if value is not None:
+                bits |= value.traits
         elif isinstance(statement, If):
             for branch in statement.branches:
                 bits |= branch.condition.traits | _traits_until(branch.body, enough)
             bits |= _traits_until(statement.otherwise, enough)
-        elif isinstance(statement, Declare):
-            bits |= _traits_of(statement.value)
-        elif isinstance(statement, Return):
-            bits |= _traits_of(statement.value)
-        elif isinstance(statement, Evaluate):
-            bits |= statement.value.traits
         elif isinstance(statement, Loop):
             bits |= _traits_of(statement.condition) | _traits_of(statement.break_if)
             bits |= _traits_until(statement.setup, enough) | _traits_until(statement.body, enough)

@@ -83,7 +83,7 @@ class _Aliasing:
         while True:
             if isinstance(node, syntax.Unary):
                 node = node.operand
-            elif isinstance(node, syntax.Member | syntax.Subscript):
+            elif isinstance(node, (syntax.Member, syntax.Subscript)):
                 node = node.base
             else:
                 assert isinstance(node, syntax.Name) and isinstance(node.declaration, syntax.Value)
@@ -157,8 +157,6 @@ class _Aliasing:
             if node.target is not None:
                 self.access(node.target, _READ | _WRITE if node.op else _WRITE)
             self.value(node.value)
-        elif isinstance(node, syntax.Increment):
-            self.access(node.target, _READ | _WRITE)
         elif isinstance(node, syntax.CallStatement):
             self.call(node.call)
         elif isinstance(node, syntax.Return):
@@ -198,7 +196,7 @@ class _Aliasing:
             self.call(node)
         elif isinstance(node, syntax.Unary):
             self.value(node.operand)
-        elif isinstance(node, syntax.Member | syntax.Subscript):
+        elif isinstance(node, (syntax.Member, syntax.Subscript)):
             if isinstance(node.base.type, ir.Pointer):
                 self.access(node.base, _READ)
             else:

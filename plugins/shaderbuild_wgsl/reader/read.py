@@ -13,13 +13,13 @@ from shaderbuild_wgsl.reader.lowering.module import lower_module
 from shaderbuild_wgsl.reader.parsing.declarations import parse
 from shaderbuild_wgsl.reader.reporting import Reporter
 from shaderbuild_wgsl.reader.stages import check_stages
-from shaderbuild_wgsl.reader.uniformity import check_uniformity
+from shaderbuild_wgsl.reader.uniformity.verdicts import check_uniformity
 
 
 def read(request: ReadRequest) -> ir.Module:
     reporter = Reporter(request.source)
     unit, linker = parse_and_link(request, reporter)
-    reporter.import_hint = None if linker is None else linker.import_hint
+    reporter.import_hint = None if linker is None else linker.modules.import_hint
     module = lower_module(unit, reporter, request.options["extra_scalars"])
     reporter.import_hint = None  # It is part of a cycle.
     check_stages(unit, reporter)
@@ -54,7 +54,7 @@ def parse_and_link(request: ReadRequest, reporter: Reporter) -> tuple[syntax.Uni
     linker.link(unit)
     request.features_used.update(linker.features.asked)
     reporter.stop_if_failed()
-    request.parts_used.update(linker.parts_used())
+    request.parts_used.update(linker.modules.parts_used())
     request.standalone = linker.text
     return linker.unit, linker
 

@@ -40,11 +40,10 @@ class _Shader:
                     self.refuse(call.overload.name, function, call.pos)
                     break
             for declaration, use in function.uses.items():
-                if declaration not in self.variables and isinstance(
-                    declaration.meaning, ir.Variable
-                ):
+                variable = declaration.meaning
+                if declaration not in self.variables and isinstance(variable, ir.Variable):
                     self.variables.add(declaration)
-                    self.variable(declaration.meaning, function, use.pos)
+                    self.variable(variable, function, use.pos)
             for call in function.calls:
                 if call.function is not None and call.function not in self.callers:
                     self.callers[call.function] = (function, call.pos)

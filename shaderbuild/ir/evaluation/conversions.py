@@ -29,19 +29,6 @@ from shaderbuild.ir.types import (
 )
 
 _EXACT_IN_DOUBLE: Final = 1 << 53
-_CODES: Final = {
-    "i8": "b",
-    "u8": "B",
-    "i16": "h",
-    "u16": "H",
-    "i32": "i",
-    "u32": "I",
-    "i64": "q",
-    "u64": "Q",
-    "f16": "e",
-    "f32": "f",
-    "f64": "d",
-}
 
 
 def convert_value(value: Value, source: Type, target: Type) -> Value:
@@ -101,8 +88,8 @@ def bitcast_value(value: Value, source: Type, target: Type) -> Value:
         old = F32 if old.is_float else U32 if new is U32 else I32
         value = convert_value(value, source, with_scalar(source, old))
     parts = value if source.width > 1 else [value]
-    data = struct.pack("<" + _CODES[old.name] * source.width, *parts)
-    result = struct.unpack("<" + _CODES[new.name] * target.width, data)
+    data = struct.pack("<" + old.code * source.width, *parts)
+    result = struct.unpack("<" + new.code * target.width, data)
     if new.is_float and not all(math.isfinite(part) for part in result):
         bits = show(value, source)
         raise EvaluationError(f"the bits of {bits} are an infinity or a NaN as {target.name}")

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import final
 
 from shaderbuild.ir import traits
-from shaderbuild.ir.builder import filled
+from shaderbuild.ir.builder import constant
 from shaderbuild.ir.evaluation.conversions import bitcast_value, convert_value
 from shaderbuild.ir.evaluation.functions import builtin_value
 from shaderbuild.ir.evaluation.operators import binary_value, unary_value
@@ -60,35 +60,20 @@ def _fold(node: Expr) -> Expr:
         return _construct(node)
     elif isinstance(node, Builtin):
         return _builtin(node)
-    elif isinstance(node, Index):
-        index = node.index
-        if not isinstance(index, Constant):
-            return node
-        check_index(index.value, store_of(node.base.type))
-        return _part(node, node.base, index.value)
-    elif isinstance(node, Convert):
-        operand = node.operand
-        if not isinstance(operand, Constant):
-            return node
-        value = convert_value(operand.value, operand.type, node.type)
-    elif isinstance(node, Unary):
-        operand = node.operand
-        if not isinstance(operand, Constant):
-            return node
-        value = unary_value(node.op, operand.value, operand.type)
-    elif isinstance(node, Swizzle):
-        operand = node.base
-        if not isinstance(operand, Constant):
-            return node
-        parts = [operand.value[each] for each in node.indices()]
-        value = parts[0] if len(parts) == 1 else tuple(parts)
+    elif isinstance(node, Index) and isinstance(node.index, Constant):
+        check_index(node.index.value, store_of(node.base.type))
+        return _part(node, node.base, node.index.value)
     elif isinstance(node, Field):
         return _part(node, node.base, node.index)
-    elif isinstance(node, Bitcast):
-        operand = node.operand
-        if not isinstance(operand, Constant):
-            return node
-        value = bitcast_value(operand.value, operand.type, node.type)
+    elif isinstance(node, Convert) and isinstance(node.operand, Constant):
+        value = convert_value(node.operand.value, node.operand.type, node.type)
+    elif isinstance(node, Unary) and isinstance(node.operand, Constant):
+        value = unary_value(node.op, node.operand.value, node.operand.type)
+    elif isinstance(node, Bitcast) and isinstance(node.operand, Constant):
+        value = bitcast_value(node.operand.value, node.operand.type, node.type)
+    elif isinstance(node, Swizzle) and isinstance(node.base, Constant):
+        parts = [node.base.value[each] for each in node.indices()]
+        value = parts[0] if len(parts) == 1 else tuple(parts)
     else:
         return node
     return Constant(node.type, value, node.pos)
@@ -97,11 +82,13 @@ def _fold(node: Expr) -> Expr:
 def _part(node: Expr, base: Expr, index: int) -> Expr:
     if isinstance(base, Constant):
         return Constant(node.type, base.value[index], node.pos)
-    if not isinstance(base, Zero):
-        return node
+    return _zero_for(node) if isinstance(base, Zero) else node
+
+
+def _zero_for(node: Expr) -> Expr:
     if node.type.traits & traits.AGGREGATE:
         return Zero(node.type, node.pos)
-    return Constant(node.type, filled(node.type, 0), node.pos)
+    return constant(node.type, 0, node.pos)
 
 
 def _construct(node: Construct) -> Expr:
@@ -182,13 +169,11 @@ class _Evaluator(Mapper):
                     continue
                 self.known[node] = self.step(node)
             stack.pop()
-        return self.constant(root)
+        return self.value_of(root)
 
-    def constant(self, node: Expr) -> Constant:
+    def value_of(self, node: Expr) -> Constant:
         result = self.known[node]
-        if isinstance(result, Constant):
-            return result
-        return Constant(result.type, filled(result.type, 0), result.pos)
+        return result if isinstance(result, Constant) else constant(result.type, 0, result.pos)
 
     def inputs(self, node: Expr) -> list[Expr]:
         """What `step` needs, as far as is known yet."""
@@ -206,15 +191,11 @@ class _Evaluator(Mapper):
 
     def decides(self, node: Binary) -> bool:
         """Whether the left side of a short circuit is its value."""
-        return bool(self.constant(node.left).value) == (node.op == "||")
+        return bool(self.value_of(node.left).value) == (node.op == "||")
 
     def step(self, node: Expr) -> Expr:
         if isinstance(node, Zero):
-            return (
-                node
-                if node.traits & traits.AGGREGATE
-                else Constant(node.type, filled(node.type, 0))
-            )
+            return _zero_for(node)
         if isinstance(node, Override):
             if node in self.overrides or node.initializer is None:
                 value = self.overrides[node]
@@ -225,7 +206,7 @@ class _Evaluator(Mapper):
         if isinstance(node, Binary) and (node.op == "&&" or node.op == "||"):
             return self.known[node.left if self.decides(node) else node.right]
         if isinstance(node, Construct):
-            return fold(Construct(node.type, [self.constant(each) for each in node.arguments]))
+            return fold(Construct(node.type, [self.value_of(each) for each in node.arguments]))
         result = fold(node.map(self))
         if not isinstance(result, Constant) and not isinstance(result, Zero):
             raise EvaluationError("this has no value until the shader runs", node.pos)

@@ -29,36 +29,18 @@ from shaderbuild.ir.evaluation.scalars import (
 from shaderbuild.ir.expressions import Builtin, Value
 from shaderbuild.ir.types import F16, Scalar, Type, scalar_of
 
+_AS_IN_PYTHON: Final = """acos acosh asin asinh atan atan2 atanh cos cosh degrees exp ldexp log log2
+    pow radians sin sinh sqrt tan tanh""".split()
 _MATH: Final[dict[str, Callable[..., float]]] = {
-    "acos": math.acos,
-    "acosh": math.acosh,
-    "asin": math.asin,
-    "asinh": math.asinh,
-    "atan": math.atan,
-    "atan2": math.atan2,
-    "atanh": math.atanh,
+    **{name: getattr(math, name) for name in _AS_IN_PYTHON},
     "ceil": lambda x: math.copysign(math.ceil(x), x),
-    "cos": math.cos,
-    "cosh": math.cosh,
-    "degrees": math.degrees,
-    "exp": math.exp,
     "exp2": lambda x: math.pow(2.0, x),
     "floor": lambda x: math.copysign(math.floor(x), x),
     "fract": lambda x: x - math.floor(x),
     "inverseSqrt": lambda x: 1.0 / math.sqrt(x),
-    "ldexp": math.ldexp,
-    "log": math.log,
-    "log2": math.log2,
-    "pow": math.pow,
-    "radians": math.radians,
     "round": lambda x: math.copysign(round(x), x),
     "saturate": lambda x: min(max(x, 0.0), 1.0),
-    "sin": math.sin,
-    "sinh": math.sinh,
-    "sqrt": math.sqrt,
     "step": lambda edge, x: 1.0 if edge <= x else 0.0,
-    "tan": math.tan,
-    "tanh": math.tanh,
     "trunc": lambda x: math.modf(x)[1],
 }
 _DOMAINS: Final = {

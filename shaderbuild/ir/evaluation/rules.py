@@ -42,23 +42,20 @@ def check_arguments(node: Builtin) -> None:
 
 
 def _clamp(node: Builtin) -> None:
-    low, high = node.arguments[1], node.arguments[2]
-    highs = _components(high)
-    for index, each in enumerate(_components(low) if highs else highs):
-        if each > highs[index]:
-            type = scalar_of(low.type)
+    lows, highs = _components(node.arguments[1]), _components(node.arguments[2])
+    for low, high in zip(lows, highs, strict=False):
+        if low > high:
+            type = scalar_of(node.type)
             raise EvaluationError(
-                f"clamp's low limit {show(each, type)} is above its high limit "
-                f"{show(highs[index], type)}"
+                f"clamp's low limit {show(low, type)} is above its high limit {show(high, type)}"
             )
 
 
 def _smoothstep(node: Builtin) -> None:
-    low, high = node.arguments[0], node.arguments[1]
-    highs = _components(high)
-    for index, each in enumerate(_components(low) if highs else highs):
-        if each == highs[index]:
-            shown = show(each, scalar_of(low.type))
+    lows, highs = _components(node.arguments[0]), _components(node.arguments[1])
+    for low, high in zip(lows, highs, strict=False):
+        if low == high:
+            shown = show(low, scalar_of(node.type))
             raise EvaluationError(f"smoothstep's edges must differ, and both are {shown}")
 
 

@@ -23,7 +23,7 @@ def node_fault(node: Expr) -> str:
         return f"the type {node.type.name} is abstract"
     if isinstance(node, ex.Constant):
         return "" if _holds(node.type, node.value) else f"this is no value of {node.type.name}"
-    if isinstance(node, ex.Zero | ex.Load):
+    if isinstance(node, (ex.Zero, ex.Load)):
         return "" if _is_value(node.type) else f"there is no value of type {node.type.name}"
     if isinstance(node, ex.Index):
         return _index_fault(node)
@@ -34,7 +34,7 @@ def node_fault(node: Expr) -> str:
     if isinstance(node, ex.Unary):
         valid = _unary_fits(node.op, node.type)
     elif isinstance(node, ex.Binary):
-        valid = _binary_fits(node.op, node.left.type, node.right.type)
+        valid = binary_fits(node.op, node.left.type, node.right.type)
     elif isinstance(node, ex.Construct):
         valid = _constructs(node.type, _types(node.arguments))
     elif isinstance(node, ex.Convert):
@@ -132,7 +132,8 @@ def _unary_fits(op: str, type: Type) -> bool:
     return op == "-" and (_is_number(type) or isinstance(type, Matrix))
 
 
-def _binary_fits(op: str, left: Type, right: Type) -> bool:
+def binary_fits(op: str, left: Type, right: Type) -> bool:
+    """Whether a binary operator takes these types, with no conversion."""
     if op in _ARITHMETIC:
         if isinstance(left, Matrix) or isinstance(right, Matrix):
             return left.scalar is right.scalar and _matrix_fits(op, left, right)

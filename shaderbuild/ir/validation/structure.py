@@ -41,9 +41,8 @@ class _Validator:
         self.entries = {entry.function for entry in module.entry_points}
         self.seen: set[object] = set()
         """The symbols that were declared and the statements that were met, anywhere."""
-        self.visible: set[Expr] = set()
-        self.scope: list[Expr] = []
-        """`visible`, in the order of declaration."""
+        self.scope: dict[Expr, None] = {}
+        """The symbols that are visible, in the order of declaration."""
         self.own: set[Expr] = set()
         """The local variables, and the lets that point into them."""
         self.exits = ""
@@ -116,12 +115,11 @@ class _Validator:
         if types.store_of(symbol.type) is VOID:
             self.fail(f"'{symbol.name}' cannot be void")
         self.seen.add(symbol)
-        self.visible.add(symbol)
-        self.scope.append(symbol)
+        self.scope[symbol] = None
 
     def close(self, depth: int) -> None:
         while len(self.scope) > depth:
-            self.visible.remove(self.scope.pop())
+            self.scope.popitem()
 
     def block(self, body: list[Stmt]) -> None:
         depth = len(self.scope)
@@ -274,7 +272,7 @@ class _Validator:
         for node in nodes:
             nodes.extend(node.operands())
         for node in reversed(nodes):
-            if isinstance(node, Symbol) and node not in self.visible:
+            if isinstance(node, Symbol) and node not in self.scope:
                 self.fail(f"'{node.name}' is not in scope", root)
             if isinstance(node, Call):
                 if node.function in self.entries:

@@ -128,21 +128,15 @@ class Copier:
             return value
         if isinstance(node, syntax.Assign):
             target = self._optional(node.target)
-            return syntax.Assign(target, node.op, self._expression(node.value), pos)
+            return syntax.Assign(target, node.op, self._optional(node.value), pos)
         if isinstance(node, syntax.Return):
             return syntax.Return(self._optional(node.value), pos)
-        if isinstance(node, syntax.Increment):
-            return syntax.Increment(self._expression(node.target), node.op, pos)
         if isinstance(node, syntax.CallStatement):
             return syntax.CallStatement(self._call(node.call))
         if isinstance(node, syntax.Assert):
             return syntax.Assert(node.word, self._expression(node.condition), pos)
-        if isinstance(node, syntax.Break):
-            return syntax.Break(pos)
-        if isinstance(node, syntax.Continue):
-            return syntax.Continue(pos)
-        if isinstance(node, syntax.Discard):
-            return syntax.Discard(pos)
+        if isinstance(node, (syntax.Break, syntax.Continue, syntax.Discard)):
+            return type(node)(pos)
         if isinstance(node, Block):
             return self._block(node)
         attributes, count = self.attributes(node.attributes), len(self._declared)

@@ -70,8 +70,8 @@ class Linker:
         self.unit: Final = syntax.Unit()
         self.features: Final = Features(features)
         self.conditional: list[ir.Variable] = []
+        self.modules: Final = Modules(files, self.features, reporter)
         self._reporter: Final = reporter
-        self._modules: Final = Modules(files, self.features, reporter)
         self._names: Final = Names()
         self._items: Final[list[_Item]] = []
         self._known: Final[dict[tuple[Module, Declaration], _Item]] = {}
@@ -81,12 +81,12 @@ class Linker:
     def link(self, unit: syntax.Unit) -> None:
         self.conditional = conditional_resources(unit)
         try:
-            root = self._modules.root(unit)
+            root = self.modules.root(unit)
             for declaration in root.declarations:
                 self._add(Found(root, declaration), declaration.word.text, True)
             self._reach(root)
             for name, export in root.exports.items():
-                self._add(self._modules.follow(root, export.path, export.pos), name, True)
+                self._add(self.modules.follow(root, export.path, export.pos), name, True)
         except Invalid as error:
             self._reporter.record(error)
             return
@@ -98,13 +98,6 @@ class Linker:
                 self._reporter.record(error)
             done += 1
         self._settle_names()
-
-    def parts_used(self) -> dict[str, set[str]]:
-        """The names that were sought in each imported file."""
-        return self._modules.parts_used()
-
-    def import_hint(self, name: str, pos: int) -> str:
-        return self._modules.import_hint(name, pos)
 
     def text(self) -> str:
         """The link as WGSL: the sources' own text, but for what was removed or renamed."""
@@ -140,7 +133,7 @@ class Linker:
         return Copier(module.base, self.features, self._names, lambda name: self._use(module, name))
 
     def _use(self, user: Module, name: syntax.Name) -> Word | None:
-        found = self._modules.find(user, name)
+        found = self.modules.find(user, name)
         if found is None:
             return None
         declaration = found.declaration

@@ -100,6 +100,7 @@ class Modules:
         return module
 
     def parts_used(self) -> dict[str, set[str]]:
+        """The names that were sought in each imported file."""
         return {each.source.path: each.asked for each in self._by_file.values() if each.base}
 
     def import_hint(self, name: str, pos: int) -> str:

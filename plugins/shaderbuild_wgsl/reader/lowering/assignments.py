@@ -20,6 +20,11 @@ def lower_assignment(lowering: ExpressionLowering, node: syntax.Assign) -> None:
     out, pos = lowering.out, node.pos
     if (letters and place.traits & ir.traits.READS) or (node.op and place.traits & ir.traits.CALL):
         place = ir.Writer(out, pos).keep(place)
+    if node.value is None:
+        if not isinstance(type, ir.Scalar) or not type.is_integer:
+            raise Invalid(f"'{node.op * 2}' needs an integer, not {type.name}", pos)
+        out.append(ir.Store(place, ir.binary(node.op, ir.Load(place, pos), 1, pos), pos))
+        return
     mark = len(out)
     if node.op:
         right = lowering.value(node.value)
@@ -42,18 +47,8 @@ def lower_assignment(lowering: ExpressionLowering, node: syntax.Assign) -> None:
         out.append(ir.Store(ir.Swizzle(place, letter, pos), ir.part(value, index), pos))
 
 
-def lower_increment(lowering: ExpressionLowering, node: syntax.Increment) -> None:
-    place = _writable(lowering, node.target)[0]
-    type = ir.store_of(node.target.type)
-    if not isinstance(type, ir.Scalar) or not type.is_integer:
-        raise Invalid(f"'{node.op * 2}' needs an integer, not {type.name}", node.pos)
-    if place.traits & ir.traits.CALL:
-        place = ir.Writer(lowering.out, node.pos).keep(place)
-    value = ir.binary(node.op, ir.Load(place, node.pos), 1, node.pos)
-    lowering.out.append(ir.Store(place, value, node.pos))
-
-
 def _phony(lowering: ExpressionLowering, node: syntax.Assign) -> None:
+    assert node.value is not None
     out = lowering.out
     count = len(out)
     value = lowering.value(node.value)

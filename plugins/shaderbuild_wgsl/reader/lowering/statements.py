@@ -7,7 +7,7 @@ from typing import final
 from shaderbuild import ir
 from shaderbuild_wgsl.reader import syntax
 from shaderbuild_wgsl.reader.limits import CASE_SELECTORS
-from shaderbuild_wgsl.reader.lowering.assignments import lower_assignment, lower_increment
+from shaderbuild_wgsl.reader.lowering.assignments import lower_assignment
 from shaderbuild_wgsl.reader.lowering.attributes import apply_filters, by_name
 from shaderbuild_wgsl.reader.lowering.expressions import ExpressionLowering
 from shaderbuild_wgsl.reader.lowering.values import check_assertion, lower_local
@@ -112,8 +112,6 @@ class StatementLowering(ExpressionLowering):
             self._return(node)
         elif isinstance(node, syntax.CallStatement):
             self._call(node.call)
-        elif isinstance(node, syntax.Increment):
-            lower_increment(self, node)
         elif isinstance(node, syntax.For):
             self._for(node)
         elif isinstance(node, syntax.Loop):
@@ -223,11 +221,8 @@ class StatementLowering(ExpressionLowering):
         continuing = node.continuing
         if continuing is not None:
             for statement in node.body.statements:
-                if (
-                    isinstance(statement, syntax.Value)
-                    and 0 <= inside.first_continue < statement.pos
-                ):
-                    if statement.state == syntax.READY:
+                if isinstance(statement, syntax.Value) and statement.state == syntax.READY:
+                    if 0 <= inside.first_continue < statement.pos:
                         statement.state = syntax.BYPASSED
             self._jumps = _in_continuing()
             self.open_scope()

@@ -33,7 +33,7 @@ def _branch(
             check_path(path, pos)
             statement.imports.append(Import(path, "*", pos))
             return
-        path = [*path, _segment(parser)]
+        path = [*path, parser.any_word("the name of a module or of an item")]
         if not parser.accept(tokens.PATH):
             break
         may_open = True
@@ -56,11 +56,3 @@ def _collection(parser: StatementParser, path: list[str], statement: ImportState
             break
     parser.expect(tokens.CLOSE_BRACE, "',' or '}'")
     parser.nesting -= 1
-
-
-def _segment(parser: StatementParser) -> str:
-    if parser.kind != tokens.NAME and parser.kind != tokens.RESERVED:
-        raise parser.unexpected("the name of a module or of an item")
-    text = parser.word.text
-    parser.advance()
-    return text

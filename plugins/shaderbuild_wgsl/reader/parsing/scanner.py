@@ -248,7 +248,7 @@ class Scanner:
                     depth += 1
                 elif _ends_expression(kind):
                     break
-                elif _ends_operand(kind):
+                elif kind in (tokens.CLOSE_PAREN, tokens.CLOSE_BRACKET, tokens.LOGICAL):
                     while depths and depths[-1] >= depth:
                         starts.pop()
                         depths.pop()
@@ -258,10 +258,6 @@ class Scanner:
         self._searching = False
         self._searched_to = self.end
         self.start, self.end, self.previous_end = start, start + 1, previous_end
-
-
-def _ends_operand(kind: int) -> bool:
-    return kind == tokens.CLOSE_PAREN or kind == tokens.CLOSE_BRACKET or kind == tokens.LOGICAL
 
 
 def _ends_expression(kind: int) -> bool:

@@ -63,7 +63,7 @@ class StatementParser(ExpressionParser):
             if self.kind == tokens.COMPLEMENT and self.op == "!" and self.braces == 0:
                 self.note_wesl("'@!'", start)
                 self.advance()
-                found.append(Attribute("!" + self._any_word(), start))
+                found.append(Attribute("!" + self.any_word(), start))
                 break
             if self.kind < tokens.NAME:
                 raise self.unexpected("an attribute's name")
@@ -102,16 +102,16 @@ class StatementParser(ExpressionParser):
         """One or more words, which may be reserved ones too. A diagnostic rule may have a dot."""
         while True:
             attribute.word_positions.append(self.start)
-            word = self._any_word()
+            word = self.any_word()
             if attribute.name == "diagnostic" and self.accept(tokens.DOT):
-                word += "." + self._any_word()
+                word += "." + self.any_word()
             attribute.words.append(word)
             if not self.accept(tokens.COMMA) or self.kind == closer:
                 return
 
-    def _any_word(self) -> str:
+    def any_word(self, wanted: str = "a name") -> str:
         if self.kind != tokens.NAME and self.kind != tokens.RESERVED:
-            raise self.unexpected("a name")
+            raise self.unexpected(wanted)
         text = self.word.text
         self.advance()
         return text
@@ -262,7 +262,7 @@ class StatementParser(ExpressionParser):
         if self.accept(tokens.COMPOUND_ASSIGN):
             return syntax.Assign(target, op, self.expression(), pos)
         if self.accept(tokens.STEP):
-            return syntax.Increment(target, op, pos)
+            return syntax.Assign(target, op, None, pos)
         if bare and isinstance(target, syntax.Call):
             return syntax.CallStatement(target)
         if self.kind == tokens.NAME and isinstance(target, syntax.Name):
@@ -359,9 +359,5 @@ class StatementParser(ExpressionParser):
                 selectors.append(self.expression())
             if not self.accept(tokens.COMMA):
                 return
-            if (
-                self.kind == tokens.COLON
-                or self.kind == tokens.OPEN_BRACE
-                or self.kind == tokens.AT
-            ):
+            if self.kind in (tokens.COLON, tokens.OPEN_BRACE, tokens.AT):
                 return

@@ -3,7 +3,3 @@
 `prepass` picks the functions that could fail. `flow` builds each one's `graph`, following its
 `variables` and the `rules` for built-ins. `verdicts` reads the graph, and explains a failure.
 """
-
-from shaderbuild_wgsl.reader.uniformity.verdicts import check_uniformity
-
-__all__ = ["check_uniformity"]

@@ -62,9 +62,7 @@ class _Flow:
         if isinstance(node, syntax.Value):
             values.declare(node)
         elif isinstance(node, syntax.Assign):
-            self.assign(node.target, node.op, node.value)
-        elif isinstance(node, syntax.Increment):
-            self.assign(node.target, node.op, None)
+            self.assign(node)
         elif isinstance(node, syntax.CallStatement):
             values.call(node.call)
         elif isinstance(node, syntax.If):
@@ -88,16 +86,14 @@ class _Flow:
         elif isinstance(node, syntax.Continue):
             self.variables.arrive(self.continues)
 
-    def assign(
-        self, target: syntax.Expression | None, op: str, operand: syntax.Expression | None
-    ) -> None:
-        values = self.values
+    def assign(self, node: syntax.Assign) -> None:
+        values, target, operand = self.values, node.target, node.value
         if target is None:
             assert operand is not None
             values.value(operand)
             return
         place, pos = values.place(target), syntax.start_of(target)
-        value = values.load(place, pos) if op else None
+        value = values.load(place, pos) if node.op else None
         if operand is not None:
             value = join(value, values.value(operand))
         values.store(place, value, pos)

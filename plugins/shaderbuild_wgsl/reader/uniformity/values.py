@@ -52,9 +52,7 @@ class Values:
         self.slots: Final[dict[syntax.Value, Slot]] = {}
         self.lets: Final[dict[syntax.Declaration, Node | None]] = {}
         self.pointers: Final[dict[syntax.Value, Place]] = {}
-        self.control = Node()
-        self.control.sources = CALLER
-        self.roots.append(self.control)
+        self.control: Node = self.root(CALLER)
 
     def root(self, sources: int, note: str = "", name: str = "", pos: int = -1) -> Node:
         node = Node(note, name, pos)

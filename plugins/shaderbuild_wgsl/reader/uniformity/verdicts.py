@@ -77,11 +77,8 @@ def _need(requirement: Requirement) -> str:
 
 
 def _position(requirement: Requirement) -> int:
-    return (
-        requirement.call.pos
-        if requirement.argument is None
-        else syntax.start_of(requirement.argument)
-    )
+    argument = requirement.argument
+    return requirement.call.pos if argument is None else syntax.start_of(argument)
 
 
 def _causes(requirement: Requirement) -> list[tuple[str, int]]:
