@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections import defaultdict
 from typing import Final, final
 
 from shaderbuild import ir
@@ -9,6 +11,7 @@ from shaderbuild_spirv.reader.binary import Fault, Instruction
 
 ADDRESS: Final[ir.Type] = ir.vector(ir.U32, 2)
 """What a pointer into physical storage is as a value: its low word, then its high one."""
+_WORD_START: Final = re.compile("(?<=[a-z])(?=[A-Z])")
 
 
 @final
@@ -18,7 +21,7 @@ class Decorations:
     def __init__(self) -> None:
         self.name = ""
         self.values: Final[dict[str, int]] = {}
-        self.members: Final[dict[int, Decorations]] = {}
+        self.members: Final[dict[int, Decorations]] = defaultdict(Decorations)
 
     def has(self, decoration: str) -> bool:
         return decoration in self.values
@@ -61,7 +64,7 @@ class Unit:
         self.current: Instruction | None = None
         """The instruction that a Fault is about."""
         self.warnings: Final[list[str]] = []
-        self.decorations: Final[dict[int, Decorations]] = {}
+        self.decorations: Final[dict[int, Decorations]] = defaultdict(Decorations)
         self.relaxed: Final[set[int]] = set()
         self.precise: Final[set[int]] = set()
         self.non_uniform: Final[set[int]] = set()
@@ -176,11 +179,4 @@ def undefined(unit: Unit, type: ir.Type) -> ir.Expr:
 
 def snake_case(name: str) -> str:
     """A name of the grammar as the IR has it: FragStencilRefEXT is frag_stencil_ref."""
-    for vendor in ("KHR", "EXT"):
-        name = name.removesuffix(vendor)
-    letters: list[str] = []
-    for index, letter in enumerate(name):
-        if index and letter.isupper() and name[index - 1].islower():
-            letters.append("_")
-        letters.append(letter.lower())
-    return "".join(letters)
+    return _WORD_START.sub("_", name.removesuffix("KHR").removesuffix("EXT")).lower()

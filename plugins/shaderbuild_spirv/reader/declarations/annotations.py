@@ -6,7 +6,7 @@ from typing import Final
 
 from shaderbuild_spirv.reader import grammar
 from shaderbuild_spirv.reader.binary import Fault, Instruction, Names
-from shaderbuild_spirv.reader.unit import Decorations, Unit
+from shaderbuild_spirv.reader.unit import Unit
 
 ANNOTATIONS: Final = frozenset(
     """Name MemberName Decorate DecorateId DecorateString MemberDecorate MemberDecorateString
@@ -34,18 +34,18 @@ _MAX_NAME: Final = 255
 
 def annotate(unit: Unit, instruction: Instruction) -> None:
     name, operands = instruction.name, instruction.operands
-    target = _about(unit, operands[0])
+    target = unit.decorations[operands[0]]
     if name == "Name":
         target.name = instruction.text(1)[:_MAX_NAME]
     elif name == "MemberName":
-        _member(target, operands[1]).name = instruction.text(2)[:_MAX_NAME]
+        target.members[operands[1]].name = instruction.text(2)[:_MAX_NAME]
     elif name == "GroupDecorate":
         for id in operands[1:]:
             for decoration, value in list(target.values.items()):
                 _apply(unit, id, decoration, value)
     elif name == "GroupMemberDecorate":
         for index in range(1, len(operands), 2):
-            member = _member(_about(unit, operands[index]), operands[index + 1])
+            member = unit.decorations[operands[index]].members[operands[index + 1]]
             member.values.update(target.values)
     else:
         start = 2 if name.startswith("Member") else 1
@@ -57,7 +57,7 @@ def annotate(unit: Unit, instruction: Instruction) -> None:
             if decoration not in _HINTS:
                 raise Fault(f"the decoration {decoration} is not supported")
         elif start == 2:
-            _member(target, operands[1]).values[decoration] = value
+            target.members[operands[1]].values[decoration] = value
         else:
             _apply(unit, operands[0], decoration, value)
 
@@ -69,18 +69,4 @@ def _apply(unit: Unit, id: int, decoration: str, value: int) -> None:
         unit.precise.add(id)
     elif decoration == "NonUniform":
         unit.non_uniform.add(id)
-    _about(unit, id).values[decoration] = value
-
-
-def _about(unit: Unit, id: int) -> Decorations:
-    found = unit.decorations.get(id)
-    if found is None:
-        found = unit.decorations[id] = Decorations()
-    return found
-
-
-def _member(whole: Decorations, index: int) -> Decorations:
-    found = whole.members.get(index)
-    if found is None:
-        found = whole.members[index] = Decorations()
-    return found
+    unit.decorations[id].values[decoration] = value

@@ -13,7 +13,6 @@ from shaderbuild_spirv.reader.functions.code import Code
 from shaderbuild_spirv.reader.instructions.dispatch import read_instruction
 from shaderbuild_spirv.reader.unit import Unit, is_integer, undefined, zero
 
-_FLOAT_CODES: Final = {2: "<e", 4: "<f", 8: "<d"}
 _MAX_WEIGHT: Final = 1 << 20
 
 
@@ -63,7 +62,7 @@ def _number(type: ir.Type, words: list[int], name: str) -> ir.Expr:
     bits = words[0] | words[1] << 32 if type.size == 8 else words[0]
     if type.is_integer:
         return ir.Constant(type, ir.filled(type, bits), -1, name)
-    value = struct.unpack(_FLOAT_CODES[type.size], bits.to_bytes(8, "little")[: type.size])[0]
+    value = struct.unpack("<" + type.code, bits.to_bytes(8, "little")[: type.size])[0]
     if math.isfinite(value):
         return ir.Constant(type, value, -1, name)
     # The IR's constants are finite, as the targets' literals are.

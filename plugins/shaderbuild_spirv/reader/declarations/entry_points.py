@@ -56,12 +56,6 @@ _CHOICES: Final = {
     "OutputTrianglesEXT": ("output_primitive", "triangles"),
     "DerivativeGroupQuadsKHR": ("derivative_group", "quads"),
     "DerivativeGroupLinearKHR": ("derivative_group", "linear"),
-    "PixelInterlockOrderedEXT": ("interlock", "pixel_interlock_ordered"),
-    "PixelInterlockUnorderedEXT": ("interlock", "pixel_interlock_unordered"),
-    "SampleInterlockOrderedEXT": ("interlock", "sample_interlock_ordered"),
-    "SampleInterlockUnorderedEXT": ("interlock", "sample_interlock_unordered"),
-    "ShadingRateInterlockOrderedEXT": ("interlock", "shading_rate_interlock_ordered"),
-    "ShadingRateInterlockUnorderedEXT": ("interlock", "shading_rate_interlock_unordered"),
 }
 # The first is the IR's own convention. The others follow from the code, or only permit something.
 _IMPLIED: Final = frozenset(
@@ -144,6 +138,8 @@ def _set_mode(unit: Unit, entry: ir.EntryPoint, instruction: Instruction) -> Non
     elif name in _CHOICES:
         key, choice = _CHOICES[name]
         entry.modes[key] = choice
+    elif "Interlock" in name:
+        entry.modes["interlock"] = snake_case(name)
     elif name == "FPFastMathDefault":
         unit.warnings.append("FPFastMathDefault is dropped: the target's own rules hold")
     elif name not in _IMPLIED:

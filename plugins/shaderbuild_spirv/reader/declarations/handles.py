@@ -7,9 +7,10 @@ that are passed to it must have one type, and are settled together.
 
 from __future__ import annotations
 
-from typing import Final, final
+from typing import Final
 
 from shaderbuild import ir
+from shaderbuild.lowering import with_element
 from shaderbuild_spirv.reader.binary import Instruction
 from shaderbuild_spirv.reader.functions.blocks import FunctionSource
 from shaderbuild_spirv.reader.unit import Unit
@@ -19,23 +20,18 @@ _UNIFORM_CONSTANT: Final = 0
 _BUFFER_CLASSES: Final = (2, 12)
 
 
-@final
-class _Groups:
-    def __init__(self) -> None:
-        self.parents: dict[int, int] = {}
-
-    def find(self, id: int) -> int:
-        parents = self.parents
-        while parents[id] != id:
-            parents[id] = parents[parents[id]]
-            id = parents[id]
-        return id
+def _group_of(id: int, parents: dict[int, int]) -> int:
+    """The root of a union-find forest."""
+    while parents[id] != id:
+        parents[id] = parents[parents[id]]
+        id = parents[id]
+    return id
 
 
 def trace_handles(
     unit: Unit, declarations: list[Instruction], sources: dict[int, FunctionSource]
 ) -> None:
-    groups = _Groups()
+    parents: dict[int, int] = {}
     handle_types: set[int] = set()
     buffer_pointers: set[int] = set()
     variables: list[int] = []
@@ -49,34 +45,34 @@ def trace_handles(
         elif name == "TypeImage" or name == "TypeSampler" or name == "TypeSampledImage":
             handle_types.add(each.result)
         elif name == "Variable" and each.type in handle_types:
-            groups.parents[each.result] = each.result
+            parents[each.result] = each.result
             variables.append(each.result)
     for source in sources.values():
         for parameter in source.parameters:
             if parameter.type in handle_types:
-                groups.parents[parameter.result] = parameter.result
+                parents[parameter.result] = parameter.result
             elif parameter.type in buffer_pointers:
                 unit.passes_buffers = True
     if unit.non_uniform:
         _spread_non_uniform(unit, sources)
-    if groups.parents:
-        compared = {groups.find(id) for id in _follow_uses(groups, sources)}
+    if parents:
+        compared = {_group_of(id, parents) for id in _follow_uses(parents, sources)}
         access: dict[int, str] = {}
         for id in variables:
-            about, group = unit.about(id), groups.find(id)
+            about, group = unit.about(id), _group_of(id, parents)
             own = "read_write"
             if about.has("NonWritable") or about.has("NonReadable"):
                 own = "read" if about.has("NonWritable") else "write"
             access[group] = own if access.get(group, own) == own else "read_write"
-        for id in groups.parents:
-            unit.image_access[id] = access.get(groups.find(id), "read_write")
-            if groups.find(id) in compared:
+        for id in parents:
+            unit.image_access[id] = access.get(_group_of(id, parents), "read_write")
+            if _group_of(id, parents) in compared:
                 unit.compared.add(id)
 
 
-def _follow_uses(groups: _Groups, sources: dict[int, FunctionSource]) -> list[int]:
+def _follow_uses(parents: dict[int, int], sources: dict[int, FunctionSource]) -> list[int]:
     """Join each argument with its parameter. Returns what comparisons use."""
-    origins = {id: [id] for id in groups.parents}
+    origins = {id: [id] for id in parents}
     compared: list[int] = []
     for source in sources.values():
         for block in source.blocks.values():
@@ -87,9 +83,9 @@ def _follow_uses(groups: _Groups, sources: dict[int, FunctionSource]) -> list[in
                 if name == "FunctionCall" and each.operands[0] in sources:
                     parameters = sources[each.operands[0]].parameters
                     for index, argument in enumerate(each.operands[1 : len(parameters) + 1]):
-                        if argument in origins and parameters[index].result in groups.parents:
-                            group = groups.find(origins[argument][0])
-                            groups.parents[group] = groups.find(parameters[index].result)
+                        if argument in origins and parameters[index].result in parents:
+                            group = _group_of(origins[argument][0], parents)
+                            parents[group] = _group_of(parameters[index].result, parents)
                 elif origin is None:
                     continue
                 elif name in _DERIVING:
@@ -117,10 +113,7 @@ def _spread_non_uniform(unit: Unit, sources: dict[int, FunctionSource]) -> None:
 def handle_type(unit: Unit, id: int, type: ir.Type) -> ir.Type:
     """The type of a variable or a parameter, from the one that it was declared with."""
     if isinstance(type, ir.Array):
-        element = handle_type(unit, id, type.element)
-        if type.length is not None:
-            return ir.override_array(element, type.length)
-        return ir.array(element, type.count)
+        return with_element(type, handle_type(unit, id, ir.innermost(type)))
     if isinstance(type, ir.Sampler):
         return ir.COMPARISON_SAMPLER if id in unit.compared else ir.SAMPLER
     if not isinstance(type, ir.Texture):

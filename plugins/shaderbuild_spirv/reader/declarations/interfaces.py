@@ -61,10 +61,7 @@ def interface(about: Decorations) -> ir.Interface:
 
 
 def member_interface(about: Decorations) -> ir.Interface | None:
-    for decoration in about.values:
-        if decoration in _ATTRIBUTES:
-            return interface(about)
-    return None
+    return None if _ATTRIBUTES.isdisjoint(about.values) else interface(about)
 
 
 def interface_decorations(about: Decorations) -> dict[str, int]:

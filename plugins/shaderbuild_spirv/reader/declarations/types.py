@@ -113,20 +113,16 @@ def _pointer(unit: Unit, id: int, storage_class: str, pointee: int) -> ir.Type:
         return ADDRESS
     if space == "handle":
         return store
-    if space == "uniform" and is_decorated(unit, pointee, "BufferBlock"):
+    if space == "uniform" and block_decorations(unit, pointee).has("BufferBlock"):
         space = "storage"
     return ir.pointer(space, store, "read" if space in READ_ONLY_SPACES else "read_write")
 
 
-def block_id(unit: Unit, id: int) -> int:
-    """The type inside any arrays."""
+def block_decorations(unit: Unit, id: int) -> Decorations:
+    """Those of the type inside any arrays."""
     while id in unit.elements:
         id = unit.elements[id]
-    return id
-
-
-def is_decorated(unit: Unit, type: int, decoration: str) -> bool:
-    return unit.about(block_id(unit, type)).has(decoration)
+    return unit.about(id)
 
 
 def _nested(unit: Unit, type: ir.Type, parts: list[ir.Type]) -> ir.Type:

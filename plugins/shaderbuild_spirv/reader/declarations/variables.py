@@ -5,15 +5,11 @@ from __future__ import annotations
 from typing import Final
 
 from shaderbuild import ir
+from shaderbuild.lowering import with_element
 from shaderbuild_spirv.reader.binary import Fault, Instruction
 from shaderbuild_spirv.reader.declarations.handles import handle_type
 from shaderbuild_spirv.reader.declarations.interfaces import interface, interface_decorations
-from shaderbuild_spirv.reader.declarations.types import (
-    READ_ONLY_SPACES,
-    SPACES,
-    block_id,
-    is_decorated,
-)
+from shaderbuild_spirv.reader.declarations.types import READ_ONLY_SPACES, SPACES, block_decorations
 from shaderbuild_spirv.reader.unit import BuiltinBlock, Decorations, Unit, is_data
 
 _RESOURCE_SPACES: Final = frozenset(["handle", "uniform", "storage"])
@@ -30,11 +26,11 @@ def declare_variable(unit: Unit, instruction: Instruction) -> None:
     if first is not None:
         if first.type is not store or space not in ("private", "workgroup", "output"):
             raise Fault(f"a variable of {store.name} in {space} memory cannot start as this")
-    about, block = unit.about(id), unit.about(block_id(unit, pointer.pointee))
+    about, block = unit.about(id), block_decorations(unit, pointer.pointee)
     if space == "handle":
         variable = _handle(unit, id, store)
     elif space in _BLOCK_SPACES:
-        is_storage = space == "uniform" and is_decorated(unit, pointer.pointee, "BufferBlock")
+        is_storage = space == "uniform" and block.has("BufferBlock")
         variable = _buffer(unit, id, "storage" if is_storage else space, store, block)
     elif not is_data(store) and (ir.innermost(store) is not ir.RAY_QUERY or space != "private"):
         raise Fault(f"a variable of {store.name} in {space} memory is not supported")
@@ -144,12 +140,7 @@ def _split_builtins(
         about = Decorations()
         about.values.update(unit.about(id).values)
         about.values.update(block.member(index).values)
-        type = member.type
-        if isinstance(store, ir.Array):
-            length = store.length
-            type = (
-                ir.array(type, store.count) if length is None else ir.override_array(type, length)
-            )
+        type = with_element(store, member.type)
         variable = _stage_variable(unit, member.name, space, type, about, Decorations())
         if first is not None:
             unit.output_values[variable] = _first_value(first, index, type)

@@ -8,11 +8,13 @@ to branch. So no load ever moves past a store, and nothing moves into a branch o
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Final, final
 
 from shaderbuild import ir
+from shaderbuild.lowering import recast
 from shaderbuild_spirv.reader.binary import Fault, Instruction
-from shaderbuild_spirv.reader.functions.casts import address_of, recast
+from shaderbuild_spirv.reader.functions.addresses import address_of
 from shaderbuild_spirv.reader.unit import ADDRESS, BuiltinBlock, Unit, is_data, is_integer
 
 _COMPUTES: Final = (
@@ -26,6 +28,8 @@ _COMPUTES: Final = (
 )
 _SHARED_MEMORY: Final = ir.traits.STORAGE | ir.traits.WORKGROUP | ir.traits.OTHER_SPACE
 _SPACES: Final = _SHARED_MEMORY | ir.traits.FUNCTION | ir.traits.PRIVATE
+_INDIRECT_READS: Final = ir.traits.CALL | ir.traits.POINTER_SYMBOL
+_AFFECTED: Final = _SHARED_MEMORY | _INDIRECT_READS | ir.traits.PRIVATE | ir.traits.TEXTURE
 _MAX_REPEATED_SIZE: Final = 12
 _MAX_FOLDED_SIZE: Final = 40
 _MAX_WAITING: Final = 64
@@ -274,14 +278,11 @@ class Code:
     def before_effect(self, bits: int) -> None:
         """An effect may change any memory, but for local variables that it is not given."""
         self.has_effects = True
-        harmless = 0 if bits & ir.traits.FUNCTION else ir.traits.FUNCTION
-        sensitive = (_SPACES | ir.traits.CALL | ir.traits.TEXTURE) & ~harmless
+        sensitive = _AFFECTED | (bits & ir.traits.FUNCTION)
         staying: list[Value] = []
         for value in self.waiting:
             own = value.expression.traits
             if own & ir.traits.DERIVATIVE or (own & ir.traits.READS and own & sensitive):
-                self.bind(value)
-            elif own & ir.traits.READS and own & ir.traits.POINTER_SYMBOL:
                 self.bind(value)
             else:
                 staying.append(value)
@@ -342,6 +343,10 @@ class Code:
         return ir.Load(copy)
 
 
+Readers = dict[str, Callable[[Code, Instruction], None]]
+"""The function that reads each instruction. A key may hold several names, between spaces."""
+
+
 def is_reference(type: ir.Type) -> bool:
     """Whether it is a place or a handle, which no let holds."""
     return isinstance(type, ir.Pointer) or bool(type.traits & ir.traits.HANDLE)
@@ -355,7 +360,7 @@ def _may_read(value: ir.Expr, root: ir.Expr, space: int) -> bool:
         if not isinstance(root, ir.Variable):
             return bool(bits & ir.traits.POINTER_SYMBOL)
         return root in ir.nodes_of(value, ir.traits.LOCAL)
-    if bits & (ir.traits.CALL | ir.traits.POINTER_SYMBOL):
+    if bits & _INDIRECT_READS:
         return True
     if space == ir.traits.PRIVATE and isinstance(root, ir.Variable):
         return root in ir.nodes_of(value, ir.traits.GLOBAL)

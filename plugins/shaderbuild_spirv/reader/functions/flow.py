@@ -7,6 +7,7 @@ list of statements leads to the innermost construct's `end`, so a branch there w
 
 from __future__ import annotations
 
+from collections import defaultdict
 from typing import Final, final
 
 from shaderbuild import ir
@@ -99,7 +100,7 @@ class _Flow:
         self.result = result
         self.phis = Phis(code)
         self.stack: list[_Construct] = []
-        self.exits: dict[int, int] = {}
+        self.exits: defaultdict[int, int] = defaultdict(int)
         """How many constructs on the stack each label is an exit of."""
         self.depth = 0
 
@@ -193,7 +194,7 @@ class _Flow:
         loop.update_start = len(self.out.body)
         self.exits[loop.end] -= 1
         loop.end = loop.header
-        self.count_exit(loop.end, 1)
+        self.exits[loop.end] += 1
 
     def jump(self, label: int) -> None:
         breakable: _Construct | None = None
@@ -224,20 +225,17 @@ class _Flow:
             inside_loop = inside_loop or construct.kind == _LOOP
         raise Fault(f"the control flow is not structured: it cannot branch to %{label} from here")
 
-    def count_exit(self, label: int, change: int) -> None:
-        self.exits[label] = self.exits.get(label, 0) + change
-
     def push(self, kind: int, merge: int, end: int) -> _Construct:
         construct = _Construct(kind, merge, end)
         self.stack.append(construct)
-        self.count_exit(merge, 1)
-        self.count_exit(end, 1)
+        self.exits[merge] += 1
+        self.exits[end] += 1
         return construct
 
     def pop(self) -> None:
         construct = self.stack.pop()
-        self.count_exit(construct.merge, -1)
-        self.count_exit(construct.end, -1)
+        self.exits[construct.merge] -= 1
+        self.exits[construct.end] -= 1
 
     def open(self, body: list[ir.Stmt]) -> list[ir.Stmt]:
         """Write to a nested list. Returns what to give to `close`."""
@@ -367,7 +365,7 @@ class _Flow:
         for label, arm in arms.items():
             if not self.exits.get(label):
                 construct.cases[label] = arm
-                self.count_exit(label, 1)
+                self.exits[label] += 1
                 if self.block(label).phis:
                     # A case that is fallen into shares its statements with the one before.
                     self.phis.copy(block.label, self.block(label))
@@ -379,7 +377,7 @@ class _Flow:
             else:
                 construct.arm, arm.body = None, self.arm(block, label)
         for label in construct.cases:
-            self.count_exit(label, -1)
+            self.exits[label] -= 1
         self.pop()
         code.begin(block.terminator)
         statements: list[ir.Stmt] = []

@@ -95,10 +95,9 @@ class Phis:
         first, second = self._stored(phi, arms[0]), self._stored(phi, arms[1])
         if first is None or second is None or first.type is not ir.BOOL:
             return False
-        if _truth(second, condition, False) is not None:
-            left, right, rest = condition, first, second
-            gives = _truth(second, condition, False)
-        else:
+        left, right, rest = condition, first, second
+        gives = _truth(second, condition, False)
+        if gives is None:
             left, right, rest = ir.negate(condition), second, first
             gives = _truth(first, condition, True)
         if gives is None or not _is_small(left) or not _is_small(right):

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ir
+from shaderbuild.lowering import ends_in_jump, recast
 from shaderbuild_spirv.reader.binary import Fault
-from shaderbuild_spirv.reader.functions.casts import recast
 from shaderbuild_spirv.reader.functions.code import Code
 
 _MAX_TESTS: Final = 4
@@ -27,7 +27,7 @@ class Arm:
 def write_if(
     out: ir.Writer, condition: ir.Expr, then: list[ir.Stmt], otherwise: list[ir.Stmt]
 ) -> None:
-    if not then or (len(otherwise) == 1 and _jumps(otherwise) and not _jumps(then)):
+    if not then or (len(otherwise) == 1 and ends_in_jump(otherwise) and not ends_in_jump(then)):
         condition, then, otherwise = ir.negate(condition), otherwise, then
     if not then:
         return
@@ -35,15 +35,11 @@ def write_if(
     rest = otherwise[0] if len(otherwise) == 1 else None
     if isinstance(rest, ir.If):
         out.add(ir.If([branch, *rest.branches], rest.otherwise, out.pos))
-    elif _jumps(then):
+    elif ends_in_jump(then):
         out.add(ir.If([branch], [], out.pos))
         out.body.extend(otherwise)
     else:
         out.add(ir.If([branch], otherwise, out.pos))
-
-
-def _jumps(body: list[ir.Stmt]) -> bool:
-    return bool(body) and isinstance(body[-1], (ir.Break, ir.Continue, ir.Return))
 
 
 def ends_in_return(body: list[ir.Stmt]) -> bool:
@@ -66,7 +62,10 @@ def write_switch(code: Code, selector: ir.Expr, arms: list[Arm], breaks: int) ->
     """`breaks` counts the Break statements in `arms` that leave this switch."""
     chains = _chains(arms)
     for chain in chains:
-        breaks -= _drop_last_breaks(chain[-1].body)
+        last = chain[-1].body
+        if last and isinstance(last[-1], ir.Break):
+            last.pop()
+            breaks -= 1
     if len(arms) == 1 and breaks == 0:
         code.out.body.extend(arms[0].body)
         return
@@ -79,14 +78,6 @@ def write_switch(code: Code, selector: ir.Expr, arms: list[Arm], breaks: int) ->
         body = chain[0].body if len(chain) == 1 else _joined(code, selector, chain)
         cases.append(ir.Case(values, any(arm.is_default for arm in chain), body))
     code.out.add(ir.Switch(selector, cases, code.pos))
-
-
-def _drop_last_breaks(body: list[ir.Stmt]) -> int:
-    last = body[-1] if body else None
-    if isinstance(last, ir.Break):
-        body.pop()
-        return 1
-    return 0
 
 
 def _chains(arms: list[Arm]) -> list[list[Arm]]:

@@ -6,13 +6,12 @@ are cast to what the opcode means, and the result to the type that was asked for
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Final
 
 from shaderbuild import ir
+from shaderbuild.lowering import recast
 from shaderbuild_spirv.reader.binary import Fault, Instruction
-from shaderbuild_spirv.reader.functions.casts import recast
-from shaderbuild_spirv.reader.functions.code import Code
+from shaderbuild_spirv.reader.functions.code import Code, Readers
 
 _ORDERINGS: Final = {
     "LessThan": "<",
@@ -241,7 +240,7 @@ def _saturating_sum(first: ir.Expr, second: ir.Expr) -> ir.Expr:
     return ir.binary("+", first, ir.builtin("clamp", second, low, high))
 
 
-READERS: Final[dict[str, Callable[[Code, Instruction], None]]] = {
+READERS: Final[Readers] = {
     " ".join(_OPERATORS): _binary,
     " ".join(_UNARY): _unary,
     " ".join(_SHIFTS): _shift,

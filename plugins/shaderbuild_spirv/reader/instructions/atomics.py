@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Final, final
 
 from shaderbuild import ir
+from shaderbuild.lowering import BARRIERS, DEVICE_MEMORY, WORKGROUP_MEMORY, WORKGROUP_SCOPE, recast
 from shaderbuild_spirv.reader.binary import Fault, Instruction
-from shaderbuild_spirv.reader.functions.casts import recast
-from shaderbuild_spirv.reader.functions.code import Code
+from shaderbuild_spirv.reader.functions.code import Code, Readers
 from shaderbuild_spirv.reader.instructions.images import texture_of
 
 _OPERATIONS: Final = {
@@ -32,12 +31,11 @@ _OPERATIONS: Final = {
     "AtomicFMinEXT": "Min",
     "AtomicFMaxEXT": "Max",
 }
-_WORKGROUP_SCOPE: Final = 2
 _ACQUIRE: Final = 0x2 | 0x8 | 0x10
 _RELEASE: Final = 0x4 | 0x8 | 0x10
 _ACQUIRE_RELEASE: Final = 0x8
-_MEMORY: Final = 0x40 | 0x100 | 0x800 | 0x1000
-_WGSL_BARRIERS: Final = {0x100: "workgroupBarrier", 0x40: "storageBarrier", 0x800: "textureBarrier"}
+_MEMORY: Final = DEVICE_MEMORY | WORKGROUP_MEMORY | 0x1000  # The last is OutputMemory.
+_WGSL_BARRIERS: Final = {memory: name for name, memory in BARRIERS.items()}
 
 
 @final
@@ -134,22 +132,21 @@ def _scope(number: int) -> ir.Expr:
 
 
 def _memory_barrier(code: Code, instruction: Instruction) -> None:
-    _fence(
-        code, code.unit.number(instruction.operands[0]), code.unit.number(instruction.operands[1])
-    )
+    scope, semantics = [code.unit.number(id) for id in instruction.operands[:2]]
+    _fence(code, scope, semantics)
 
 
 def _control_barrier(code: Code, instruction: Instruction) -> None:
     execution, scope, semantics = [code.unit.number(id) for id in instruction.operands[:3]]
     memory = semantics & _MEMORY
-    if execution == scope == _WORKGROUP_SCOPE and memory in _WGSL_BARRIERS:
+    if execution == scope == WORKGROUP_SCOPE and memory in _WGSL_BARRIERS:
         code.perform(code.builtin(_WGSL_BARRIERS[memory], []))
     else:
         ordered = ir.u32(memory | _ACQUIRE_RELEASE if memory else 0)
         code.perform(code.builtin("controlBarrier", [_scope(execution), _scope(scope), ordered]))
 
 
-READERS: Final[dict[str, Callable[[Code, Instruction], None]]] = {
+READERS: Final[Readers] = {
     " ".join(_OPERATIONS): _atomic,
     "MemoryBarrier": _memory_barrier,
     "ControlBarrier": _control_barrier,

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Final
 
 from shaderbuild import ir
 from shaderbuild_spirv.reader.binary import Fault, Instruction
-from shaderbuild_spirv.reader.functions.code import Code, is_reference
+from shaderbuild_spirv.reader.functions.code import Code, Readers, is_reference
 from shaderbuild_spirv.reader.unit import undefined
 
 _UNDEFINED: Final = 0xFFFFFFFF
@@ -244,7 +243,7 @@ def _assume(code: Code, instruction: Instruction) -> None:
     code.take(instruction.operands[0])
 
 
-READERS: Final[dict[str, Callable[[Code, Instruction], None]]] = {
+READERS: Final[Readers] = {
     "CompositeConstruct CompositeConstructReplicateEXT": _construct,
     "CompositeExtract": _extract,
     "CompositeInsert": _insert,

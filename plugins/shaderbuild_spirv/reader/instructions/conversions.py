@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Final
 
 from shaderbuild import ir
+from shaderbuild.lowering import recast
 from shaderbuild_spirv.reader.binary import Fault, Instruction
-from shaderbuild_spirv.reader.functions.casts import recast
-from shaderbuild_spirv.reader.functions.code import Code
+from shaderbuild_spirv.reader.functions.code import Code, Readers
 from shaderbuild_spirv.reader.unit import ADDRESS
 
 _KINDS: Final[dict[str, tuple[str, str]]] = {
@@ -71,7 +70,7 @@ def _to_acceleration_structure(code: Code, instruction: Instruction) -> None:
     code.settle(instruction.result, code.builtin("accelerationStructureAt", [address]))
 
 
-READERS: Final[dict[str, Callable[[Code, Instruction], None]]] = {
+READERS: Final[Readers] = {
     " ".join(_KINDS): _convert,
     "Bitcast": _bitcast,
     "ConvertUToPtr": _to_pointer,

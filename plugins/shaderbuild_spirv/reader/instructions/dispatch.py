@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Final
 
 from shaderbuild_spirv.reader.binary import Fault, Instruction
-from shaderbuild_spirv.reader.functions.code import Code
+from shaderbuild_spirv.reader.functions.code import Code, Readers
 from shaderbuild_spirv.reader.instructions import (
     arithmetic,
     atomics,
@@ -19,7 +18,7 @@ from shaderbuild_spirv.reader.instructions import (
     subgroups,
 )
 
-_FAMILIES: Final[list[dict[str, Callable[[Code, Instruction], None]]]] = [
+_FAMILIES: Final[list[Readers]] = [
     arithmetic.READERS,
     atomics.READERS,
     composites.READERS,

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Final
 
 from shaderbuild import ir
+from shaderbuild.lowering import recast
 from shaderbuild_spirv.reader import grammar
 from shaderbuild_spirv.reader.binary import Fault, Instruction, Names
-from shaderbuild_spirv.reader.functions.casts import recast
-from shaderbuild_spirv.reader.functions.code import Code
+from shaderbuild_spirv.reader.functions.code import Code, Readers
 from shaderbuild_spirv.reader.instructions.arithmetic import pair_of
 from shaderbuild_spirv.reader.instructions.conversions import bitcast
 from shaderbuild_spirv.reader.instructions.invocations import read_clock
@@ -153,4 +152,4 @@ def _exchange(code: Code, instruction: Instruction, function: str, ids: list[int
     code.define_effect(instruction, code.builtin(function, arguments))
 
 
-READERS: Final[dict[str, Callable[[Code, Instruction], None]]] = {"ExtInst": _extended}
+READERS: Final[Readers] = {"ExtInst": _extended}

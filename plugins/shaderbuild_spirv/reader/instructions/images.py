@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Final
 
 from shaderbuild import ir
+from shaderbuild.lowering import recast
 from shaderbuild_spirv.reader import grammar
 from shaderbuild_spirv.reader.binary import Fault, Instruction, Names
-from shaderbuild_spirv.reader.functions.casts import recast
-from shaderbuild_spirv.reader.functions.code import Code
+from shaderbuild_spirv.reader.functions.code import Code, Readers
 from shaderbuild_spirv.reader.instructions.composites import leading, padded
 from shaderbuild_spirv.reader.instructions.memory import note_access
 
@@ -223,7 +222,7 @@ def _texels_resident(code: Code, instruction: Instruction) -> None:
     code.define(instruction, code.builtin("sparseTexelsResident", [status]))
 
 
-READERS: Final[dict[str, Callable[[Code, Instruction], None]]] = {
+READERS: Final[Readers] = {
     "SampledImage": _sampled_image,
     "Image": _image,
     " ".join(_SAMPLES): _sample,

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Final
 
 from shaderbuild import ir
+from shaderbuild.lowering import SUBGROUP_SCOPE
 from shaderbuild_spirv.reader.binary import Fault, Instruction
-from shaderbuild_spirv.reader.functions.code import Code
+from shaderbuild_spirv.reader.functions.code import Code, Readers
 from shaderbuild_spirv.reader.instructions.conversions import bitcast
 
 _DIRECT: Final = {
@@ -35,7 +35,6 @@ _DIRECT: Final = {
         if name.startswith("rayQuery") and not name.endswith("Positions")
     },
 }
-_SUBGROUP_SCOPE: Final = 3
 
 
 def _call(code: Code, name: str, ids: list[int], last: list[ir.Expr]) -> ir.Expr:
@@ -97,11 +96,11 @@ def read_clock(code: Code, instruction: Instruction, name: str) -> None:
 
 
 def _clock(code: Code, instruction: Instruction) -> None:
-    is_local = code.unit.number(instruction.operands[0]) == _SUBGROUP_SCOPE
+    is_local = code.unit.number(instruction.operands[0]) == SUBGROUP_SCOPE
     read_clock(code, instruction, "subgroupClock" if is_local else "deviceClock")
 
 
-READERS: Final[dict[str, Callable[[Code, Instruction], None]]] = {
+READERS: Final[Readers] = {
     " ".join(_DIRECT): _direct,
     "TraceNV ExecuteCallableNV": _by_location,
     "EmitMeshTasksEXT": _emit_mesh_tasks,

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Final
 
 from shaderbuild import ir
 from shaderbuild_spirv.reader.binary import Fault, Instruction
-from shaderbuild_spirv.reader.functions.casts import advanced
-from shaderbuild_spirv.reader.functions.code import Code, is_reference
+from shaderbuild_spirv.reader.functions.addresses import advanced
+from shaderbuild_spirv.reader.functions.code import Code, Readers, is_reference
 from shaderbuild_spirv.reader.unit import ADDRESS, BuiltinBlock, is_data
 
 _VOLATILE: Final = 0x1
@@ -235,7 +234,7 @@ def _call(code: Code, instruction: Instruction) -> None:
         code.define(instruction, call)
 
 
-READERS: Final[dict[str, Callable[[Code, Instruction], None]]] = {
+READERS: Final[Readers] = {
     "Variable": _variable,
     "AccessChain InBoundsAccessChain PtrAccessChain InBoundsPtrAccessChain": _access_chain,
     "Load": _load,

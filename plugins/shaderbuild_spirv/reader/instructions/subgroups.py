@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Final
 
 from shaderbuild import ir
+from shaderbuild.lowering import SUBGROUP_SCOPE
 from shaderbuild_spirv.reader import grammar
 from shaderbuild_spirv.reader.binary import Fault, Instruction, Names
-from shaderbuild_spirv.reader.functions.code import Code
+from shaderbuild_spirv.reader.functions.code import Code, Readers
 
 _OPERATIONS: Final = Names("group operation", grammar.GROUP_OPERATIONS)
-_SUBGROUP_SCOPE: Final = 3
 _SCANS: Final = {
     "Reduce": "",
     "InclusiveScan": "Inclusive",
@@ -68,7 +67,7 @@ def _unscoped(code: Code, instruction: Instruction) -> list[int]:
     name = instruction.name
     if name.startswith("Subgroup") or name.endswith(("QuadAllKHR", "QuadAnyKHR")):
         return instruction.operands
-    if code.unit.number(instruction.operands[0]) != _SUBGROUP_SCOPE:
+    if code.unit.number(instruction.operands[0]) != SUBGROUP_SCOPE:
         raise Fault("its scope must be Subgroup")
     return instruction.operands[1:]
 
@@ -115,9 +114,8 @@ def _move(code: Code, instruction: Instruction) -> None:
 
 def _vote(code: Code, instruction: Instruction) -> None:
     operands, name = _unscoped(code, instruction), _VOTES[instruction.name]
-    arguments = [code.take(id) for id in operands[:1]] + [
-        code.word(i, ir.U32) for i in operands[1:]
-    ]
+    arguments = [code.take(id) for id in operands[:1]]
+    arguments += [code.word(id, ir.U32) for id in operands[1:]]
     code.define_effect(instruction, code.builtin(name, arguments))
 
 
@@ -130,7 +128,7 @@ def _bit_count(code: Code, instruction: Instruction) -> None:
     code.define_effect(instruction, code.builtin(f"subgroupBallot{scan}BitCount", [ballot]))
 
 
-READERS: Final[dict[str, Callable[[Code, Instruction], None]]] = {
+READERS: Final[Readers] = {
     " ".join(_REDUCTIONS): _reduce,
     " ".join(_MOVES): _move,
     " ".join(_VOTES): _vote,

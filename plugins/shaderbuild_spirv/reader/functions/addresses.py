@@ -1,26 +1,11 @@
-"""Changes of type that keep the bits."""
+"""Arithmetic on addresses in physical storage."""
 
 from __future__ import annotations
 
 from shaderbuild import ir
+from shaderbuild.lowering import recast
 from shaderbuild_spirv.reader.binary import Fault
 from shaderbuild_spirv.reader.unit import ADDRESS
-
-
-def recast(value: ir.Expr, scalar: ir.Scalar) -> ir.Expr:
-    """Integers as another integer type. A constant stays one, and two casts cancel."""
-    own = ir.scalar_of(value.type)
-    if own is scalar:
-        return value
-    type = ir.shaped(scalar, value.type.width)
-    if isinstance(value, ir.Constant):
-        if type is scalar:
-            return ir.constant(scalar, value.value, value.pos)
-        parts = [ir.filled(scalar, each) for each in value.value]
-        return ir.Constant(type, tuple(parts), value.pos)
-    if isinstance(value, ir.Convert) and value.operand.type is type and own.size == scalar.size:
-        return value.operand
-    return ir.Convert(type, value, value.pos)
 
 
 def advanced(address: ir.Expr, index: ir.Expr, stride: int) -> ir.Expr:
