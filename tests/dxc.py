@@ -5,6 +5,8 @@ from functools import cache
 from needs import tools_needed
 from shaderbuild.plugin import CompileJob
 from shaderbuild.plugin.options import resolve_options
+from shaderbuild_compilers.dxc.library import Library
+from shaderbuild_compilers.dxc.search import library_of, search
 from shaderbuild_compilers.hooks import shaderbuild_compilers
 
 COMPILERS = {each.format: each for each in shaderbuild_compilers() if each.language == "hlsl"}
@@ -14,6 +16,16 @@ COMPILERS = {each.format: each for each in shaderbuild_compilers() if each.langu
 def _opened(format):
     with tools_needed():
         return COMPILERS[format].open(None)
+
+
+@cache
+def library():
+    with tools_needed():
+        return Library(library_of(search(None).required()))
+
+
+def disassemble(container):
+    return library().disassemble(container)
 
 
 def make_job(code, function="main", stage="compute", format="dxil", requirements=None, **options):

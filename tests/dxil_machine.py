@@ -16,9 +16,7 @@ from functools import cache
 
 import numpy as np
 
-from dxc import compile_translation
-from shaderbuild_compilers.dxc.library import Library
-from shaderbuild_compilers.dxc.search import search
+from dxc import compile_translation, disassemble
 
 _FLOATS = {"half": "e", "float": "f", "double": "d"}
 _CODES = {"i16": "H", "i32": "I", "i64": "Q", "f16": "e", "f32": "f", "f64": "d"}
@@ -76,7 +74,7 @@ def run_container(container, reflection, buffers, dispatch=(1, 1, 1)):
         name: [_Buffer(each) for each in (data if isinstance(data, list) else [data])]
         for name, data in given.items()
     }
-    program = _Program(_library().disassemble(container))
+    program = _Program(disassemble(container))
     for name, stride in program.strides.items():
         for buffer in memory.get(name, []):
             buffer.stride = stride
@@ -104,11 +102,6 @@ def run_container(container, reflection, buffers, dispatch=(1, 1, 1)):
 class _Buffer(bytearray):
     stride = 0
     """Of a structured buffer's elements."""
-
-
-@cache
-def _library():
-    return Library(search(None)[0])
 
 
 def _grid(size):

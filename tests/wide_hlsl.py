@@ -16,8 +16,6 @@ from shaderbuild.pipeline.host import default_host
 from shaderbuild.pipeline.route import plan_route
 from shaderbuild.pipeline.shader import Shader
 from shaderbuild.testing.reading.files import spec_from
-from shaderbuild_compilers.dxc.library import Library
-from shaderbuild_compilers.dxc.search import search
 from spirv import compiled, error_of, to_glsl
 from spirv_sources import extensions
 
@@ -45,7 +43,7 @@ def model_of(made):
 
 
 def listing_of(made, **options):
-    return Library(search(None)[0]).disassemble(dxc.compile_translation(made, **options))
+    return dxc.disassemble(dxc.compile_translation(made, **options))
 
 
 def back_in_glsl(made):

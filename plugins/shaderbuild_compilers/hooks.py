@@ -4,15 +4,8 @@ from collections.abc import Callable
 from functools import partial
 
 from shaderbuild import hookimpl
-from shaderbuild.plugin import (
-    Compiled,
-    CompileJob,
-    Compiler,
-    Tool,
-    ToolStatus,
-)
-from shaderbuild_compilers.dxc.options import DXIL_OPTIONS, SPIRV_OPTIONS
-from shaderbuild_compilers.glslang.options import SPIRV_OPTIONS as GLSLANG_OPTIONS
+from shaderbuild.plugin import Compiled, CompileJob, Compiler, Tool, ToolStatus, lazy
+from shaderbuild_compilers.options import DXIL_OPTIONS, GLSLANG_OPTIONS, SPIRV_OPTIONS
 
 
 @hookimpl
@@ -20,7 +13,7 @@ def shaderbuild_compilers() -> list[Compiler]:
     return [
         Compiler(
             "dxc",
-            partial(_open_dxc, "dxil"),
+            _opener("dxc", "dxil"),
             format="dxil",
             language="hlsl",
             suffix=".dxil",
@@ -29,7 +22,7 @@ def shaderbuild_compilers() -> list[Compiler]:
         ),
         Compiler(
             "dxc_spirv",
-            partial(_open_dxc, "spirv"),
+            _opener("dxc", "spirv"),
             format="spirv",
             language="hlsl",
             suffix=".spv",
@@ -39,7 +32,7 @@ def shaderbuild_compilers() -> list[Compiler]:
         ),
         Compiler(
             "glslang",
-            partial(_open_glslang, "spirv"),
+            _opener("glslang", "spirv"),
             format="spirv",
             language="glsl",
             suffix=".spv",
@@ -50,7 +43,7 @@ def shaderbuild_compilers() -> list[Compiler]:
         ),
         Compiler(
             "glslang_validator",
-            partial(_open_glslang, "glsl"),
+            _opener("glslang", "glsl"),
             format="glsl",
             language="glsl",
             suffix=".glsl",
@@ -62,38 +55,23 @@ def shaderbuild_compilers() -> list[Compiler]:
 @hookimpl
 def shaderbuild_tools() -> list[Tool]:
     return [
-        Tool("dxc", _inspect_dxc, purpose="compiles HLSL to DXIL and SPIR-V"),
+        Tool("dxc", partial(_inspect, "dxc"), purpose="compiles HLSL to DXIL and SPIR-V"),
         Tool(
             "glslang",
-            _inspect_glslang,
+            partial(_inspect, "glslang"),
             purpose="validates GLSL, and compiles it to SPIR-V",
             install=_install_glslang,
         ),
     ]
 
 
-def _open_dxc(format: str, path: str | None) -> Callable[[CompileJob], Compiled]:
-    from shaderbuild_compilers.dxc.compiler import open_compiler
-
-    return open_compiler(format, path)
+def _opener(tool: str, format: str) -> Callable[[str | None], Callable[[CompileJob], Compiled]]:
+    return partial(lazy(f"{__package__}.{tool}.compiler", "open_compiler"), format)
 
 
-def _inspect_dxc(path: str | None) -> ToolStatus:
-    from shaderbuild_compilers.dxc.search import search
-
-    return search(path).status
-
-
-def _open_glslang(format: str, path: str | None) -> Callable[[CompileJob], Compiled]:
-    from shaderbuild_compilers.glslang.compiler import open_compiler
-
-    return open_compiler(format, path)
-
-
-def _inspect_glslang(path: str | None) -> ToolStatus:
-    from shaderbuild_compilers.glslang.search import search
-
-    return search(path)[1]
+def _inspect(tool: str, path: str | None) -> ToolStatus:
+    status: ToolStatus = lazy(f"{__package__}.{tool}.search", "search")(path).status
+    return status
 
 
 def _install_glslang(show: Callable[[str], None]) -> None:

@@ -6,7 +6,9 @@ import re
 
 from shaderbuild.plugin import CompileJob
 
-_PROFILES = {
+SOURCE_NAME = "shader.hlsl"
+"""What DXC calls every job's code. Debug information records it, so it names no folder."""
+PROFILES = {
     "vertex": "vs",
     "fragment": "ps",
     "compute": "cs",
@@ -42,14 +44,14 @@ class UnfitJobError(Exception):
 
 def arguments_for(format: str, job: CompileJob) -> list[str]:
     """Every argument but the input and output files."""
-    if job.stage not in _PROFILES and job.stage not in LIBRARY_STAGES:
+    if job.stage not in PROFILES and job.stage not in LIBRARY_STAGES:
         raise UnfitJobError(f"there is no shader profile for the stage '{job.stage}'")
     major, minor = _shader_model(job)
     if "untranslated" in job.requirements:
         _check_untranslated(job, (major, minor))
-    arguments = ["-T", f"{_PROFILES.get(job.stage, 'lib')}_{major}_{minor}"]
+    arguments = ["-T", f"{PROFILES.get(job.stage, 'lib')}_{major}_{minor}"]
     if job.stage != "library":
-        arguments += ["-E" if job.stage in _PROFILES else "-exports", job.function]
+        arguments += ["-E" if job.stage in PROFILES else "-exports", job.function]
     arguments += ["-HV", str(job.requirements.get("hlsl_version", 2021))]
     arguments.append(f"-O{job.options['optimization']}")
     if job.requirements.get("16bit_types"):

@@ -6,7 +6,6 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from shaderbuild import ToolError
 from shaderbuild.plugin import Compiled, CompileJob, CompilerMessage
 from shaderbuild_compilers.dxc.arguments import UnfitJobError, arguments_for
 from shaderbuild_compilers.dxc.container import resource_table, with_hash
@@ -15,16 +14,14 @@ from shaderbuild_compilers.dxc.library import Library
 from shaderbuild_compilers.dxc.messages import parse_messages
 from shaderbuild_compilers.dxc.retries import with_retries
 from shaderbuild_compilers.dxc.search import search
-from shaderbuild_compilers.libraries import is_library
+from shaderbuild_compilers.programs import is_library
 
 _MAGIC = {"dxil": b"DXBC", "spirv": b"\x03\x02\x23\x07"}
 _LINE_DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(line\b|[0-9])[^\r\n]*", re.MULTILINE)
 
 
 def open_compiler(format: str, configured: str | None) -> Callable[[CompileJob], Compiled]:
-    path, status = search(configured)
-    if path is None:
-        raise ToolError(f"{status.detail}; {status.fix}")
+    path = search(configured).required()
     dxc = Library(path) if is_library(path) else Executable(path)
     return partial(with_retries, partial(_compile, dxc, format))
 

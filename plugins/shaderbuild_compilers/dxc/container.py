@@ -41,20 +41,22 @@ def with_hash(container: bytes) -> bytes:
     return container[:4] + digest(container[20:]) + container[20:]
 
 
-def part(container: bytes, name: bytes) -> bytes:
-    """The content of one of the container's parts, or nothing."""
+def parts_of(container: bytes) -> dict[bytes, bytes]:
+    """Each part's content, by its four letters."""
+    parts: dict[bytes, bytes] = {}
     (count,) = struct.unpack_from("<I", container, 28)
     for at in struct.unpack_from(f"<{count}I", container, 32):
-        if container[at : at + 4] == name:
-            return container[at + 8 : at + 8 + struct.unpack_from("<I", container, at + 4)[0]]
-    return b""
+        name, size = struct.unpack_from("<4sI", container, at)
+        parts[name] = container[at + 8 : at + 8 + size]
+    return parts
 
 
 def resource_table(container: bytes) -> list[list[int]]:
     """Each resource's type, space, and first and last register. A library has them in RDAT."""
-    if state := part(container, b"PSV0"):
+    parts = parts_of(container)
+    if state := parts.get(b"PSV0"):
         return _records(state[4 + struct.unpack_from("<I", state)[0] :], "<4I")
-    data = part(container, b"RDAT")
+    data = parts.get(b"RDAT", b"")
     count = struct.unpack_from("<I", data, 4)[0] if data else 0
     for at in struct.unpack_from(f"<{count}I", data[8:]):
         if struct.unpack_from("<I", data, at)[0] == _RDAT_RESOURCES:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import subprocess
 from pathlib import Path
 
-from shaderbuild import ToolError
-from shaderbuild_compilers.dxc.source import SOURCE_NAME, source_folder
+from shaderbuild_compilers.dxc.arguments import SOURCE_NAME
+from shaderbuild_compilers.programs import run_program, source_folder
 
 _OUTPUT_NAME = "shader.bin"
 
@@ -17,22 +16,13 @@ class Executable:
 
     def run(self, code: bytes, arguments: list[str]) -> tuple[bytes | None, str]:
         """The binary, or None if DXC failed, and all that it printed."""
-        with source_folder(code) as folder:
-            try:
-                # Debug information records the arguments, so they name files inside the folder.
-                process = subprocess.run(
-                    [str(self._path), *arguments, "-Fo", _OUTPUT_NAME, SOURCE_NAME],
-                    cwd=folder,
-                    stdin=subprocess.DEVNULL,
-                    stdout=subprocess.PIPE,
-                    stderr=subprocess.STDOUT,
-                )
-            except OSError as error:
-                raise ToolError(f"cannot run {self._path} as DXC: {error.strerror}") from None
-            log = process.stdout.decode("utf-8", "replace")
+        # Debug information records the arguments, so they name files inside the folder.
+        arguments = [*arguments, "-Fo", _OUTPUT_NAME, SOURCE_NAME]
+        with source_folder(SOURCE_NAME, code) as folder:
+            status, log = run_program("DXC", self._path, arguments, folder)
             output = folder / _OUTPUT_NAME
-            if process.returncode == 0:
+            if status == 0:
                 return output.read_bytes() if output.is_file() else b"", log
-        if process.returncode < 0:
-            return None, f"{log}\nerror: crashed with signal {-process.returncode}"
-        return None, log.strip() or f"error: failed with exit code {process.returncode:#x}"
+        if status < 0:
+            return None, f"{log}\nerror: crashed with signal {-status}"
+        return None, log.strip() or f"error: failed with exit code {status:#x}"

@@ -16,7 +16,8 @@ from pathlib import Path
 from typing import Any
 
 from shaderbuild import ToolError
-from shaderbuild_compilers.dxc.source import SOURCE_NAME, source_folder
+from shaderbuild_compilers.dxc.arguments import SOURCE_NAME
+from shaderbuild_compilers.programs import source_folder
 
 _CLASS_COMPILER = uuid.UUID("73e22d93-e6ce-47f3-b5bf-f0664f39c1b0").bytes_le
 _CLASS_UTILS = uuid.UUID("6245d6af-66e0-48fd-80b4-4d271796748c").bytes_le
@@ -86,7 +87,7 @@ class Library:
             return self._compile(code, arguments)
         # For SPIR-V's debug information, DXC opens the source's name and each name that a `#line`
         # gives, and embeds whatever it finds. It must find the job's code and nothing else.
-        with source_folder(code) as folder, contextlib.chdir(folder):
+        with source_folder(SOURCE_NAME, code) as folder, contextlib.chdir(folder):
             return self._compile(code, arguments)
 
     def run_including(

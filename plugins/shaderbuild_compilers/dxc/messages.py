@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from shaderbuild.plugin import CompilerMessage
-from shaderbuild_compilers.dxc.source import SOURCE_NAME
+from shaderbuild_compilers.dxc.arguments import SOURCE_NAME
 
 _MESSAGE = re.compile(
     r"(?:(?P<file>(?:[A-Za-z]:)?[^\s:][^:]*):(?P<line>\d+):(?:(?P<column>\d+):)? "

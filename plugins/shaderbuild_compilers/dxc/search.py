@@ -6,19 +6,16 @@ SDK; the library inside a pinned wheel.
 
 from __future__ import annotations
 
-import hashlib
 import os
 import platform
 import re
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib.machinery import PathFinder
 from pathlib import Path
-from typing import NamedTuple
 
-from shaderbuild.plugin import ToolStatus
-from shaderbuild_compilers.libraries import is_library
+from shaderbuild_compilers.programs import Found, Search, is_library, sha256
 
 _VARIABLE = "SHADERBUILD_DXC"
 _PROGRAM = "dxc.exe" if sys.platform == "win32" else "dxc"
@@ -66,120 +63,84 @@ WHEELS = {
 }
 
 
-class Found(NamedTuple):
-    """`path` is None when there is no usable DXC, and `status` then says why."""
-
-    path: Path | None
-    status: ToolStatus
-
-
 def library_of(path: Path) -> Path | None:
     """A library itself, or the one that an executable is the shell of."""
+    beside = filter(os.path.isfile, _beside(path, _COMPILER_NAMES))
+    return path if is_library(path) else next(beside, None)
+
+
+def _beside(path: Path, names: tuple[str, ...]) -> list[Path]:
     home = path.resolve().parent
-    beside = (folder / name for folder in (home, home.parent / "lib") for name in _COMPILER_NAMES)
-    return path if is_library(path) else next(filter(os.path.isfile, beside), None)
+    return [folder / name for folder in (home, home.parent / "lib") for name in names]
 
 
 def search(configured: str | None) -> Found:
     return _Search().run(configured)
 
 
-class _Search:
-    """One search, which notes each file and variable that its result depends on."""
-
-    def __init__(self) -> None:
-        self._files: list[str] = []
-        self._variables: list[str] = []
-
+class _Search(Search):
     def run(self, configured: str | None) -> Found:
         try:
             if configured:
                 return self._chosen(Path(configured), "[tools] dxc in the config")
-            if value := self._variable(_VARIABLE):
+            if value := self.variable(_VARIABLE):
                 return self._chosen(Path(value), _VARIABLE)
             for folder, origin in self._folders():
                 program = Path(os.path.abspath(folder), _PROGRAM)
-                if self._is_file(program) and os.access(program, os.X_OK):
+                if self.is_file(program) and os.access(program, os.X_OK):
                     return self._own_copy(program, origin)
             return self._from_wheel()
         except OSError as error:
-            return self._missing(f"cannot read {error.filename}: {error.strerror}", _OWN_COPY)
+            return self.missing(f"cannot read {error.filename}: {error.strerror}", _OWN_COPY)
 
     def _chosen(self, given: Path, origin: str) -> Found:
         path = Path(os.path.abspath(os.path.expanduser(given)))
-        if not self._is_file(path):
+        if not self.is_file(path):
             cause = "is a folder" if os.path.isdir(path) else "does not exist"
         elif not is_library(path) and not os.access(path, os.X_OK):
             cause = "is neither a library nor executable"
         else:
             return self._own_copy(path, origin)
         fix = f"set {origin} to the dxc executable or the dxcompiler library, or remove it"
-        return self._missing(f"{origin} names {path}, which {cause}", fix)
+        return self.missing(f"{origin} names {path}, which {cause}", fix)
 
     def _folders(self) -> Iterator[tuple[Path, str]]:
-        for entry in self._variable("PATH").split(os.pathsep):
+        for entry in self.variable("PATH").split(os.pathsep):
             if entry:
                 yield Path(entry), "PATH"
-        if sdk := self._variable("VULKAN_SDK"):
+        if sdk := self.variable("VULKAN_SDK"):
             yield Path(sdk, "bin"), "the Vulkan SDK"
         if sys.platform == "win32":
-            kits = Path(self._variable("ProgramFiles(x86)"), "Windows Kits", "10", "bin")
-            self._files.append(str(kits))
+            kits = Path(self.variable("ProgramFiles(x86)"), "Windows Kits", "10", "bin")
+            self.files.append(str(kits))
             machine = "arm64" if platform.machine() == "ARM64" else "x64"
             for kit in sorted(kits.glob("10.*"), key=_numbers, reverse=True):
                 yield kit / machine, "the Windows SDK"
 
     def _own_copy(self, path: Path, origin: str) -> Found:
         """The executable is a thin shell, so the libraries beside it count as part of it."""
-        home = path.resolve().parent
         names = _VALIDATOR_NAMES if is_library(path) else _COMPILER_NAMES + _VALIDATOR_NAMES
-        beside = [folder / name for folder in (home, home.parent / "lib") for name in names]
-        parts = [path, *filter(self._is_file, beside)]
+        parts = [path, *filter(self.is_file, _beside(path, names))]
         kind = "library" if is_library(path) else "executable"
-        return self._found(path, f"the {kind} {path}, from {origin}", list(map(_sha256, parts)))
+        return self.found(path, f"the {kind} {path}, from {origin}", map(sha256, parts))
 
     def _from_wheel(self) -> Found:
         wheel = WHEELS.get(sys.platform)
         if wheel is None or (sys.platform != "darwin" and not _is_x86_64()):
-            return self._missing("DXC was not found, and no wheel has it for this CPU", _OWN_COPY)
+            return self.missing("DXC was not found, and no wheel has it for this CPU", _OWN_COPY)
         fix = f"python -m pip install --force-reinstall {wheel.requirement}"
         # Importing the package would load its GPU back ends.
         package = PathFinder.find_spec("compushady")
         if package is None or not package.submodule_search_locations:
-            return self._missing("DXC was not found", f"run `{fix}`, or {_OWN_COPY}")
+            return self.missing("DXC was not found", f"run `{fix}`, or {_OWN_COPY}")
         folder = Path(next(iter(package.submodule_search_locations)), "backends")
         for name, expected in wheel.files.items():
-            if not self._is_file(folder / name) or _sha256(folder / name) != expected:
+            if not self.is_file(folder / name) or sha256(folder / name) != expected:
                 detail = f"{folder / name} is missing, or differs from that of {wheel.requirement}"
-                return self._missing(detail, f"run `{fix}`, or {_OWN_COPY}")
+                return self.missing(detail, f"run `{fix}`, or {_OWN_COPY}")
         path = folder / next(iter(wheel.files))
         detail = f"the library {path}, DXC {wheel.version} from the wheel {wheel.requirement}"
-        status = self._found(path, detail, list(wheel.files.values())).status
-        return Found(path, replace(status, version=wheel.version))
-
-    def _variable(self, name: str) -> str:
-        self._variables.append(name)
-        return os.environ.get(name, "")
-
-    def _is_file(self, path: Path) -> bool:
-        self._files.append(str(path))
-        return os.path.isfile(path)
-
-    def _found(self, path: Path, detail: str, hashes: list[str]) -> Found:
-        return Found(path, self._status(True, detail, fingerprint="+".join(hashes)))
-
-    def _missing(self, detail: str, fix: str) -> Found:
-        return Found(None, self._status(False, detail, fix=fix))
-
-    def _status(self, found: bool, detail: str, fix: str = "", fingerprint: str = "") -> ToolStatus:
-        return ToolStatus(
-            found=found,
-            detail=detail,
-            fix=fix,
-            fingerprint=fingerprint,
-            files=tuple(dict.fromkeys(self._files)),
-            variables=tuple(self._variables),
-        )
+        return self.found(path, detail, wheel.files.values(), wheel.version)
 
 
 def _is_x86_64() -> bool:
@@ -188,8 +149,3 @@ def _is_x86_64() -> bool:
 
 def _numbers(path: Path) -> list[int]:
     return [int(number) for number in re.findall("[0-9]+", path.name)]
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 _LINE = re.compile(r'^(%"[^"]*"|[%!][^ "]+) = (?:distinct )?(?:type <?|!)\{(.*)\}>?$', re.MULTILINE)
@@ -46,11 +46,6 @@ class Metadata:
         if match := _INTEGER.fullmatch(text):
             return int(match[1] == "true") if match[1].isalpha() else int(match[1])
         return _type(text)
-
-
-def tagged(node: Sequence[Any] | None) -> dict[Any, Any]:
-    """A node in which keys and values take turns."""
-    return dict(zip(node[::2], node[1::2], strict=False)) if node else {}
 
 
 def unquoted(text: str) -> str:

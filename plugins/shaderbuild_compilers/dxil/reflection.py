@@ -6,17 +6,14 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from shaderbuild_compilers.dxc.container import part
-from shaderbuild_compilers.dxil.metadata import Metadata, tagged
+from shaderbuild_compilers.dxc.container import parts_of
+from shaderbuild_compilers.dxil import enums
+from shaderbuild_compilers.dxil.enums import tagged
+from shaderbuild_compilers.dxil.metadata import Metadata
 from shaderbuild_compilers.dxil.resources import bindings
 from shaderbuild_compilers.dxil.signatures import interface
 from shaderbuild_compilers.dxil.types import Json, Types
 
-# An entry point's properties.
-_FLAGS, _GEOMETRY, _DOMAIN, _HULL, _THREADS = 0, 1, 2, 3, 4
-_PAYLOAD_SIZE, _ATTRIBUTE_SIZE, _KIND, _MESH, _TASK = 6, 7, 8, 9, 10
-_WAVE_SIZE, _WAVE_SIZES = 11, 23
-_EARLY_DEPTH = 8
 _STAGES = """fragment vertex geometry tess_control tess_evaluation compute library ray_generation
     intersection any_hit closest_hit miss callable mesh task node""".split()
 _FEATURES = {"f64": 1, "subgroups": 1 << 14, "int64": 1 << 15, "f16": 1 << 18}
@@ -44,7 +41,8 @@ def reflect(
 ) -> Json:
     """`options` are the source's. Raises UnknownResourceError."""
     # The part STAT is the module with its names and types, and without its code.
-    listing = disassemble(part(container, b"STAT") or container)
+    parts = parts_of(container)
+    listing = disassemble(parts.get(b"STAT") or container)
     metadata = Metadata(listing)
     types = Types(metadata, options["16bit_types"])
     entries = {
@@ -56,16 +54,18 @@ def reflect(
     signatures, properties = None, {}
     if stage == "library":
         reflection["entry_points"] = {
-            each: _STAGES[tagged(entry[4])[_KIND]] for each, entry in entries.items()
+            each: _STAGES[tagged(entry[4])[enums.KIND]] for each, entry in entries.items()
         }
     else:
         signatures, properties = entries[name][2], tagged(entries[name][4])
     inputs, outputs = interface(signatures, stage, types, listing, code)
-    if threads := properties.get(_THREADS) or properties.get(_MESH, properties.get(_TASK, [0]))[0]:
+    mesh_or_task = properties.get(enums.MESH, properties.get(enums.TASK, [0]))
+    if threads := properties.get(enums.THREADS) or mesh_or_task[0]:
         reflection["workgroup_size"] = threads
-    if (sizes := properties.get(_WAVE_SIZE, properties.get(_WAVE_SIZES))) and not any(sizes[1:]):
+    sizes = properties.get(enums.WAVE_SIZE, properties.get(enums.WAVE_SIZE_RANGE))
+    if sizes and not any(sizes[1:]):
         reflection["subgroup_size"] = sizes[0]
-    flags = int.from_bytes(part(container, b"SFI0"), "little")
+    flags = int.from_bytes(parts.get(b"SFI0", b""), "little")
     features = {feature for feature, bit in _FEATURES.items() if flags & bit}
     features |= {"clip_distances", "primitive_index"} & {e.get("builtin") for e in inputs + outputs}
     features |= {"subgroup_size_control"} if sizes else set()
@@ -87,23 +87,23 @@ def reflect(
 
 def _modes(properties: Mapping[int, Any], outputs: list[Json]) -> Json:
     modes: Json = {}
-    if properties.get(_FLAGS, 0) & _EARLY_DEPTH:
+    if properties.get(enums.FLAGS, 0) & enums.EARLY_DEPTH:
         modes["early_fragment_tests"] = True
     for each in outputs:
         if depth := _DEPTHS.get(each["target"]["semantic"].lower()):
             modes["depth"] = depth
-    if state := properties.get(_GEOMETRY):
+    if state := properties.get(enums.GEOMETRY):
         modes |= {"input_primitive": _INPUTS.get(state[0], "patches"), "output_vertices": state[1]}
         modes |= {"output_primitive": _STRIPS.get(state[3], "points"), "invocations": state[4]}
-    if state := properties.get(_DOMAIN):
+    if state := properties.get(enums.DOMAIN):
         modes["input_primitive"] = _DOMAINS[state[0]]
-    if state := properties.get(_HULL):
+    if state := properties.get(enums.HULL):
         modes |= {"output_vertices": state[2], "input_primitive": _DOMAINS[state[3]]}
         modes |= {"spacing": _SPACINGS[state[4]], **_TESSELLATED.get(state[5], {})}
-    if state := properties.get(_MESH):
+    if state := properties.get(enums.MESH):
         modes |= {"output_vertices": state[1], "output_primitives": state[2]}
         modes |= {"output_primitive": _INPUTS[state[3] + 1], "payload_size": state[4]}
-    if state := properties.get(_TASK):
+    if state := properties.get(enums.TASK):
         modes["payload_size"] = state[1]
-    sizes = {"payload_size": _PAYLOAD_SIZE, "attribute_size": _ATTRIBUTE_SIZE}
+    sizes = {"payload_size": enums.PAYLOAD_SIZE, "attribute_size": enums.ATTRIBUTE_SIZE}
     return modes | {key: properties[tag] for key, tag in sizes.items() if tag in properties}

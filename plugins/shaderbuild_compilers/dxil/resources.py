@@ -6,26 +6,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from shaderbuild import ir
-from shaderbuild_compilers.dxil.metadata import Metadata, tagged
+from shaderbuild_compilers.dxil import enums
+from shaderbuild_compilers.dxil.enums import tagged
+from shaderbuild_compilers.dxil.metadata import Metadata
 from shaderbuild_compilers.dxil.types import Json, Types
 
-# By DXIL's ResourceKind: the dimension, and whether it is arrayed and multisampled.
-_TEXTURES = {
-    1: ("1d", False, False),
-    2: ("2d", False, False),
-    3: ("2d", False, True),
-    4: ("3d", False, False),
-    5: ("cube", False, False),
-    6: ("1d", True, False),
-    7: ("2d", True, False),
-    8: ("2d", True, True),
-    9: ("cube", True, False),
-    10: ("buffer", False, False),
-    17: ("2d", False, False),
-    18: ("2d", True, False),
-}
-_RAW, _STRUCTURED, _TBUFFER, _ACCELERATION_STRUCTURE = 11, 12, 15, 16
-_TEXEL, _STRIDE, _FEEDBACK = 0, 1, 2
+# The two further kinds are for sampler feedback.
+_TEXTURES = enums.TEXTURES | {17: ("2d", False, False), 18: ("2d", True, False)}
 _U32 = 5
 _UAV_MARKS = ("coherent", "counter", "rasterizer_ordered")
 
@@ -38,7 +25,7 @@ def bindings(metadata: Metadata, types: Types, shifts: Mapping[str, int]) -> lis
     """A library's resource may have no register, and those come last."""
     found = []
     for classes in metadata.node("!dx.resources"):
-        for letter, records in zip("tubs", classes, strict=True):
+        for letter, records in zip(enums.REGISTER_CLASSES, classes, strict=True):
             found += [_binding(letter, each, types, shifts[letter]) for each in records or ()]
     return sorted(found, key=lambda e: (e["binding"] is None, e["group"] or 0, e["binding"] or 0))
 
@@ -59,7 +46,7 @@ def _binding(letter: str, record: list[Any], types: Types, shift: int) -> Json:
         binding["count"] = None if count == -1 else count
     if letter == "u":
         binding |= {mark: True for mark, on in zip(_UAV_MARKS, record[7:10], strict=True) if on}
-        binding |= {"feedback": True} if _FEEDBACK in tagged(record[-1]) else {}
+        binding |= {"feedback": True} if enums.FEEDBACK in tagged(record[-1]) else {}
     return binding | {"target": {"class": letter, "register": register, "space": space}}
 
 
@@ -69,20 +56,20 @@ def _described(letter: str, record: list[Any], types: Types) -> tuple[str, Json]
         sampler = ir.COMPARISON_SAMPLER if shape == 1 else ir.SAMPLER
         described = {"kind": "sampler", "name": sampler.name, "comparison": sampler.comparison}
         return "comparison_sampler" if sampler.comparison else "sampler", described
-    if letter == "b" or shape == _TBUFFER:
+    if letter == "b" or shape == enums.TBUFFER:
         kind = "uniform_buffer" if letter == "b" else "storage_buffer"
         return kind, types.constants(struct, name)
-    if shape == _RAW:
+    if shape == enums.RAW:
         return "storage_buffer", types.words(struct)
-    if shape == _STRUCTURED and (items := types.items(struct, more[_STRIDE])):
+    if shape == enums.STRUCTURED and (items := types.items(struct, more[enums.STRIDE])):
         return "storage_buffer", items
-    if shape == _ACCELERATION_STRUCTURE:
+    if shape == enums.ACCELERATION_STRUCTURE:
         kind = ir.ACCELERATION_STRUCTURE.name
         return kind, {"kind": "opaque", "name": kind, "size": 0, "align": 1}
     if shape not in _TEXTURES:
         raise UnknownResourceError(name)
     dimension, arrayed, multisampled = _TEXTURES[shape]
-    texel = types.scalar(more.get(_TEXEL, _U32))
+    texel = types.scalar(more.get(enums.TEXEL, _U32))
     use, access = ("storage", "read_write") if letter == "u" else ("sampled", "read")
     return "storage_texture" if letter == "u" else "texture", {
         "kind": "texture",

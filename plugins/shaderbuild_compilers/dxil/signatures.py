@@ -7,33 +7,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from shaderbuild import ir
-from shaderbuild_compilers.dxil.metadata import tagged
+from shaderbuild_compilers.dxil import enums
+from shaderbuild_compilers.dxil.enums import tagged
 from shaderbuild_compilers.dxil.types import Json, Types, array, numeric
 
-_TARGET = 16
-# By DXIL's SemanticKind.
-_BUILTINS = {
-    1: "vertex_index",
-    2: "instance_index",
-    3: "position",
-    4: "layer",
-    5: "viewport_index",
-    6: "clip_distances",
-    7: "cull_distances",
-    10: "primitive_index",
-    12: "sample_index",
-    13: "front_facing",
-    14: "sample_mask",
-    17: "frag_depth",
-    18: "frag_depth",
-    19: "frag_depth",
-    20: "frag_stencil_ref",
-    25: "tess_level_outer",
-    26: "tess_level_inner",
-    28: "bary_coord",
-    29: "shading_rate",
-    30: "cull_primitive",
-}
+_BUILTINS = enums.BUILTINS | {25: "tess_level_outer", 26: "tess_level_inner", 30: "cull_primitive"}
 # No signature has these inputs. Each is read by an operation of its own.
 _OPERATIONS = {
     "threadId": ("global_invocation_id", ir.U32, 3),
@@ -50,15 +28,6 @@ _OPERATIONS = {
     "viewID": ("view_index", ir.U32, 1),
 }
 _OPERATION = re.compile(r"^declare .* @dx\.op\.(\w+)", re.MULTILINE)
-# By DXIL's InterpolationMode.
-_INTERPOLATIONS = {
-    1: {"interpolation": "flat"},
-    3: {"interpolation": "perspective", "sampling": "centroid"},
-    4: {"interpolation": "linear"},
-    5: {"interpolation": "linear", "sampling": "centroid"},
-    6: {"interpolation": "perspective", "sampling": "sample"},
-    7: {"interpolation": "linear", "sampling": "sample"},
-}
 _SEMANTIC = re.compile(r":\s*(\w+)")
 
 
@@ -91,12 +60,14 @@ def _values(
         if rows > 1:
             type = array(type, rows, ir.round_up(type["size"], type["align"]))
         value: Json = {"name": semantic if is_bare else f"{semantic}{index}", "type": type}
-        if kind == _TARGET:
+        if kind == enums.TARGET:
             value["location"] = index
         elif kind:
             value["name"] = value["builtin"] = _BUILTINS.get(kind, semantic.lower())
         else:
-            value |= {"location": location, **_INTERPOLATIONS.get(mode, {})}
+            interpolation, sampling = enums.INTERPOLATIONS.get(mode, ("", ""))
+            io = ir.Interface(location=location, interpolation=interpolation, sampling=sampling)
+            value |= io.given()
             location += rows
         if stream := tagged(element[10]).get(0):
             value["stream"] = stream

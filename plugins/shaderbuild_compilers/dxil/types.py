@@ -11,12 +11,11 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from shaderbuild import ir
-from shaderbuild_compilers.dxil.metadata import Metadata, Type, tagged, unquoted
+from shaderbuild_compilers.dxil.enums import component_type, tagged
+from shaderbuild_compilers.dxil.metadata import Metadata, Type, unquoted
 
 Json = dict[str, Any]
 
-# By DXIL's ComponentType. A bool takes 32 bits, and snorm and unorm change nothing in memory.
-_SCALARS = "- u32 i16 u16 i32 u32 i64 u64 f16 f32 f64 f16 f16 f32 f32 f64 f64 u32 u32".split()
 _MATRIX, _OFFSET, _NAME, _COMPONENT, _BIT_FIELDS, _BITS = 2, 3, 6, 7, 11, 12
 _ROW_MAJOR = 1
 _REGISTER = 16
@@ -45,10 +44,7 @@ class Types:
                 self._annotations |= {type.name: node for type, node in tagged(pairs).items()}
 
     def scalar(self, component: int) -> ir.Scalar:
-        """A `min16` type takes 32 bits."""
-        scalar = ir.SCALARS[_SCALARS[component]]
-        is_widened = scalar.size == 2 and not self._has_16bit_types
-        return ir.scalar_type(scalar.kind, 4) if is_widened else scalar
+        return component_type(component, self._has_16bit_types)
 
     def constants(self, struct: str, resource: str) -> Json:
         """A cbuffer or a tbuffer. `ConstantBuffer<T>` is one that holds a T of its own name."""

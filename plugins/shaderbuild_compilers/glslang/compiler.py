@@ -6,14 +6,13 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from shaderbuild import ToolError
 from shaderbuild.plugin import Compiled, CompileJob, CompilerMessage
 from shaderbuild_compilers.glslang.executable import Executable
 from shaderbuild_compilers.glslang.library import Library
 from shaderbuild_compilers.glslang.messages import placed_messages
 from shaderbuild_compilers.glslang.request import NEEDS_SPIRV_1_4, Request
 from shaderbuild_compilers.glslang.search import search
-from shaderbuild_compilers.libraries import is_library
+from shaderbuild_compilers.programs import is_library
 
 _LINE_DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*line\b[^\r\n]*", re.MULTILINE)
 _UNSET_MACRO = re.compile(r"^#error (WGSL_SPEC_CONSTANT_\d+) has no default$", re.MULTILINE)
@@ -27,9 +26,7 @@ def open_compiler(format: str, configured: str | None) -> Callable[[CompileJob],
 
 
 def open_glslang(configured: str | None) -> Library | Executable:
-    path, status = search(configured)
-    if path is None:
-        raise ToolError(f"{status.detail}; {status.fix}")
+    path = search(configured).required()
     return Library(path) if is_library(path) else Executable(path)
 
 

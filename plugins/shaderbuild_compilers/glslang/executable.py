@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import subprocess
-import tempfile
 from pathlib import Path
 
-from shaderbuild import ToolError
 from shaderbuild_compilers.glslang.request import STAGES, Request
+from shaderbuild_compilers.programs import run_program, source_folder
 
 
 class Executable:
@@ -23,21 +21,11 @@ class Executable:
             arguments += ["--target-env", f"spirv1.{request.spirv}", "-o", "shader.spv"]
             arguments += ["-Os"] * request.optimize + ["-g"] * request.debug
             arguments += ["-R", "--aml", "--amb", "-i"] * request.relaxed
-        with tempfile.TemporaryDirectory(prefix="shaderbuild-") as folder:
-            Path(folder, name).write_bytes(request.code.encode("utf-8", "replace"))
-            try:
-                done = subprocess.run(
-                    [self._path, *arguments],
-                    cwd=folder,
-                    stdin=subprocess.DEVNULL,
-                    capture_output=True,
-                )
-            except OSError as error:
-                raise ToolError(f"cannot run {self._path}: {error.strerror}") from None
-            log = (done.stdout + done.stderr).decode("utf-8", "replace")
-            if done.returncode < 0:
-                return None, f"{log}\nerror: glslang crashed with signal {-done.returncode}"
-            output = Path(folder, "shader.spv")
-            if done.returncode or (request.generate and not output.is_file()):
+        with source_folder(name, request.code.encode("utf-8", "replace")) as folder:
+            status, log = run_program("glslang", self._path, arguments, folder)
+            if status < 0:
+                return None, f"{log}\nerror: glslang crashed with signal {-status}"
+            output = folder / "shader.spv"
+            if status or (request.generate and not output.is_file()):
                 return None, log
             return output.read_bytes() if request.generate else b"", log

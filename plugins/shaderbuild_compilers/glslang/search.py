@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from shaderbuild.plugin import PrivateCopy, ToolStatus
-from shaderbuild_compilers.libraries import is_library
+from shaderbuild.plugin import PrivateCopy
+from shaderbuild_compilers.programs import Found, Search, is_library, sha256
 
 VARIABLE = "SHADERBUILD_GLSLANG"
 PRIVATE = PrivateCopy("glslang", "glslang", ("glslang >=16,<17", "spirv-tools"))
 
-_FIX = "run: shaderbuild setup"
 _VARIABLES = (VARIABLE, "SHADERBUILD_TOOLS", "XDG_DATA_HOME", "VULKAN_SDK", "PATH")
 _EXECUTABLES = ("glslang", "glslangValidator")
 _SUFFIX = ".exe" if sys.platform == "win32" else ""
@@ -25,27 +23,16 @@ def private_program(name: str) -> Path:
     return PRIVATE.folder / ("Library/bin" if sys.platform == "win32" else "bin") / (name + _SUFFIX)
 
 
-def search(configured: str | None) -> tuple[Path | None, ToolStatus]:
+def search(configured: str | None) -> Found:
+    looking = Search(_VARIABLES)
     chosen = configured or os.environ.get(VARIABLE)
-    candidates = [Path(chosen).absolute()] if chosen else list(_candidates())
-    for index, path in enumerate(candidates):
-        if path.is_file() and (is_library(path) or os.access(path, os.X_OK)):
-            with path.open("rb") as file:
-                digest = hashlib.file_digest(file, "sha256").hexdigest()
-            files = [str(each) for each in candidates[: index + 1]]
-            return path, ToolStatus(
-                found=True, detail=str(path), fingerprint=digest, files=files, variables=_VARIABLES
-            )
+    for path in [Path(chosen).absolute()] if chosen else _candidates():
+        if looking.is_file(path) and (is_library(path) or os.access(path, os.X_OK)):
+            return looking.found(path, str(path), [sha256(path)])
+    if not chosen:
+        return looking.missing("glslang was not found", "run: shaderbuild setup")
     where = "the config's [tools] table" if configured else VARIABLE
-    return None, ToolStatus(
-        found=False,
-        detail=f"{chosen} is no glslang library or executable"
-        if chosen
-        else "glslang was not found",
-        fix=f"correct {where}" if chosen else _FIX,
-        files=[str(each) for each in candidates],
-        variables=_VARIABLES,
-    )
+    return looking.missing(f"{chosen} is no glslang library or executable", f"correct {where}")
 
 
 def _candidates() -> Iterator[Path]:

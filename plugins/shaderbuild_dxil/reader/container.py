@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import struct
 
+from shaderbuild_compilers.dxc.container import parts_of
 from shaderbuild_dxil.reader.errors import ReadError, malformed
 
 
@@ -13,11 +14,7 @@ def container_parts(data: bytes) -> dict[bytes, bytes]:
         raise ReadError("this is not a DXIL container, which starts with 'DXBC'")
     if len(data) < 32 or struct.unpack_from("<I", data, 24)[0] > len(data):
         raise malformed("the container is cut short")
-    parts: dict[bytes, bytes] = {}
-    for index in range(struct.unpack_from("<I", data, 28)[0]):
-        start = struct.unpack_from("<I", data, 32 + 4 * index)[0]
-        name, size = struct.unpack_from("<4sI", data, start)
-        parts[name] = data[start + 8 : start + 8 + size]
+    parts = parts_of(data)
     if b"DXIL" not in parts:
         if b"SHEX" in parts or b"SHDR" in parts:
             raise ReadError("this is DXBC, of shader model 5.1 or lower; only DXIL can be read")

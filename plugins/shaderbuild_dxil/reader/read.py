@@ -9,14 +9,14 @@ from shaderbuild import ir
 from shaderbuild.plugin import ReadRequest
 from shaderbuild_dxil.reader.bitcode.module import Module
 from shaderbuild_dxil.reader.container import bitcode_of, container_parts
-from shaderbuild_dxil.reader.declarations.properties import Properties
-from shaderbuild_dxil.reader.declarations.resources import Resources
-from shaderbuild_dxil.reader.declarations.signatures import declare_signatures
 from shaderbuild_dxil.reader.errors import ReadError, malformed
 from shaderbuild_dxil.reader.functions.code import Code
 from shaderbuild_dxil.reader.functions.loops import Graph
 from shaderbuild_dxil.reader.functions.structure import structured_body
 from shaderbuild_dxil.reader.instructions.stages import groupshared_barrier
+from shaderbuild_dxil.reader.properties import Properties
+from shaderbuild_dxil.reader.resources import Resources
+from shaderbuild_dxil.reader.signatures import declare_signatures
 
 _DAMAGE: Final = (LookupError, TypeError, ValueError, OverflowError, AttributeError, struct.error)
 """What a number that is out of place leads to, in the bitcode or in the IR's constructors."""

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import struct
-from typing import Final
 
 from shaderbuild import ir
-
-_FLOAT_CODES: Final = {16: "<e", 32: "<f", 64: "<d"}
+from shaderbuild.lowering import joined, unsigned_of
 
 
 def float_of(bits: int, width: int) -> float:
-    return float(struct.unpack(_FLOAT_CODES[width], bits.to_bytes(width // 8, "little"))[0])
+    code = ir.scalar_type("float", width // 8).code
+    return float(struct.unpack("<" + code, bits.to_bytes(width // 8, "little"))[0])
 
 
 def float_bits(number: float, scalar: ir.Scalar) -> int:
-    return int.from_bytes(struct.pack(_FLOAT_CODES[scalar.size * 8], number), "little")
+    return int.from_bytes(struct.pack("<" + scalar.code, number), "little")
 
 
 def as_signed(value: ir.Expr) -> ir.Expr:
@@ -25,7 +24,7 @@ def as_signed(value: ir.Expr) -> ir.Expr:
 
 
 def as_unsigned(value: ir.Expr) -> ir.Expr:
-    return ir.convert(value, ir.scalar_type("uint", ir.scalar_of(value.type).size))
+    return ir.convert(value, unsigned_of(value.type))
 
 
 def reinterpret(value: ir.Expr, scalar: ir.Scalar) -> ir.Expr:
@@ -38,7 +37,7 @@ def reinterpret(value: ir.Expr, scalar: ir.Scalar) -> ir.Expr:
 def from_words(words: list[ir.Expr], scalar: ir.Scalar) -> ir.Expr:
     """A scalar from the u32 that holds it in its low bits, or for 64 bits from two."""
     if scalar.size == 8:
-        return ir.Bitcast(scalar, vector_of(words[:2]))
+        return ir.Bitcast(scalar, joined(words[:2]))
     if scalar is ir.F16:
         return ir.Swizzle(ir.Bitcast(ir.vector(ir.F16, 2), words[0]), "x")
     if scalar is ir.BOOL:
@@ -53,19 +52,8 @@ def to_words(value: ir.Expr) -> list[ir.Expr]:
         pair = ir.Bitcast(ir.vector(ir.U32, 2), value)
         return [ir.part(pair, 0), ir.part(pair, 1)]
     if scalar is ir.F16:
-        return [ir.Bitcast(ir.U32, vector_of([value, ir.constant(ir.F16, 0)]))]
+        return [ir.Bitcast(ir.U32, joined([value, ir.constant(ir.F16, 0)]))]
     return [ir.Bitcast(ir.U32, value) if scalar.is_float else ir.convert(value, ir.U32)]
-
-
-def vector_of(parts: list[ir.Expr]) -> ir.Expr:
-    """One part is given back as it is."""
-    if len(parts) == 1:
-        return parts[0]
-    return ir.Construct(ir.vector(ir.scalar_of(parts[0].type), len(parts)), parts)
-
-
-def component(value: ir.Expr, index: int) -> ir.Expr:
-    return value if value.type.width == 1 else ir.part(value, index)
 
 
 def select(otherwise: ir.Expr, chosen: ir.Expr, condition: ir.Expr) -> ir.Expr:

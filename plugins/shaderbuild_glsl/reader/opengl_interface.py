@@ -8,27 +8,14 @@ OpenGL's four kinds of binding point is a group.
 from __future__ import annotations
 
 import re
-import struct
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import count
 
-from shaderbuild_compilers.sources.labels import HEADER, declarations, literal_text
+from shaderbuild_compilers.sources import spirv
 
 DEFAULT_BLOCK = "gl_DefaultUniformBlock"
 
-_NAME, _MEMBER_NAME, _CONSTANT, _VARIABLE, _DECORATE, _MEMBER_DECORATE = 5, 6, 43, 59, 71, 72
-_VOID, _VECTOR, _MATRIX, _IMAGE, _ARRAY, _OPEN_ARRAY, _STRUCT, _POINTER = (
-    19,
-    23,
-    24,
-    25,
-    28,
-    29,
-    30,
-    32,
-)
 _BLOCK, _PATCH, _LOCATION, _BINDING, _SET = 2, 15, 30, 33, 34
 _HANDLE, _INPUT, _UNIFORM, _OUTPUT, _STORAGE = 0, 1, 2, 3, 12
 _PER_VERTEX = {
@@ -82,12 +69,12 @@ def renumbered(binary: bytes, interface: Interface) -> bytes:
     }
     for each in interface.resources:
         values |= {(each.id, _SET): each.group, (each.id, _BINDING): each.number}
-    added = b"".join(struct.pack("=4I", 4 << 16 | _DECORATE, *k, v) for k, v in values.items())
-    parts = [binary[:HEADER]]
-    for opcode, whole in declarations(binary):
-        if opcode == _VOID:  # The first type, which decorations precede.
+    added = b"".join(spirv.encode(spirv.DECORATE, *key, value) for key, value in values.items())
+    parts = [binary[: spirv.HEADER]]
+    for opcode, whole in spirv.instructions(binary):
+        if opcode == spirv.VOID:  # The first type, which decorations precede.
             parts.append(added)
-        if opcode != _DECORATE or struct.unpack_from("=2I", whole, 4) not in values:
+        if opcode != spirv.DECORATE or tuple(spirv.operands_of(whole)[:2]) not in values:
             parts.append(whole)
     return b"".join(parts)
 
@@ -110,7 +97,7 @@ def read_interface(binary: bytes, stage: str, tree: str) -> Interface:
         declared[member[1] if member else name] = order, name, type
     for pointer, id, storage in module.variables:
         type = inner = module.types[pointer][2]
-        while module.types[inner][0] in (_ARRAY, _OPEN_ARRAY):
+        while module.types[inner][0] in (spirv.ARRAY, spirv.RUNTIME_ARRAY):
             inner = module.types[inner][1]
         name = module.names.get(id) or module.first_members.get(inner, "")
         order, symbol, text = declared.get(name, (0, name, ""))
@@ -128,7 +115,7 @@ def read_interface(binary: bytes, stage: str, tree: str) -> Interface:
             variable.size, variable.is_stated = module.locations(type), "location=" in text
             (interface.inputs if storage == _INPUT else interface.outputs).append(variable)
         elif storage in (_HANDLE, _UNIFORM, _STORAGE):
-            is_image = module.types[inner][0] == _IMAGE and module.types[inner][6] == 2
+            is_image = module.types[inner][0] == spirv.IMAGE and module.types[inner][6] == 2
             variable.group = {_UNIFORM: 0, _HANDLE: 3 if is_image else 1, _STORAGE: 2}[storage]
             variable.number = module.decorations.get((id, _BINDING), -1)
             variable.size = module.elements(type)
@@ -139,44 +126,20 @@ def read_interface(binary: bytes, stage: str, tree: str) -> Interface:
     return interface
 
 
-class _Module:
-    """`types` has each one's opcode and operands. A member's decoration counts as its struct's."""
-
-    def __init__(self, binary: bytes) -> None:
-        self.names: dict[int, str] = {}
-        self.first_members: dict[int, str] = {}
-        self.decorations: dict[tuple[int, int], int] = {}
-        self.types: dict[int, list[int]] = defaultdict(lambda: [0])
-        self.variables: list[list[int]] = []
-        self._constants: dict[int, int] = {}
-        for opcode, whole in declarations(binary):
-            words = memoryview(whole).cast("I")[1:].tolist()
-            if opcode == _NAME:
-                self.names[words[0]] = literal_text(whole[8:])
-            elif opcode == _MEMBER_NAME and words[1] == 0:
-                self.first_members[words[0]] = literal_text(whole[12:])
-            elif opcode in (_DECORATE, _MEMBER_DECORATE):
-                self.decorations.setdefault((words[0], words[1 + opcode - _DECORATE]), words[-1])
-            elif _VOID <= opcode <= _POINTER:
-                self.types[words[0]] = [opcode, *words[1:]]
-            elif opcode == _CONSTANT:
-                self._constants[words[1]] = words[2]
-            elif opcode == _VARIABLE:
-                self.variables.append(words[:3])
-
+class _Module(spirv.Declarations):
     def elements(self, type: int) -> int:
         opcode, *operands = self.types[type]
-        if opcode != _ARRAY:
+        if opcode != spirv.ARRAY:
             return 1
-        return min(self._constants.get(operands[1], 1), 1024) * self.elements(operands[0])
+        return min(self.constants.get(operands[1], 1), 1024) * self.elements(operands[0])
 
     def locations(self, type: int) -> int:
         opcode, *operands = self.types[type]
-        if opcode == _ARRAY:
-            return min(self._constants.get(operands[1], 1), 1024) * self.locations(operands[0])
-        if opcode == _MATRIX:
+        if opcode == spirv.ARRAY:
+            return min(self.constants.get(operands[1], 1), 1024) * self.locations(operands[0])
+        if opcode == spirv.MATRIX:
             return operands[1] * self.locations(operands[0])
-        if opcode == _STRUCT:
+        if opcode == spirv.STRUCT:
             return sum(map(self.locations, operands))
-        is_wide = opcode == _VECTOR and operands[1] > 2 and self.types[operands[0]][1:2] == [64]
-        return 2 if is_wide else 1
+        is_long = opcode == spirv.VECTOR and operands[1] > 2
+        return 2 if is_long and self.types[operands[0]][1:2] == [64] else 1

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 import struct
 
-from shaderbuild_compilers.sources.labels import HEADER, declarations
+from shaderbuild_compilers.sources.spirv import DECORATE, HEADER, instructions
 
 _POLYFILLS = {
     # The SPIR-V multiplies by the exponent.
@@ -24,7 +24,7 @@ _POLYFILLS = {
 _ROW_MAJOR = re.compile(r"^#pragma\s+pack_matrix\s*\(\s*row_major\s*\)", re.MULTILINE)
 _MATRIX = re.compile(r"^[^#\n]*\b(\w+[1-4]x[1-4]|matrix)\b", re.MULTILINE)
 _ORDERED_NOT_EQUAL, _UNORDERED_NOT_EQUAL = 182, 183
-_DECORATE, _NO_CONTRACTION = 71, struct.pack("=I", 42)
+_NO_CONTRACTION = struct.pack("=I", 42)
 
 
 def prelude_for(code: str) -> str:
@@ -63,8 +63,8 @@ def without_unasked_precision(binary: bytes, code: str) -> bytes:
         return binary
     return binary[:HEADER] + b"".join(
         whole
-        for opcode, whole in declarations(binary)
-        if opcode != _DECORATE or whole[8:] != _NO_CONTRACTION
+        for opcode, whole in instructions(binary)
+        if opcode != DECORATE or whole[8:] != _NO_CONTRACTION
     )
 
 

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import re
 
+from shaderbuild_compilers.dxc.arguments import PROFILES
+from shaderbuild_compilers.glslang.request import STAGES
+
 _ATTRIBUTE_STAGES = {
     "vertex": "vertex",
     "pixel": "fragment",
@@ -21,14 +24,7 @@ _ATTRIBUTE_STAGES = {
     "callable": "callable",
 }
 _SUFFIX_STAGES = {
-    **dict.fromkeys(("vs", "vert"), "vertex"),
-    **dict.fromkeys(("ps", "frag"), "fragment"),
-    **dict.fromkeys(("cs", "comp"), "compute"),
-    **dict.fromkeys(("gs", "geom"), "geometry"),
-    **dict.fromkeys(("hs", "tesc"), "tess_control"),
-    **dict.fromkeys(("ds", "tese"), "tess_evaluation"),
-    **dict.fromkeys(("as", "task"), "task"),
-    **dict.fromkeys(("ms", "mesh"), "mesh"),
+    suffix: stage for stage, profile in PROFILES.items() for suffix in (profile, STAGES[stage])
 }
 _DIRECTIVE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 _TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*"|\w+|\S')

@@ -3,7 +3,7 @@
 from typing import Any
 
 from shaderbuild.plugin import Option
-from shaderbuild_compilers.dxc.options import parse_shader_model
+from shaderbuild_compilers.options import parse_shader_model
 from shaderbuild_compilers.sources.options import SOURCE_OPTIONS
 
 _SHIFTS = {"b": 0, "t": 100, "s": 200, "u": 300}

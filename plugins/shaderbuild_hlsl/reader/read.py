@@ -32,9 +32,8 @@ from shaderbuild_compilers.sources.labels import relabel, resource_names
 from shaderbuild_compilers.sources.texts import PRAGMA_ONCE, Texts, macros, with_notes
 from shaderbuild_hlsl.reader import dxil_meaning
 from shaderbuild_hlsl.reader.entry_points import declared_entry_points
-from shaderbuild_hlsl.reader.image_formats import guessed_formats
 from shaderbuild_hlsl.reader.matrix_layouts import with_matrix_layouts
-from shaderbuild_hlsl.reader.registers import refuse_moves, refuse_shared_bindings
+from shaderbuild_hlsl.reader.resources import refuse_moves, verify
 
 _LINE = re.compile(r'^#line ([0-9]+) "(.*)"$', re.MULTILINE)
 _ESCAPE = re.compile(rb"\\([0-7]{3}|.)")
@@ -65,7 +64,7 @@ class _Expanded:
 def read(request: ReadRequest) -> ExternalCompilation:
     unit = _Unit(request)
     given: dict[str, str] | None = request.source_options["entry_points"]
-    unit.stages = given or unit.find_entry_points(request.files, given is None)
+    unit.stages = unit.find_entry_points(request.files) if given is None else given
     if not unit.stages:
         request.warnings += unit.check_library(request.files)
         if given is None:
@@ -84,9 +83,7 @@ def read(request: ReadRequest) -> ExternalCompilation:
 
 @cache
 def _opened(configured: str | None) -> Library:
-    path, status = search(configured)
-    if path is None:
-        raise ToolError(f"an HLSL source needs DXC: {status.detail}; {status.fix}")
+    path = search(configured).required("an HLSL source needs DXC: ")
     library = library_of(path)
     if library is None:
         raise ToolError(
@@ -106,9 +103,7 @@ class _Unit:
         self.stages: dict[str, str] = {}
         self.expanded: dict[tuple[str, str], _Expanded] = {}
 
-    def find_entry_points(self, files: Files | None, is_wanted: bool) -> dict[str, str]:
-        if not is_wanted:
-            return {}
+    def find_entry_points(self, files: Files | None) -> dict[str, str]:
         code = self._code(self.expand(self._library_arguments(), files))
         return declared_entry_points(code, self._texts.name)
 
@@ -127,8 +122,8 @@ class _Unit:
         return _Expanded(_LINE.sub(self._plain_line, code), said)
 
     def compile(self, name: str) -> ExternalBinary:
-        verify = partial(_verify, self._code(self.expanded[name, "spirv"]), self._texts.source.path)
-        return replace(self._spirv(name, "spirv"), verify=verify)
+        check = partial(verify, self._code(self.expanded[name, "spirv"]), self._texts.source.path)
+        return replace(self._spirv(name, "spirv"), verify=check)
 
     def keep(self, name: str, language: str, options: Mapping[str, Any]) -> Untranslated | None:
         if language != "hlsl" or options["vulkan"] or options["binding_preset"]:
@@ -230,10 +225,10 @@ class _Unit:
         if self.stages[name] == "library":
             raise self._texts.error("a whole library goes only to the formats dxil and hlsl")
         expanded = self.expanded[name, expanded_for]
-        arguments = self.arguments(name, "spirv", self._code(expanded))
+        code = self._code(expanded)
+        arguments = self.arguments(name, "spirv", code)
         again = arguments if expanded.code == self.expanded[name, "spirv"].code else None
         arguments = [*arguments, "-fspv-debug=line"]
-        code = self._code(expanded)
         try:
             binary, said = self._run(expanded, arguments, again)
             binary = self._with_dxil_meaning(code, arguments) or binary
@@ -309,12 +304,6 @@ class _Unit:
             self._texts.diagnostic(each.severity, each.message, file, each.line, each.column)
             for file, each in placed_messages(log, failed)
         )
-
-
-def _verify(code: str, path: str, reflection: Mapping[str, Any]) -> list[Diagnostic]:
-    if "vk::binding" not in code:  # Vulkan lets resources share a binding on purpose.
-        refuse_shared_bindings(path, reflection)
-    return guessed_formats(code, path, reflection)
 
 
 def _guarded(name: str, text: str) -> str:

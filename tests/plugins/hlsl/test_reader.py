@@ -6,7 +6,7 @@ import re
 import pytest
 
 from command_line import command
-from shaderbuild_compilers.dxc.library import Library
+from dxc import disassemble
 from shaderbuild_compilers.dxc.search import library_of, search
 from toy_project import ToyProject, Watcher, run_jobs_inline
 
@@ -108,8 +108,7 @@ def test_the_registers_are_those_of_the_dxil(project):
         "counted": ("u", 0, 0),
     }
     (shipped,) = (each for each in result.artifacts if each.entry_point == "ps")
-    dxc = Library(library_of(search(None).path))
-    listing = dxc.disassemble((project.output / shipped.path).read_bytes())
+    listing = disassemble((project.output / shipped.path).read_bytes())
     assert re.search(r"; any_place .* t1 ", listing)
     (light,) = (each for each in reflection["bindings"] if each["name"] == "Light")
     members = reflection["structs"][light["type"]["name"]]["members"]
@@ -168,9 +167,7 @@ def test_ray_tracing_stages_go_to_dxil_spirv_and_glsl(project):
         "ray_generation"
     ]
     (hit,) = (e for e in result.artifacts if (e.target, e.entry_point) == ("d3d12", "hit"))
-    listing = Library(library_of(search(None).path)).disassemble(
-        (project.output / hit.path).read_bytes()
-    )
+    listing = disassemble((project.output / hit.path).read_bytes())
     assert re.findall(r"^define .*?\?(\w+)@@", listing, re.MULTILINE) == ["hit"]
     modes = json.loads((project.output / hit.reflection).read_text())["modes"]
     assert modes == {"payload_size": 16, "attribute_size": 8}

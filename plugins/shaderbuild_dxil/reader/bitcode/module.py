@@ -113,11 +113,6 @@ class Module:
         return named
 
 
-def tagged(node: list[Any] | None) -> dict[int, Any]:
-    """A node in which tags and values take turns."""
-    return dict(zip(node[::2], node[1::2], strict=False)) if node else {}
-
-
 def _read_types(module: Block) -> list[Type]:
     types: list[Type] = []
     for record in module.inner_records(_TYPES_BLOCK):

@@ -3,30 +3,23 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Final, final
 
 from shaderbuild import ir
 from shaderbuild_dxil.reader.bitcode.values import Type, Value
-from shaderbuild_dxil.reader.declarations.properties import Properties
-from shaderbuild_dxil.reader.declarations.resources import Resources
 from shaderbuild_dxil.reader.errors import malformed, unsupported
-from shaderbuild_dxil.reader.opcodes import operation_of
-from shaderbuild_dxil.reader.scalars import float_bits, float_of, from_words
+from shaderbuild_dxil.reader.opcodes import arguments_of, operation_of
+from shaderbuild_dxil.reader.properties import Properties
+from shaderbuild_dxil.reader.resources import Resource, Resources
+from shaderbuild_dxil.reader.scalars import float_bits, float_of, from_words, plus
 
 if TYPE_CHECKING:
-    from shaderbuild_dxil.reader.declarations.memory import Memory
-    from shaderbuild_dxil.reader.declarations.signatures import Element
+    from shaderbuild_dxil.reader.memory import Memory
+    from shaderbuild_dxil.reader.signatures import Element
 
 UNDEFINED_BITS: Final = 0x3EADBEEF
 """The default of the override that every undefined value is made of. It is finite as any float."""
-
-
-@final
-class Scope:
-    """A block of statements. What it binds can be named while it is open."""
-
-    def __init__(self) -> None:
-        self.is_open = True
 
 
 @final
@@ -53,7 +46,8 @@ class Code:
         self.operations: Final = {operation_of(each) for each in instructions}
         self.prologue: Final = ir.Writer([])
         self.out = ir.Writer([])
-        self.scope = Scope()
+        self.closed: Final[set[ir.Writer]] = set()
+        """The blocks that have ended, so that what they bind can no longer be named."""
         self.inputs: Final[dict[int, Element]] = {}
         self.outputs: Final[dict[int, Element]] = {}
         self.memories: Final[dict[Value, Memory]] = {}
@@ -61,7 +55,7 @@ class Code:
         """The number of elements in each buffer, once it is asked for."""
         self.spills: Final[dict[ir.Expr, ir.Variable]] = {}
         self._values: Final[dict[Value, list[ir.Expr | None]]] = {}
-        self._scopes: Final[dict[ir.Expr, Scope]] = {}
+        self._scopes: Final[dict[ir.Expr, ir.Writer]] = {}
         self._builtins: Final[dict[str, ir.Variable]] = {}
         self._special: Final[dict[int, ir.Variable]] = {}
         self._undefined: ir.Override | None = None
@@ -73,18 +67,16 @@ class Code:
     def scalar(self, type: Type) -> ir.Scalar:
         """A `min16float` may have any precision from 16 bits up, and gets 32.
 
-        DXC narrows some loop counters to a few bits. Those are held in a word whose other bits
-        are zero.
+        DXC narrows some loop counters to a few bits, and widens some sums to 33. Those are held
+        in 32 or 64 bits, of which the others are zero.
         """
         if type.kind == "float":
             is_minimum = type.count == 16 and not self.properties.has_16bit_types
             return ir.F32 if is_minimum else ir.scalar_type("float", type.count // 8)
         if type.kind != "int":
             raise unsupported(f"a value of {type.kind} type in this place")
-        if _is_narrow(type):
-            return ir.U32
-        if type.count not in (1, 16, 32, 64):
-            raise unsupported(f"arithmetic on integers of {type.count} bits")
+        if _has_odd_width(type):
+            return ir.U32 if type.count < 32 else ir.U64
         return ir.BOOL if type.count == 1 else ir.scalar_type("uint", type.count // 8)
 
     def is_used(self, value: Value, index: int = 0) -> bool:
@@ -106,8 +98,7 @@ class Code:
             if parts:
                 raise unsupported(f"the result number {index} of '{operation_of(value)}'")
             raise malformed(f"a value of '{value.op}' is used where it is not defined")
-        scope = self._scopes.get(found)
-        if scope is None or scope.is_open:
+        if self._scopes.get(found) not in self.closed:
             return found
         if found not in self.spills:
             self.spills[found] = self.prologue.var("kept", found.type)
@@ -131,10 +122,25 @@ class Code:
 
     def extended(self, value: Value) -> ir.Expr:
         """An operand that is read with a sign, which then fills all the bits that hold it."""
-        if not _is_narrow(value.type):
+        if not _has_odd_width(value.type):
             return self.value(value)
         sign = 1 << (value.type.count - 1)
         return self.keep(ir.binary("-", ir.binary("^", self.value(value), sign), sign))
+
+    def resource_of(self, handle: Value) -> Resource:
+        return self.resources.created_by(handle)[0]
+
+    def variable_of(self, handle: Value, view: str = "") -> ir.Expr:
+        """In an array, the element. A handle gives that as a register, and not as an index."""
+        resource, creation = self.resources.created_by(handle)
+        variable = resource.variables[view]
+        if not resource.is_array:
+            return variable
+        register, is_non_uniform = arguments_of(creation)[-2:]
+        index = self.keep(plus(self.value(register), -resource.register), "element")
+        if is_non_uniform.integer() and not isinstance(index, ir.Constant):
+            index = ir.builtin("nonUniform", index)
+        return ir.Index(variable, index)
 
     def define(self, value: Value, result: ir.Expr) -> ir.Expr:
         self.define_parts(value, [_wrapped(result, value.type)])
@@ -145,13 +151,12 @@ class Code:
         self._values[value] = [None if each is None else self.keep(each) for each in parts]
 
     def keep(self, value: ir.Expr, name: str = "v") -> ir.Expr:
-        if isinstance(value, ir.Constant | ir.Let):
-            if isinstance(value, ir.Let) and value not in self._scopes:
-                self._scopes[value] = self.scope
+        if isinstance(value, ir.Constant):
             return value
-        let = self.out.let(f"{name}{len(self._scopes)}", value)
-        self._scopes[let] = self.scope
-        return let
+        if not isinstance(value, ir.Let):
+            value = self.out.let(f"{name}{len(self._scopes)}", value)
+        self._scopes.setdefault(value, self.out)
+        return value
 
     def undefined(self, scalar: ir.Scalar) -> ir.Expr:
         if self._undefined is None:
@@ -161,11 +166,16 @@ class Code:
             return from_words([ir.binary(">>", self._undefined, 16)], scalar)
         return from_words([self._undefined, self._undefined], scalar)
 
+    def stage_variable(self, name: str, space: str, type: ir.Type, io: ir.Interface) -> ir.Variable:
+        variable = ir.Variable(name, space, type, "read" if space == "input" else "read_write")
+        variable.io = io
+        self.module.variables.append(variable)
+        return variable
+
     def builtin_input(self, name: str, type: ir.Type) -> ir.Variable:
         if name not in self._builtins:
-            variable = self._builtins[name] = ir.Variable(name, "input", type, "read")
-            variable.io = ir.Interface(builtin=name)
-            self.module.variables.append(variable)
+            io = ir.Interface(builtin=name)
+            self._builtins[name] = self.stage_variable(name, "input", type, io)
         return self._builtins[name]
 
     def is_helper(self) -> ir.Expr:
@@ -177,9 +187,13 @@ class Code:
         return ir.Load(self.builtin_input("helper_invocation", ir.BOOL))
 
 
-def _is_narrow(type: Type) -> bool:
-    return type.kind == "int" and 1 < type.count < 32 and type.count != 16
+Readers = dict[str, Callable[[Code, Value], None]]
+"""The function that reads each operation. A key may hold several names, between spaces."""
+
+
+def _has_odd_width(type: Type) -> bool:
+    return type.kind == "int" and type.count not in (1, 16, 32, 64)
 
 
 def _wrapped(value: ir.Expr, type: Type) -> ir.Expr:
-    return ir.binary("&", value, (1 << type.count) - 1) if _is_narrow(type) else value
+    return ir.binary("&", value, (1 << type.count) - 1) if _has_odd_width(type) else value

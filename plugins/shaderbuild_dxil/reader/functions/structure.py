@@ -16,7 +16,7 @@ from typing import Final, final
 
 from shaderbuild import ir
 from shaderbuild_dxil.reader.bitcode.values import BasicBlock, Value
-from shaderbuild_dxil.reader.functions.code import Code, Scope
+from shaderbuild_dxil.reader.functions.code import Code
 from shaderbuild_dxil.reader.functions.loops import Graph, Loop
 from shaderbuild_dxil.reader.instructions.dispatch import read_instruction
 from shaderbuild_dxil.reader.instructions.memory import operand_value
@@ -50,7 +50,7 @@ class _Structurer:
         self._code: Final = code
         self._graph: Final = graph
         self._region = _Region(None, None)
-        self._outer: Final[list[tuple[ir.Writer, Scope]]] = []
+        self._outer: Final[list[ir.Writer]] = []
         self._phis: Final[dict[Value, ir.Variable]] = {}
 
     def region(self, region: _Region, first: BasicBlock) -> None:
@@ -175,14 +175,12 @@ class _Structurer:
         return self._phis[phi]
 
     def _open(self, body: list[ir.Stmt]) -> None:
-        code = self._code
-        self._outer.append((code.out, code.scope))
-        code.out, code.scope = ir.Writer(body), Scope()
+        self._outer.append(self._code.out)
+        self._code.out = ir.Writer(body)
 
     def _close(self) -> None:
-        code = self._code
-        code.scope.is_open = False
-        code.out, code.scope = self._outer.pop()
+        self._code.closed.add(self._code.out)
+        self._code.out = self._outer.pop()
 
 
 def _join(edges: _Edges, more: _Edges) -> None:

@@ -7,26 +7,18 @@ gives zero.
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Final
 
 from shaderbuild import ir
 from shaderbuild_dxil.reader.bitcode.values import Value
 from shaderbuild_dxil.reader.errors import unsupported
-from shaderbuild_dxil.reader.functions.code import Code
+from shaderbuild_dxil.reader.functions.code import Code, Readers
 from shaderbuild_dxil.reader.instructions.memory import operand_value
 from shaderbuild_dxil.reader.scalars import as_signed, as_unsigned, or_zero, reinterpret, select
 
 _FLOAT_OPERATORS: Final = {"fadd": "+", "fsub": "-", "fmul": "*", "fdiv": "/", "frem": "%"}
 _INTEGER_OPERATORS: Final = {"add": "+", "sub": "-", "mul": "*", "and": "&", "or": "|", "xor": "^"}
-_BOOLEAN_OPERATORS: Final = {
-    "add": "!=",
-    "sub": "!=",
-    "mul": "&",
-    "and": "&",
-    "or": "|",
-    "xor": "!=",
-}
+_BOOLEAN_OPERATORS: Final = _INTEGER_OPERATORS | {"add": "!=", "sub": "!=", "mul": "&", "xor": "!="}
 _FIRST_INTEGER_PREDICATE: Final = 32
 _FIRST_SIGNED_PREDICATE: Final = 38
 _INTEGER_PREDICATES: Final = "== != > >= < <= > >= < <=".split()
@@ -164,7 +156,7 @@ def _extract(code: Code, instruction: Value) -> None:
     code.define(instruction, code.value(instruction.operands[0], instruction.number))
 
 
-READERS: Final[dict[str, Callable[[Code, Value], None]]] = {
+READERS: Final[Readers] = {
     " ".join(_FLOAT_OPERATORS): _float_operator,
     " ".join(_INTEGER_OPERATORS): _integer_operator,
     "shl lshr ashr": _shift,

@@ -5,15 +5,13 @@ A byte address buffer is checked word by word, and a structured one element by e
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Final, final
 
 from shaderbuild import ir
 from shaderbuild_dxil.reader.bitcode.values import Value
 from shaderbuild_dxil.reader.errors import malformed, unsupported
-from shaderbuild_dxil.reader.functions.code import Code
+from shaderbuild_dxil.reader.functions.code import Code, Readers
 from shaderbuild_dxil.reader.instructions.atomics import atomic_if, memory_atomic, resource_atomic
-from shaderbuild_dxil.reader.instructions.handles import resource_of, variable_of
 from shaderbuild_dxil.reader.opcodes import arguments_of, operation_of
 from shaderbuild_dxil.reader.scalars import from_words, or_zero, plus, select, to_words
 
@@ -28,9 +26,9 @@ class _Access:
 
     def __init__(self, code: Code, handle: Value, first: Value, second: Value) -> None:
         self._code: Final = code
-        self.items: Final = ir.Field(variable_of(code, handle), 0)
+        self.items: Final = ir.Field(code.variable_of(handle), 0)
         self.length: Final = _length(code, self.items)
-        address, stride = code.value(first), resource_of(code, handle).stride
+        address, stride = code.value(first), code.resource_of(handle).stride
         if stride:
             inside = ir.binary("<", address, _element_count(self.length, stride))
             if isinstance(address, ir.Constant):
@@ -104,10 +102,8 @@ def load(code: Code, call: Value) -> None:
     if code.is_used(call, _STATUS):
         raise unsupported("the status of a load from a tiled buffer")
     arguments, scalar = arguments_of(call), code.scalar(call.type.part(0))
-    access, size = (
-        _Access(code, arguments[0], arguments[1], arguments[2]),
-        _stored_size(code, scalar),
-    )
+    access = _Access(code, arguments[0], arguments[1], arguments[2])
+    size = _stored_size(code, scalar)
     parts: list[ir.Expr | None] = []
     for index in range(4):
         if code.is_used(call, index):
@@ -135,7 +131,7 @@ def atomic(code: Code, call: Value) -> None:
     index, inside = access.word(size - 4, 4)
     place = ir.Index(access.items, index)
     if size == 8:
-        place = ir.Index(ir.Field(variable_of(code, handle, "u64"), 0), _shifted(index, 1))
+        place = ir.Index(ir.Field(code.variable_of(handle, "u64"), 0), _shifted(index, 1))
     body = ir.Writer([])
     code.define(
         call, atomic_if(code, call, inside, body, memory_atomic(body, name, place, operands))
@@ -144,8 +140,8 @@ def atomic(code: Code, call: Value) -> None:
 
 def dimensions(code: Code, call: Value) -> None:
     handle = arguments_of(call)[0]
-    words = _length(code, ir.Field(variable_of(code, handle), 0))
-    stride = resource_of(code, handle).stride
+    words = _length(code, ir.Field(code.variable_of(handle), 0))
+    stride = code.resource_of(handle).stride
     size = _element_count(words, stride) if stride else ir.binary("*", words, 4)
     code.define_parts(call, [size])
 
@@ -153,7 +149,7 @@ def dimensions(code: Code, call: Value) -> None:
 def _update_counter(code: Code, call: Value) -> None:
     """An increment gives the count before it, and a decrement the count after it."""
     handle, step = arguments_of(call)
-    place = ir.Field(variable_of(code, handle, "counter"), 0)
+    place = ir.Field(code.variable_of(handle, "counter"), 0)
     if step.integer() == 1:
         code.define(call, ir.builtin("atomicAdd", place, 1))
     else:
@@ -162,9 +158,9 @@ def _update_counter(code: Code, call: Value) -> None:
 
 def _register(code: Code, handle: Value, index: ir.Expr) -> ir.Expr:
     """One of a cbuffer's, as four words."""
-    registers = ir.Field(variable_of(code, handle), 0)
+    registers = ir.Field(code.variable_of(handle), 0)
     array = ir.store_of(registers.type)
-    if resource_of(code, handle).letter != "b":
+    if code.resource_of(handle).letter != "b":
         raise malformed("a constant is loaded from what is no cbuffer")
     if isinstance(index, ir.Constant):
         if index.value >= ir.count_of(array):
@@ -190,7 +186,7 @@ def _load_constants(code: Code, call: Value) -> None:
     code.define_parts(call, parts)
 
 
-READERS: Final[dict[str, Callable[[Code, Value], None]]] = {
+READERS: Final[Readers] = {
     "RawBufferLoad": load,
     "RawBufferStore": store,
     "BufferUpdateCounter": _update_counter,

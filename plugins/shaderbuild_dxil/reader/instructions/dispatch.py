@@ -19,7 +19,6 @@ from shaderbuild_dxil.reader.instructions import (
     textures,
     waves,
 )
-from shaderbuild_dxil.reader.instructions.handles import resource_of
 from shaderbuild_dxil.reader.opcodes import arguments_of, operation_of
 
 _Reader = Callable[[Code, Value], None]
@@ -56,7 +55,7 @@ def read_instruction(code: Code, instruction: Value) -> None:
     if operation in _READERS:
         _READERS[operation](code, instruction)
     elif operation in _BY_RESOURCE:
-        variable = resource_of(code, arguments_of(instruction)[0]).variables[""]
+        variable = code.resource_of(arguments_of(instruction)[0]).variables[""]
         is_texture = isinstance(ir.innermost(variable.store), ir.Texture)
         _BY_RESOURCE[operation][int(is_texture)](code, instruction)
     elif operation == "call":
@@ -66,6 +65,6 @@ def read_instruction(code: Code, instruction: Value) -> None:
             raise unsupported(f"a call of '{name}', a function that was not inlined")
     elif operation in _HANDLES or operation == "CreateHandleFromHeap":
         # A handle is looked up where it is used. This refuses one that cannot be.
-        resource_of(code, instruction)
+        code.resource_of(instruction)
     else:
         raise unsupported(f"the operation '{operation}'")

@@ -2,33 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Final
 
 from shaderbuild import ir
+from shaderbuild.lowering import joined
 from shaderbuild_dxil.reader.bitcode.values import Value
-from shaderbuild_dxil.reader.functions.code import Code
+from shaderbuild_dxil.reader.functions.code import Code, Readers
 from shaderbuild_dxil.reader.instructions.arithmetic import float_to_integer
 from shaderbuild_dxil.reader.opcodes import arguments_of, operation_of
-from shaderbuild_dxil.reader.scalars import from_words, reinterpret, to_words, vector_of
+from shaderbuild_dxil.reader.scalars import from_words, reinterpret, to_words
 
 _BUILTINS: Final = {
+    **{name: name.lower() for name in "Cos Sin Tan Acos Asin Atan Sqrt Fma".split()},
     "FAbs": "abs",
     "IsNaN": "isNan",
     "IsInf": "isInf",
-    "Cos": "cos",
-    "Sin": "sin",
-    "Tan": "tan",
-    "Acos": "acos",
-    "Asin": "asin",
-    "Atan": "atan",
     "Hcos": "cosh",
     "Hsin": "sinh",
     "Htan": "tanh",
     "Exp": "exp2",
     "Frc": "fract",
     "Log": "log2",
-    "Sqrt": "sqrt",
     "Rsqrt": "inverseSqrt",
     "Round_ne": "round",
     "Round_ni": "floor",
@@ -36,7 +30,6 @@ _BUILTINS: Final = {
     "Round_z": "trunc",
     "FMax": "nanMax",
     "FMin": "nanMin",
-    "Fma": "fma",
 }
 _DERIVATIVES: Final = {
     "DerivCoarseX": "dpdxCoarse",
@@ -72,12 +65,12 @@ def _multiply_add(code: Code, call: Value) -> None:
 def _dot(code: Code, call: Value) -> None:
     parts = code.values(arguments_of(call))
     half = len(parts) // 2
-    code.define(call, ir.builtin("dot", vector_of(parts[:half]), vector_of(parts[half:])))
+    code.define(call, ir.builtin("dot", joined(parts[:half]), joined(parts[half:])))
 
 
 def _dot_of_halves(code: Code, call: Value) -> None:
     parts = [ir.convert(each, ir.F32) for each in code.values(arguments_of(call))]
-    product = ir.builtin("dot", vector_of(parts[1:3]), vector_of(parts[3:]))
+    product = ir.builtin("dot", joined(parts[1:3]), joined(parts[3:]))
     code.define(call, ir.Binary("+", parts[0], product))
 
 
@@ -95,7 +88,7 @@ def _convert(code: Code, call: Value) -> None:
     elif operation == "MakeDouble":
         code.define(call, from_words(operands, ir.F64))
     elif operation == "LegacyF32ToF16":
-        code.define(call, ir.builtin("pack2x16float", vector_of([value, ir.constant(ir.F32, 0)])))
+        code.define(call, ir.builtin("pack2x16float", joined([value, ir.constant(ir.F32, 0)])))
     elif operation == "LegacyF16ToF32":
         code.define(call, ir.part(ir.builtin("unpack2x16float", value), 0))
     elif operation == "LegacyDoubleToFloat":
@@ -106,7 +99,7 @@ def _convert(code: Code, call: Value) -> None:
         code.define(call, reinterpret(value, code.scalar(call.type)))
 
 
-READERS: Final[dict[str, Callable[[Code, Value], None]]] = {
+READERS: Final[Readers] = {
     " ".join(_BUILTINS): _builtin,
     " ".join(_DERIVATIVES): _derivative,
     "Saturate": _saturate,

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Final
 
 from shaderbuild import ir
 from shaderbuild_dxil.reader.bitcode.values import Value
-from shaderbuild_dxil.reader.functions.code import Code
+from shaderbuild_dxil.reader.functions.code import Code, Readers
 from shaderbuild_dxil.reader.instructions.arithmetic import divide_unsigned
 from shaderbuild_dxil.reader.opcodes import arguments_of, operation_of
 from shaderbuild_dxil.reader.scalars import (
@@ -136,7 +135,7 @@ def _pack(code: Code, call: Value) -> None:
     code.define(call, word)
 
 
-READERS: Final[dict[str, Callable[[Code, Value], None]]] = {
+READERS: Final[Readers] = {
     "IMax IMin UMax UMin": _extreme,
     "IMul UMul UDiv UAddc USubb": _two_results,
     "Countbits": _count_bits,

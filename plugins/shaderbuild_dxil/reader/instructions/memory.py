@@ -7,15 +7,14 @@ undefined value, and a store puts that in the first cell.
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Final
 
 from shaderbuild import ir
 from shaderbuild_dxil.reader.bitcode.values import Value
-from shaderbuild_dxil.reader.declarations.memory import Memory, memory_of, recast, scalars_of
 from shaderbuild_dxil.reader.errors import unsupported
-from shaderbuild_dxil.reader.functions.code import Code
+from shaderbuild_dxil.reader.functions.code import Code, Readers
 from shaderbuild_dxil.reader.instructions.atomics import atomic_if, memory_atomic
+from shaderbuild_dxil.reader.memory import Memory, memory_of, recast, scalars_of
 from shaderbuild_dxil.reader.scalars import as_signed, or_zero, plus, select
 
 _ATOMICS: Final = "Exchange Add Sub And Nand Or Xor IMax IMin Max Min".split()
@@ -120,7 +119,7 @@ def _pointer(code: Code, instruction: Value) -> None:
     """It is worked out where it is used."""
 
 
-READERS: Final[dict[str, Callable[[Code, Value], None]]] = {
+READERS: Final[Readers] = {
     "alloca getelementptr addrspacecast": _pointer,
     "load": _load,
     "store": _store,

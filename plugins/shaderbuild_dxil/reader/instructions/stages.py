@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Final
 
 from shaderbuild import ir
+from shaderbuild.lowering import DEVICE_MEMORY, WORKGROUP_MEMORY, WORKGROUP_SCOPE, component, joined
 from shaderbuild_dxil.reader.bitcode.values import Value
 from shaderbuild_dxil.reader.errors import unsupported
-from shaderbuild_dxil.reader.functions.code import Code
+from shaderbuild_dxil.reader.functions.code import Code, Readers
 from shaderbuild_dxil.reader.opcodes import arguments_of, operation_of
-from shaderbuild_dxil.reader.scalars import as_signed, as_unsigned, component, select, vector_of
+from shaderbuild_dxil.reader.scalars import as_signed, as_unsigned, select
 
 _THREAD_IDS: Final = {
     "ThreadId": "global_invocation_id",
@@ -31,11 +31,8 @@ _DEVICE_FENCE: Final = 2
 _GROUP_FENCE: Final = 4
 _GROUPSHARED_FENCE: Final = 8
 # The IR's scopes and memory semantics, which are SPIR-V's.
-_DEVICE: Final = 1
-_WORKGROUP: Final = 2
+_DEVICE_SCOPE: Final = 1
 _ACQUIRE_RELEASE: Final = 0x8
-_BUFFERS_AND_IMAGES: Final = 0x840
-_WORKGROUP_MEMORY: Final = 0x100
 
 
 def _converted(value: ir.Expr, scalar: ir.Scalar) -> ir.Expr:
@@ -93,7 +90,7 @@ def _evaluate_input(code: Code, call: Value) -> None:
             value = ir.builtin("interpolateAtSample", variable, as_signed(code.value(arguments[3])))
         else:
             # The low four bits of each offset count sixteenths of a pixel, with a sign.
-            high = as_signed(ir.binary("<<", vector_of(code.values(arguments[3:5])), 28))
+            high = as_signed(ir.binary("<<", joined(code.values(arguments[3:5])), 28))
             offset = ir.binary("/", ir.convert(ir.binary(">>", high, 28), ir.F32), 16.0)
             value = ir.builtin("interpolateAtOffset", variable, offset)
         values.append(component(value, arguments[2].integer()))
@@ -128,11 +125,11 @@ def _discard(code: Code, call: Value) -> None:
 
 
 def barrier(mode: int) -> ir.Expr:
-    scope = _DEVICE if mode & _DEVICE_FENCE else _WORKGROUP
-    semantics = _ACQUIRE_RELEASE | (_WORKGROUP_MEMORY if mode & _GROUPSHARED_FENCE else 0)
-    semantics |= _BUFFERS_AND_IMAGES if mode & (_DEVICE_FENCE | _GROUP_FENCE) else 0
+    scope = _DEVICE_SCOPE if mode & _DEVICE_FENCE else WORKGROUP_SCOPE
+    semantics = _ACQUIRE_RELEASE | (WORKGROUP_MEMORY if mode & _GROUPSHARED_FENCE else 0)
+    semantics |= DEVICE_MEMORY if mode & (_DEVICE_FENCE | _GROUP_FENCE) else 0
     if mode & _SYNC:
-        return ir.builtin("controlBarrier", _WORKGROUP, scope, semantics)
+        return ir.builtin("controlBarrier", WORKGROUP_SCOPE, scope, semantics)
     return ir.builtin("memoryBarrier", scope, semantics)
 
 
@@ -144,7 +141,7 @@ def _barrier(code: Code, call: Value) -> None:
     code.out.evaluate(barrier(arguments_of(call)[0].integer()))
 
 
-READERS: Final[dict[str, Callable[[Code, Value], None]]] = {
+READERS: Final[Readers] = {
     "LoadInput": _load_input,
     "StoreOutput": _store_output,
     "EvalCentroid EvalSampleIndex EvalSnapped AttributeAtVertex": _evaluate_input,

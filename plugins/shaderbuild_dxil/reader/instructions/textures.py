@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Final
 
 from shaderbuild import ir
+from shaderbuild.lowering import component, joined
 from shaderbuild_dxil.reader.bitcode.values import Value
 from shaderbuild_dxil.reader.errors import malformed, unsupported
-from shaderbuild_dxil.reader.functions.code import Code
+from shaderbuild_dxil.reader.functions.code import Code, Readers
 from shaderbuild_dxil.reader.instructions.atomics import atomic_if, resource_atomic
-from shaderbuild_dxil.reader.instructions.handles import variable_of
 from shaderbuild_dxil.reader.opcodes import arguments_of, operation_of
-from shaderbuild_dxil.reader.scalars import as_signed, as_unsigned, component, or_zero, vector_of
+from shaderbuild_dxil.reader.scalars import as_signed, as_unsigned, or_zero
 
 _AXES: Final = {"1d": 1, "buffer": 1, "2d": 2, "3d": 3, "cube": 3}
 _STATUS: Final = 4
@@ -55,17 +54,17 @@ def _offset(code: Code, type: ir.Texture, operands: list[Value], bits: int) -> i
         numbers = [(each.number + half) % (2 * half) - half for each in given]
         value = tuple(numbers) if len(numbers) > 1 else numbers[0]
         return ir.Constant(ir.shaped(ir.I32, len(numbers)), value)
-    high = ir.binary("<<", vector_of(code.values(given)), 32 - bits)
+    high = ir.binary("<<", joined(code.values(given)), 32 - bits)
     return code.keep(ir.binary(">>", as_signed(high), 32 - bits), "offset")
 
 
 def _filtered(code: Code, arguments: list[Value], layered: bool = True) -> dict[str, ir.Expr]:
     """The texture, the sampler and the coordinates, with which each filtering operation starts."""
-    texture = variable_of(code, arguments[0])
+    texture = code.variable_of(arguments[0])
     type = _type_of(texture)
     count = _AXES[type.dimension] + (type.arrayed and layered)
-    coords = vector_of(code.values(arguments[2 : 2 + count]))
-    return {"texture": texture, "sampler": variable_of(code, arguments[1]), "coords": coords}
+    coords = joined(code.values(arguments[2 : 2 + count]))
+    return {"texture": texture, "sampler": code.variable_of(arguments[1]), "coords": coords}
 
 
 def _define_texel(
@@ -98,9 +97,7 @@ def _sample(code: Code, call: Value) -> None:
         operands["offset"] = offset
     for index, name in enumerate(_SAMPLE_OPERANDS[operation].split(), 9):
         if name == "ddx" or name == "ddy":
-            operands[name] = vector_of(
-                code.values(arguments[index : index + _AXES[type.dimension]])
-            )
+            operands[name] = joined(code.values(arguments[index : index + _AXES[type.dimension]]))
         elif name != "-" and (name != "min_level" or arguments[index].op not in ("undef", "zero")):
             operands[name] = code.value(arguments[index])
     if operation == "SampleCmpLevelZero":
@@ -160,7 +157,7 @@ def _texel_address(
 
     `which` is the level or the sample.
     """
-    texture = variable_of(code, handle)
+    texture = code.variable_of(handle)
     type = _type_of(texture)
     if type.dimension == "cube":
         raise malformed("a texel of a cube is addressed by integers")
@@ -169,7 +166,7 @@ def _texel_address(
     for axis in range(0 if offset is None else offset.type.width):
         assert offset is not None
         parts[axis] = ir.binary("+", parts[axis], as_unsigned(component(offset, axis)))
-    coords, number = code.keep(vector_of(parts), "coords"), ir.u32(0)
+    coords, number = code.keep(joined(parts), "coords"), ir.u32(0)
     has_number = which is not None and (_has_levels(type) or type.multisampled)
     chosen = code.value(which) if which is not None and has_number else number
     inside = ir.binary("<", coords, _size(code, texture, chosen))
@@ -203,7 +200,7 @@ def store(code: Code, call: Value) -> None:
     sample = arguments[9] if operation == "TextureStoreSample" else None
     operands, inside = _texel_address(code, arguments[0], arguments[1:first], sample, [])
     texel = _type_of(operands["texture"]).texel
-    value = vector_of(code.values(arguments[first : first + 4]))
+    value = joined(code.values(arguments[first : first + 4]))
     operands["value"] = ir.convert(as_signed(value) if texel is ir.I32 else value, texel)
     code.out.if_(inside).evaluate(ir.image_operation("imageWrite", ir.VOID, operands))
 
@@ -228,7 +225,7 @@ def atomic(code: Code, call: Value) -> None:
 
 def dimensions(code: Code, call: Value) -> None:
     handle, level = arguments_of(call)
-    texture = variable_of(code, handle)
+    texture = code.variable_of(handle)
     type = _type_of(texture)
     size = _size(code, texture, ir.u32(0) if level.op == "undef" else code.value(level))
     parts: list[ir.Expr | None] = [None, None, None, None]
@@ -245,7 +242,7 @@ def _sample_position(code: Code, call: Value) -> None:
     values = tuple([(int(x) / 16, int(y) / 16) for x, y in pairs])
     type = ir.array(ir.vector(ir.F32, 2), len(values))
     table = code.out.var("positions", type, ir.Constant(type, values))
-    count, index = code.keep(_count(variable_of(code, handle))), code.value(sample)
+    count, index = code.keep(_count(code.variable_of(handle))), code.value(sample)
     exists = ir.binary("&&", ir.binary("<", index, count), ir.binary("<=", count, 16))
     position = code.keep(ir.Load(ir.Index(table, or_zero(ir.binary("+", count, index), exists))))
     code.define_parts(call, [ir.part(position, 0), ir.part(position, 1)])
@@ -256,7 +253,7 @@ def _is_resident(code: Code, call: Value) -> None:
     code.define(call, ir.builtin("sparseTexelsResident", status))
 
 
-READERS: Final[dict[str, Callable[[Code, Value], None]]] = {
+READERS: Final[Readers] = {
     " ".join(_SAMPLE_OPERANDS): _sample,
     "TextureGather TextureGatherCmp": _gather,
     "CalculateLOD": _level_of_detail,

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Final
 
 from shaderbuild import ir
+from shaderbuild.lowering import component
 from shaderbuild_dxil.reader.bitcode.values import Value
-from shaderbuild_dxil.reader.functions.code import Code
+from shaderbuild_dxil.reader.functions.code import Code, Readers
 from shaderbuild_dxil.reader.opcodes import arguments_of, operation_of
-from shaderbuild_dxil.reader.scalars import as_signed, component, select, to_words
+from shaderbuild_dxil.reader.scalars import as_signed, select, to_words
 
 _VOTES: Final = {
     "WaveIsFirstLane": "subgroupElect",
@@ -161,7 +161,7 @@ def _query(code: Code, call: Value) -> None:
     )
 
 
-READERS: Final[dict[str, Callable[[Code, Value], None]]] = {
+READERS: Final[Readers] = {
     " ".join(_VOTES): _vote,
     " ".join(_BIT_COUNTS): _bit_count,
     "WaveReadLaneFirst": _read_first,

@@ -4,8 +4,7 @@ import re
 
 import pytest
 
-from shaderbuild_compilers.dxc.library import Library
-from shaderbuild_compilers.dxc.search import library_of, search
+from dxc import disassemble, library
 from shaderbuild_compilers.dxil.reflection import reflect
 
 DATA = """
@@ -25,15 +24,12 @@ float4 main() : SV_Target { return constants.last + items[0].last; }
 
 
 def reflected(code, profile, stage, is_16bit=False):
-    dxc = Library(library_of(search(None).path))
     arguments = ["-T", f"{profile}_6_5", "-E", "main", "-HV", "2021"]
-    dxil, log = dxc.run(code.encode(), arguments + ["-enable-16bit-types"] * is_16bit)
+    dxil, log = library().run(code.encode(), arguments + ["-enable-16bit-types"] * is_16bit)
     assert dxil, log
     options = {"16bit_types": is_16bit, "register_shifts": dict.fromkeys("btsu", 0)}
-    reflection = reflect(
-        dxil, dxc.disassemble, name="main", stage=stage, code=code, options=options
-    )
-    return reflection, dxc.disassemble(dxil)
+    reflection = reflect(dxil, disassemble, name="main", stage=stage, code=code, options=options)
+    return reflection, disassemble(dxil)
 
 
 def starts(structs, type, offset=0):

@@ -4,9 +4,8 @@ import math
 
 import pytest
 
+from dxc import disassemble
 from dxil_runs import assert_words, container, kernel, run_kernel
-from shaderbuild_compilers.dxc.library import Library
-from shaderbuild_compilers.dxc.search import search
 
 INF, NAN = math.inf, math.nan
 WIDE = "uint64_t W(uint i) { return G(i) | (uint64_t)G(i + 1) << 32; }"
@@ -122,5 +121,12 @@ def test_a_counter_that_dxc_narrows_wraps_at_its_own_width(inner, cast, rounds):
         "for (uint i = 0; i < G(0); i++) {"
         f" uint s = 0; [loop] for ({inner}) s = s * 3 + G(1); put(s); }}"
     )
-    assert cast in Library(search(None)[0]).disassemble(container(kernel(body, each=11)))
+    assert cast in disassemble(container(kernel(body, each=11)))
     assert_words(body, [11, 2], [3**each - 1 for each in rounds])
+
+
+@pytest.mark.parametrize("count", [0, 1, 10, 100_000, 0x80000003, 0xFFFFFFFF])
+def test_the_closed_form_of_a_sum_keeps_its_33rd_bit(count):
+    body = "uint n = G(0), s = 0; for (uint i = 0; i < n; i++) s += i; put(s);"
+    assert "mul i33" in disassemble(container(kernel(body, each=1)))
+    assert_words(body, [count], [count * (count - 1) // 2])

@@ -1,10 +1,12 @@
-"""What the metadata says of the entry point. The numbers are those of DXC's docs/DXIL.rst."""
+"""What the metadata says of the entry point."""
 
 from __future__ import annotations
 
 from typing import Any, Final, final
 
-from shaderbuild_dxil.reader.bitcode.module import Module, tagged
+from shaderbuild_compilers.dxil import enums
+from shaderbuild_compilers.dxil.enums import tagged
+from shaderbuild_dxil.reader.bitcode.module import Module
 from shaderbuild_dxil.reader.bitcode.values import Value
 from shaderbuild_dxil.reader.errors import malformed, unsupported
 
@@ -17,12 +19,6 @@ _OTHER_PROFILES: Final = {
     "ms": "mesh shaders",
     "lib": "libraries, such as those for ray tracing",
 }
-_FLAGS: Final = 0
-_THREADS: Final = 4
-_WAVE_SIZE: Final = 11
-_WAVE_SIZE_RANGE: Final = 23
-_EARLY_DEPTH: Final = 1 << 3
-_NATIVE_16_BITS: Final = 1 << 23
 
 
 @final
@@ -45,12 +41,12 @@ class Properties:
         self.name: Final[str] = name
         self.inputs: Final[list[Any]] = (signatures and signatures[0]) or []
         self.outputs: Final[list[Any]] = (signatures and signatures[1]) or []
-        self.threads: Final = [int(each) for each in tags.get(_THREADS, [])]
+        self.threads: Final = [int(each) for each in tags.get(enums.THREADS, [])]
         if self.stage == "compute" and (len(self.threads) != 3 or 0 in self.threads):
             raise malformed("a compute shader has no thread group size")
-        self.early_depth: Final = bool(tags.get(_FLAGS, 0) & _EARLY_DEPTH)
-        self.has_16bit_types: Final = bool(tags.get(_FLAGS, 0) & _NATIVE_16_BITS)
+        self.early_depth: Final = bool(tags.get(enums.FLAGS, 0) & enums.EARLY_DEPTH)
+        self.has_16bit_types: Final = bool(tags.get(enums.FLAGS, 0) & enums.NATIVE_16_BITS)
         # Of a range, which is the least, the most and the preferred size, any one will do.
-        sizes = tags.get(_WAVE_SIZE) or tags.get(_WAVE_SIZE_RANGE) or [0]
+        sizes = tags.get(enums.WAVE_SIZE) or tags.get(enums.WAVE_SIZE_RANGE) or [0]
         self.wave_size: Final = int(sizes[0])
         self.waves_include_helpers: Final = module.has_attribute("waveops-include-helper-lanes")

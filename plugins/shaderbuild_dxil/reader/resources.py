@@ -10,35 +10,18 @@ from __future__ import annotations
 from typing import Any, Final, final
 
 from shaderbuild import ir
-from shaderbuild_dxil.reader.bitcode.module import Module, tagged
+from shaderbuild_compilers.dxil import enums
+from shaderbuild_compilers.dxil.enums import tagged
+from shaderbuild_dxil.reader.bitcode.module import Module
 from shaderbuild_dxil.reader.bitcode.values import Value
 from shaderbuild_dxil.reader.errors import malformed, unsupported
 from shaderbuild_dxil.reader.opcodes import arguments_of, operation_of
 
-_CLASSES: Final = "tubs"
 _SHIFTS: Final = {"b": 0, "t": 100, "s": 200, "u": 300}
 _UNBOUNDED: Final = 0xFFFFFFFF
 _MAX_CBUFFER_SIZE: Final = 1 << 16
-
-# By DXIL's ResourceKind: the dimension, and whether it is arrayed and multisampled.
-_TEXTURES: Final = {
-    1: ("1d", False, False),
-    2: ("2d", False, False),
-    3: ("2d", False, True),
-    4: ("3d", False, False),
-    5: ("cube", False, False),
-    6: ("1d", True, False),
-    7: ("2d", True, False),
-    8: ("2d", True, True),
-    9: ("cube", True, False),
-    10: ("buffer", False, False),
-}
-_RAW: Final = 11
-_STRUCTURED: Final = 12
-_TBUFFER: Final = 15
+# By DXIL's ResourceKind.
 _OTHER_KINDS: Final = {16: "ray queries", 17: "sampler feedback", 18: "sampler feedback"}
-_TEXEL_TAG: Final = 0
-_STRIDE_TAG: Final = 1
 # By DXIL's ComponentType. A texel of 16 bits is read and written as one of 32.
 _TEXELS: Final = "- u32 i32 u32 i32 u32 - - f32 f32 - f32 f32 f32 f32".split()
 
@@ -58,9 +41,9 @@ class Resource:
         self.count: Final = int(record[5])
         self.name: Final = name or f"{letter}{self.register}_space{self.space}"
         self.kind: Final = int(record[6]) if letter in "tu" else 0
-        self.stride = 16 if self.kind == _TBUFFER else 0
-        if self.kind == _STRUCTURED:
-            self.stride = int(tagged(record[-1])[_STRIDE_TAG])
+        self.stride = 16 if self.kind == enums.TBUFFER else 0
+        if self.kind == enums.STRUCTURED:
+            self.stride = int(tagged(record[-1])[enums.STRIDE])
         self.is_array: Final = self.count != 1
         self.is_ordered: Final = letter == "u" and bool(record[9])
         self.uses: Final[set[str]] = set()
@@ -77,8 +60,8 @@ class Resources:
         self._by_id: Final[dict[tuple[int, int], Resource]] = {}
         known = {(kind, record[0]): str(record[2]) for kind, record in _records(names)}
         for kind, record in _records(module):
-            resource = Resource(_CLASSES[kind], record, known.get((kind, record[0]), ""))
-            self._by_id[kind, record[0]] = resource
+            letter, id = enums.REGISTER_CLASSES[kind], (kind, record[0])
+            resource = self._by_id[id] = Resource(letter, record, known.get(id, ""))
             self.all.append(resource)
 
     def created_by(self, handle: Value) -> tuple[Resource, Value]:
@@ -95,14 +78,11 @@ class Resources:
         if operation != "CreateHandleFromBinding":
             raise unsupported(f"a resource that comes from '{operation}'")
         first, _, space, kind = [each.integer() for each in arguments[0].operands] or [0, 0, 0, 0]
+        letter = enums.REGISTER_CLASSES[kind]
         for resource in self.all:
-            if (resource.letter, resource.space, resource.register) == (
-                _CLASSES[kind],
-                space,
-                first,
-            ):
+            if (resource.letter, resource.space, resource.register) == (letter, space, first):
                 return resource, handle
-        raise malformed(f"no resource is declared at {_CLASSES[kind]}{first}, space {space}")
+        raise malformed(f"no resource is declared at {letter}{first}, space {space}")
 
     def declare(self, module: ir.Module, instructions: list[Value]) -> list[str]:
         """Add the variables, whose types depend on their uses. Returns the warnings."""
@@ -159,16 +139,15 @@ def _declare(resource: Resource, has_fence: bool) -> None:
     name, record = resource.name, resource.record
     access = "read_write" if resource.letter == "u" else "read"
     if resource.letter == "s":
-        _add(
-            resource, "", "handle", ir.COMPARISON_SAMPLER if record[6] == 1 else ir.SAMPLER, "read"
-        )
+        sampler = ir.COMPARISON_SAMPLER if record[6] == 1 else ir.SAMPLER
+        _add(resource, "", "handle", sampler, "read")
     elif resource.letter == "b":
         count = max(1, (min(int(record[6]), _MAX_CBUFFER_SIZE) + 15) // 16)
         registers = ir.Member("registers", ir.array(ir.vector(ir.U32, 4), count))
         _add(resource, "", "uniform", ir.Struct(f"{name}_type", [registers]), "read")
-    elif resource.kind in _TEXTURES:
+    elif resource.kind in enums.TEXTURES:
         _add(resource, "", "handle", _texture_type(resource), "read")
-    elif resource.kind in (_RAW, _STRUCTURED, _TBUFFER):
+    elif resource.kind in (enums.RAW, enums.STRUCTURED, enums.TBUFFER):
         _add(resource, "", "storage", _array_block(name, ir.U32), access)
         if any(use.endswith("64") for use in resource.uses):
             _add(resource, "u64", "storage", _array_block(f"{name}_u64", ir.U64), access)
@@ -202,8 +181,8 @@ def _add(resource: Resource, view: str, space: str, store: ir.Type, access: str)
 
 
 def _texture_type(resource: Resource) -> ir.Texture:
-    dimension, arrayed, multisampled = _TEXTURES[resource.kind]
-    component, uses = int(tagged(resource.record[-1])[_TEXEL_TAG]), resource.uses
+    dimension, arrayed, multisampled = enums.TEXTURES[resource.kind]
+    component, uses = int(tagged(resource.record[-1])[enums.TEXEL]), resource.uses
     if component >= len(_TEXELS) or _TEXELS[component] == "-" or any("64" in u for u in uses):
         raise unsupported(f"64-bit texels, which '{resource.name}' has")
     texel = ir.SCALARS[_TEXELS[component]]

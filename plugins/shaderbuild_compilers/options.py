@@ -1,4 +1,4 @@
-"""The options of the formats `dxil` and `spirv`."""
+"""The options of the formats `dxil` and `spirv`, for DXC and for glslang."""
 
 from __future__ import annotations
 
@@ -42,13 +42,19 @@ DXIL_OPTIONS = (
     Option("extra_flags", [], "Further arguments for DXC, one a string.", parse=_flags),
 )
 
-SPIRV_OPTIONS = (
-    *DXIL_OPTIONS,
+_VULKAN_VERSION = Option(
+    "vulkan_version",
+    "1.1",
+    "The oldest Vulkan that the SPIR-V is for.",
+    kinds=(str, float),
+    parse=_vulkan_version,
+)
+SPIRV_OPTIONS = (*DXIL_OPTIONS, _VULKAN_VERSION)
+
+GLSLANG_OPTIONS = (
     Option(
-        "vulkan_version",
-        "1.1",
-        "The oldest Vulkan that the SPIR-V is for.",
-        kinds=(str, float),
-        parse=_vulkan_version,
+        "optimization", 0, "0 for none. Any other level optimises for size.", choices=(0, 1, 2, 3)
     ),
+    Option("debug", False, "Embed debug information, with the GLSL source."),
+    _VULKAN_VERSION,
 )

@@ -10,45 +10,15 @@ from __future__ import annotations
 from typing import Any, Final, final
 
 from shaderbuild import ir
+from shaderbuild.lowering import component
+from shaderbuild_compilers.dxil import enums
 from shaderbuild_dxil.reader.bitcode.values import BasicBlock
 from shaderbuild_dxil.reader.errors import malformed, unsupported
 from shaderbuild_dxil.reader.functions.code import Code
 from shaderbuild_dxil.reader.opcodes import arguments_of, operation_of
-from shaderbuild_dxil.reader.scalars import component
 
 # By DXIL's SemanticKind.
-_TARGET: Final = 16
-_BUILTINS: Final = {
-    1: "vertex_index",
-    2: "instance_index",
-    3: "position",
-    4: "layer",
-    5: "viewport_index",
-    6: "clip_distances",
-    7: "cull_distances",
-    10: "primitive_index",
-    12: "sample_index",
-    13: "front_facing",
-    14: "sample_mask",
-    17: "frag_depth",
-    18: "frag_depth",
-    19: "frag_depth",
-    20: "frag_stencil_ref",
-    28: "bary_coord",
-    29: "shading_rate",
-}
 _DEPTH_MODES: Final = {18: "less", 19: "greater"}
-# By DXIL's ComponentType. A bool crosses as a word.
-_SCALARS: Final = "- u32 i16 u16 i32 u32 i64 u64 f16 f32 f64 f16 f16 f32 f32 f64 f64".split()
-# By DXIL's InterpolationMode.
-_INTERPOLATIONS: Final = {
-    1: ("flat", ""),
-    3: ("perspective", "centroid"),
-    4: ("linear", ""),
-    5: ("linear", "centroid"),
-    6: ("perspective", "sample"),
-    7: ("linear", "sample"),
-}
 
 
 @final
@@ -60,17 +30,14 @@ class Element:
         self.semantic: Final = str(record[1])
         self.kind: Final = int(record[3])
         self.indices: Final = [int(each) for each in record[4]]
-        self.interpolation, self.sampling = _INTERPOLATIONS.get(record[5], ("", ""))
+        self.interpolation, self.sampling = enums.INTERPOLATIONS.get(record[5], ("", ""))
         self.width: Final = int(record[7])
         if not 0 < self.width <= 4 or not 0 < len(self.indices) <= 32:
             raise malformed(f"'{self.semantic}' does not fit a signature")
-        if self.kind and self.kind != _TARGET and self.kind not in _BUILTINS:
+        if self.kind and self.kind != enums.TARGET and self.kind not in enums.BUILTINS:
             raise unsupported(f"the system value '{self.semantic}'")
-        self.builtin: Final = _BUILTINS.get(self.kind, "")
-        scalar = ir.SCALARS[_SCALARS[record[2]]]
-        if scalar.size == 2 and not has_16bit_types:
-            scalar = ir.scalar_type(scalar.kind, 4)
-        self.scalar: Final = scalar
+        self.builtin: Final = enums.BUILTINS.get(self.kind, "")
+        self.scalar: Final = enums.component_type(record[2], has_16bit_types)
         self.rows: Final[list[ir.Variable]] = []
         self.places: Final[list[list[ir.Expr]]] = []
 
@@ -111,7 +78,7 @@ def _declare_side(code: Code, space: str, elements: list[Element], per_vertex: s
             _declare_builtin(code, space, element)
         else:
             for index in element.indices:
-                place = index if element.kind == _TARGET else location
+                place = index if element.kind == enums.TARGET else location
                 _declare_row(code, space, element, index, place, element.id in per_vertex)
                 location += 1
 
@@ -125,7 +92,7 @@ def _declare_row(
         interpolation = element.interpolation if element.scalar.is_float else "flat"
         io = ir.Interface(location=location, interpolation=interpolation, sampling=element.sampling)
     name = f"{element.semantic}{index}"
-    variable = _add(code, name, space, ir.array(type, 3) if is_per_vertex else type, io)
+    variable = code.stage_variable(name, space, ir.array(type, 3) if is_per_vertex else type, io)
     element.rows.append(variable)
     if is_per_vertex:
         variable.decorations = {"per_vertex": True}
@@ -150,7 +117,7 @@ def _declare_builtin(code: Code, space: str, element: Element) -> None:
     if space == "input":
         variable = code.builtin_input(name, type)
     else:
-        variable = _add(code, name, space, type, ir.Interface(builtin=name))
+        variable = code.stage_variable(name, space, type, ir.Interface(builtin=name))
     element.rows.append(variable)
     _add_places(element, ir.part(variable, 0) if name == "sample_mask" else variable)
 
@@ -158,20 +125,13 @@ def _declare_builtin(code: Code, space: str, element: Element) -> None:
 def _declare_distances(code: Code, space: str, elements: list[Element]) -> None:
     """All the clip distances, or all the cull distances, are one array."""
     name, count = elements[0].builtin, sum([len(e.indices) * e.width for e in elements])
-    variable = _add(code, name, space, ir.array(ir.F32, count), ir.Interface(builtin=name))
+    variable = code.stage_variable(name, space, ir.array(ir.F32, count), ir.Interface(builtin=name))
     first = 0
     for _, number in sorted([(each.indices[0], at) for at, each in enumerate(elements)]):
         element = elements[number]
         for _ in element.indices:
             element.places.append([ir.part(variable, first + n) for n in range(element.width)])
             first += element.width
-
-
-def _add(code: Code, name: str, space: str, type: ir.Type, io: ir.Interface) -> ir.Variable:
-    variable = ir.Variable(name, space, type, "read" if space == "input" else "read_write")
-    variable.io = io
-    code.module.variables.append(variable)
-    return variable
 
 
 def _add_places(element: Element, row: ir.Expr) -> None:

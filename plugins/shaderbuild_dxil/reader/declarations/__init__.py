@@ -1,1 +1,0 @@
-"""What a shader declares: its properties, resources, signatures and memory."""
