@@ -54,12 +54,13 @@ def main() -> None:
 
     kind = "interpreted" if types.__file__.endswith(".py") else "compiled"
     print(f"The {kind} build, on {CORES} cores\n")
-    print("| Work | shaderbuild | Beside | Ratio | Goal |\n| --- | --- | --- | --- | --- |")
+    print("| Work | shaderbuild | Beside | Ratio |\n| --- | --- | --- | --- |")
     for part in parts:
         with tempfile.TemporaryDirectory(prefix="shaderbuild-") as scratch:
             tools = (each and str(Path(each).absolute()) for each in (naga, spirv_cross))
             for row in PARTS[part](Bench(next(tools), next(tools), given.rounds, Path(scratch))):
-                print(row, flush=True)
+                figures = str(row).split("|")[1:5]
+                print(f"|{'|'.join(figures)}|", flush=True)
 
 
 if __name__ == "__main__":
