@@ -8,10 +8,9 @@ SIZE = 32
 
 def draw_stages(sources, vertices):
     """The RGBA bytes of a draw of triangles, or of patches of three. `sources` go by suffix."""
-    from shaderbuild_gpu.drivers import choose_opengl
-    from shaderbuild_gpu.opengl.loading import load
+    from shaderbuild_gpu.drivers import choose_opengl, load_opengl
 
-    load(choose_opengl(hardware=False))
+    load_opengl(choose_opengl(hardware=False))
     from OpenGL import GL
 
     from shaderbuild_gpu.opengl.context import open_display

@@ -7,19 +7,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from importlib.resources import files
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from shaderbuild import ir
+from shaderbuild import BuildResult, ir
 from shaderbuild_export.catalogue import TEXT_FIELDS, Entry, entries_of
 from shaderbuild_export.interfaces import Interface, Interfaces
 from shaderbuild_export.layouts import Field, Record
 from shaderbuild_export.naming import host_names
 from shaderbuild_export.recent import Recent
-
-if TYPE_CHECKING:
-    from shaderbuild import BuildResult
 
 _SCALARS = {
     **{f"i{bits}": f"int{bits}_t" for bits in (8, 16, 32, 64)},
@@ -61,24 +59,24 @@ _ASSERTION = """\
 
 
 _INTERFACES = Interfaces()
-_HEADERS = Recent[tuple[str, tuple[Interface, ...]], bytes]()
 _ROWS = Recent[Entry, str]()
 _CODES = Recent[str, tuple[str, int]]()
 
 
 def export(result: BuildResult, options: Mapping[str, Any]) -> dict[str, bytes]:
     entries, prefix = entries_of(result, options["targets"]), options["prefix"]
-    key = (prefix, tuple(_INTERFACES.of(entries, result.root)))
+    interfaces = tuple(_INTERFACES.of(entries, result.root))
     path = PurePosixPath(options["path"])
     table = _table(result, entries, prefix, options["embed"])
     return {
-        str(path): _HEADERS.of([key], lambda key: _header(*key))[key],
+        str(path): _header(prefix, interfaces),
         str(path.with_stem(path.stem + "_artifacts")): _guarded(
             f"{prefix.upper()}_ARTIFACTS_H", table
         ),
     }
 
 
+@lru_cache(maxsize=1)
 def _header(prefix: str, interfaces: tuple[Interface, ...]) -> bytes:
     own = ("artifact", "artifacts", "find", "has_pairs", "H", "ARTIFACTS_H", "ARTIFACT_COUNT")
     namer = ir.Namer({f"{start}_{name}" for name in own for start in (prefix, prefix.upper())})
@@ -130,9 +128,8 @@ class _Declarations:
         hints = {each: re.sub("^_(?=[A-Z])", "", each.name) for each in record.fields}
         fields = sorted(hints, key=lambda each: (each.is_padding, hints[each] != each.name))
         starts = (*_RESERVED_STARTS, f"{self.prefix}_", f"{self.prefix.upper()}_")
-        return dict(
-            zip(fields, host_names(map(hints.__getitem__, fields), _RESERVED, starts), strict=True)
-        )
+        names = host_names((hints[each] for each in fields), _RESERVED, starts)
+        return dict(zip(fields, names, strict=True))
 
     def struct(self, record: Record, hint: str) -> Iterator[str]:
         name = self.names[record] = self.name(hint)

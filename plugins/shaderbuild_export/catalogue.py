@@ -5,14 +5,11 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from shaderbuild import UsageError
+from shaderbuild import Artifact, BuildResult, UsageError
 from shaderbuild.plugin import suggest
 from shaderbuild_export.recent import Recent
-
-if TYPE_CHECKING:
-    from shaderbuild import Artifact, BuildResult
 
 TEXT_FIELDS = ("source", "entry_point", "target", "variant", "stage", "format", "function", "hash")
 SDL3_COUNTS = (
@@ -56,11 +53,11 @@ class Entry:
 def variant_key(variant: Mapping[str, object]) -> str:
     """Such as `LIGHTS=4,SHADOWS=true`."""
 
-    def spelled(value: object) -> str:
+    def escaped(value: object) -> str:
         text = value if isinstance(value, str) else json.dumps(value)
         return text.replace("%", "%25").replace(",", "%2C").replace("\0", "%00")
 
-    return ",".join(f"{name}={spelled(variant[name])}" for name in sorted(variant))
+    return ",".join(f"{name}={escaped(variant[name])}" for name in sorted(variant))
 
 
 # A reflection's path holds its hash. An entry holds its artifact, whose id is thus not used again.

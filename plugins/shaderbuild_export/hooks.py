@@ -3,16 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
-from importlib import import_module
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from shaderbuild import hookimpl
-from shaderbuild.plugin import Exporter, Option
-
-if TYPE_CHECKING:
-    from shaderbuild import BuildResult
+from shaderbuild.plugin import Exporter, Option, lazy
 
 
 @hookimpl
@@ -20,19 +15,12 @@ def shaderbuild_exporters() -> list[Exporter]:
     targets = Option("targets", [], "The targets to export. By default, all.", parse=_names)
     embed = Option("embed", False, "Hold each artifact's bytes, and not only its path.")
     prefix = Option("prefix", "shaders", "What every name starts with.", parse=_identifier)
+    c, rust, pack = (lazy(f"{__package__}.{name}", "export") for name in ("c", "rust", "pack"))
     return [
-        _exporter("c", [_path("shaders.h"), targets, embed, prefix]),
-        _exporter("rust", [_path("shaders.rs"), targets, embed]),
-        _exporter("pack", [_path("shaders.pack"), targets]),
+        Exporter("c", c, options=[_path("shaders.h"), targets, embed, prefix]),
+        Exporter("rust", rust, options=[_path("shaders.rs"), targets, embed]),
+        Exporter("pack", pack, options=[_path("shaders.pack"), targets]),
     ]
-
-
-def _exporter(name: str, options: list[Option]) -> Exporter:
-    def export(result: BuildResult, given: Mapping[str, Any]) -> Mapping[str, bytes]:
-        files: Mapping[str, bytes] = import_module(f"{__package__}.{name}").export(result, given)
-        return files
-
-    return Exporter(name, export, options=options)
 
 
 def _path(default: str) -> Option:
@@ -42,7 +30,7 @@ def _path(default: str) -> Option:
 def _inside(path: str) -> str:
     parts = PurePosixPath(path).parts
     if not parts or parts[0] == "/" or ".." in parts or re.search(r"[\\:\0]", path):
-        raise ValueError(f"{path!r} is no file inside the output folder; write '/' between folders")
+        raise ValueError(f"{path!r} is not a file in the output folder; write '/' between folders")
     if parts[0].lower() in ("manifest.json", "objects", ".shaderbuild"):
         raise ValueError(f"'{parts[0]}' is the builder's own; choose another path")
     if parts[-1] == "shaderbuild_pack.h":

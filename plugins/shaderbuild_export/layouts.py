@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from math import prod
 from typing import Any
 
 from shaderbuild import ir
@@ -159,9 +160,7 @@ def _cut(whole: Field, room: int) -> Iterator[Field]:
 
 def size_of(element: str | Record, counts: tuple[int, ...]) -> int:
     size = ir.SCALARS[element].size if isinstance(element, str) else element.size
-    for count in counts:
-        size *= count
-    return size
+    return size * prod(counts)
 
 
 def _align_of(element: str | Record) -> int:

@@ -6,14 +6,11 @@ import struct
 from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from shaderbuild import UsageError
+from shaderbuild import BuildResult, UsageError
 from shaderbuild_export.catalogue import TEXT_FIELDS, Entry, entries_of
 from shaderbuild_export.recent import Recent
-
-if TYPE_CHECKING:
-    from shaderbuild import BuildResult
 
 _READER = "shaderbuild_pack.h"
 _VERSION = 1

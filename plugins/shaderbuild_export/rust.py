@@ -4,17 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from importlib.resources import files
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from shaderbuild import ir
+from shaderbuild import BuildResult, ir
 from shaderbuild_export.catalogue import SDL3_COUNTS, TEXT_FIELDS, Entry, entries_of
 from shaderbuild_export.interfaces import Interface, Interfaces
 from shaderbuild_export.layouts import Field, Record
 from shaderbuild_export.naming import host_names
 from shaderbuild_export.recent import Recent
-
-if TYPE_CHECKING:
-    from shaderbuild import BuildResult
 
 _KEYWORDS = set(
     """
@@ -83,15 +80,15 @@ def _declarations(interface: Interface) -> Iterator[str]:
 def _struct(record: Record, types: dict[Record, str]) -> Iterator[str]:
     name, fields = types[record], sorted(record.fields, key=lambda field: field.is_padding)
     members = dict(zip(fields, host_names((each.name for each in fields), _KEYWORDS), strict=True))
-    spelled = {members[field]: _type_and_zero(field, types) for field in record.fields}
+    typed = {members[field]: _type_and_zero(field, types) for field in record.fields}
     yield from (
         "#[repr(C)]",
         "#[derive(Clone, Copy, Debug, PartialEq)]",
         f"pub struct {name} {{",
     )
-    yield from (f"    pub {member}: {type}," for member, (type, _) in spelled.items())
+    yield from (f"    pub {member}: {type}," for member, (type, _) in typed.items())
     yield from ("}", f"impl {name} {{", "    pub const ZERO: Self = Self {")
-    yield from (f"        {member}: {zero}," for member, (_, zero) in spelled.items())
+    yield from (f"        {member}: {zero}," for member, (_, zero) in typed.items())
     yield from ("    };", "}")
     for field in record.fields:
         if not field.is_padding:

@@ -1,4 +1,4 @@
-"""Which Vulkan loader and drivers a runner's process uses: the system's, or the private Mesa.
+"""Which loaders and drivers a runner's process uses: the system's, or the private Mesa.
 
 `VK_ICD_FILENAMES` and `VK_DRIVER_FILES` always win. Otherwise the system's hardware comes first,
 then the private Mesa, then the system's software. The two sets never share a process, because
@@ -30,6 +30,7 @@ from shaderbuild_gpu.private import (
 EGL_VARIABLE = "__EGL_VENDOR_LIBRARY_FILENAMES"
 _DRIVER_VARIABLES = ("VK_DRIVER_FILES", "VK_ICD_FILENAMES")
 _LOADER = {"win32": "vulkan-1.dll", "darwin": "libvulkan.dylib"}.get(sys.platform, "libvulkan.so.1")
+_DISPATCHERS = ("libEGL.so.1", "libOpenGL.so.0")
 _PROBE_SECONDS = 60
 _INSTALL_EXTRA = "pip install 'shaderbuild[gpu]'"
 
@@ -43,7 +44,7 @@ def inspect_package(name: str, fix: str = _INSTALL_EXTRA) -> ToolStatus:
     return ToolStatus(found=True, detail=f"{name} {version(name)}", version=version(name))
 
 
-def require_package(name: str) -> None:
+def _require_package(name: str) -> None:
     for each in (name, "platformdirs"):
         if find_spec(each) is None:
             raise ToolError(f"the Python package '{each}' is missing; run: {_INSTALL_EXTRA}")
@@ -53,7 +54,7 @@ def choose(wanted: Device | None = None) -> str:
     """Either "system" or "private": the set that has the `wanted` device, or else the best one."""
     if _users_choice() or driver_manifest() is None or (wanted and wanted.kind != "software"):
         return "system"
-    if open_library(_LOADER):
+    if _open_library(_LOADER):
         with suppress(ToolError):
             offered = probe("system")
             if wanted in offered if wanted else any(each.kind != "software" for each in offered):
@@ -82,9 +83,30 @@ def load(drivers: str) -> None:
         if sys.platform == "win32":
             os.environ["PATH"] = f"{MESA.libraries}{os.pathsep}{os.environ.get('PATH', '')}"
         # The system's older C++ runtime would serve in its place, if a module loaded that first.
-        open_library(str(MESA.libraries / "libstdc++.so.6"))
+        _open_library(str(MESA.libraries / "libstdc++.so.6"))
     if not _open_loader():
         raise no_device(f"there is no Vulkan loader ({_LOADER})")
+
+
+def load_for(package: str, wanted: Device | None) -> None:
+    """Load the Vulkan drivers for the runner that needs this Python package."""
+    _require_package(package)
+    load(choose(wanted))
+
+
+def load_opengl(drivers: str) -> None:
+    """`drivers` is what `choose_opengl` gave."""
+    _require_package("OpenGL")
+    os.environ["PYOPENGL_PLATFORM"] = "egl"
+    if drivers == "private":
+        os.environ[EGL_VARIABLE] = str(egl_manifest())
+        use_own_shader_cache()
+        # The manifest and PyOpenGL give bare names, which find what is already loaded.
+        for name in ("libstdc++.so.6", *_DISPATCHERS, "libEGL_mesa.so.0"):
+            _open_library(str(MESA.libraries / name))
+    for name in _DISPATCHERS:
+        if not _open_library(name):
+            raise no_opengl_device(f"there is no {name}")
 
 
 def offer_validation_layer() -> None:
@@ -124,6 +146,10 @@ def no_device(cause: str) -> ToolError:
     return ToolError(f"no usable Vulkan device: {cause}; to fix it: {_fix()}")
 
 
+def no_opengl_device(cause: str) -> ToolError:
+    return ToolError(f"no usable OpenGL device: {cause}; to fix it: shaderbuild setup opengl")
+
+
 def probe(drivers: str) -> list[Device]:
     """The usable devices, best first. No runner can tell twins apart, so they count as one."""
     return list(dict.fromkeys(Device(**device) for device in _ask(drivers, "devices")))
@@ -131,7 +157,7 @@ def probe(drivers: str) -> list[Device]:
 
 def list_devices() -> list[Device]:
     """The devices of both sets, best first."""
-    require_package("vulkan")
+    _require_package("vulkan")
     chosen = choose()
     devices = probe(chosen)
     if driver_manifest() and not _users_choice():
@@ -189,12 +215,12 @@ def _fix() -> str:
 
 def _open_loader() -> bool:
     """The system's loader serves either set of drivers. The private one is for want of it."""
-    return open_library(_LOADER) or (
-        driver_manifest() is not None and open_library(str(MESA.libraries / _LOADER))
+    return _open_library(_LOADER) or (
+        driver_manifest() is not None and _open_library(str(MESA.libraries / _LOADER))
     )
 
 
-def open_library(name: str) -> bool:
+def _open_library(name: str) -> bool:
     try:
         ctypes.CDLL(name, winmode=0)
     except OSError:

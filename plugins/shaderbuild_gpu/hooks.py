@@ -8,7 +8,10 @@ from importlib.util import find_spec
 from typing import Any
 
 import shaderbuild
-from shaderbuild.plugin import OpenRunner, Runner, RunnerRequest, Tool
+from shaderbuild.plugin import OpenRunner, Runner, RunnerRequest, Tool, lazy
+from shaderbuild_gpu.private import MESA, install_layer
+
+_open_webgpu = lazy("shaderbuild_gpu.webgpu.runner", "open_runner")
 
 
 @shaderbuild.hookimpl
@@ -54,7 +57,7 @@ def shaderbuild_tools() -> list[Tool]:
             "vulkan",
             lambda path: _drivers().inspect_vulkan(),
             purpose="runs the GPU tests",
-            install=lambda show: _private().MESA.install(show),
+            install=MESA.install,
         ),
         Tool(
             "wgpu",
@@ -65,7 +68,7 @@ def shaderbuild_tools() -> list[Tool]:
             "opengl",
             lambda path: _drivers().inspect_opengl(),
             purpose="runs GLSL targets' tests",
-            install=lambda show: _private().MESA.install(show),
+            install=MESA.install,
             optional=True,
         ),
         Tool(
@@ -78,7 +81,7 @@ def shaderbuild_tools() -> list[Tool]:
             "validation",
             lambda path: _drivers().inspect_validation_layer(),
             purpose="checks the use of Vulkan under `--validate`",
-            install=lambda show: _private().install_layer(show),
+            install=install_layer,
             optional=True,
         ),
     ]
@@ -88,36 +91,16 @@ def _drivers() -> Any:
     return import_module("shaderbuild_gpu.drivers")
 
 
-def _private() -> Any:
-    return import_module("shaderbuild_gpu.private")
-
-
-def _load_drivers(package: str, request: RunnerRequest) -> None:
-    from shaderbuild_gpu import drivers
-
-    drivers.require_package(package)
-    drivers.load(drivers.choose(request.device))
-
-
 def _open_vulkan(request: RunnerRequest) -> OpenRunner:
-    _load_drivers("vulkan", request)
+    _drivers().load_for("vulkan", request.device)
     from shaderbuild_gpu.vulkan.runner import open_runner
 
     return open_runner(request)
 
 
 def _open_opengl(request: RunnerRequest) -> OpenRunner:
-    from shaderbuild_gpu.opengl.loading import load
-
     hardware = request.device is not None and request.device.kind != "software"
-    load(_drivers().choose_opengl(hardware))
+    _drivers().load_opengl(_drivers().choose_opengl(hardware))
     from shaderbuild_gpu.opengl.runner import open_runner
 
     return open_runner(request)
-
-
-def _open_webgpu(package: str, request: RunnerRequest) -> OpenRunner:
-    _load_drivers(package, request)
-    from shaderbuild_gpu.webgpu.runner import open_runner
-
-    return open_runner(package, request)

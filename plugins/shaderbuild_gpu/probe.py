@@ -19,10 +19,8 @@ from shaderbuild_gpu import drivers
 def _answer(chosen: str, question: str) -> dict[str, Any]:
     try:
         if question == "opengl":
-            from shaderbuild_gpu.opengl.loading import load
-
             hardware = Device(name="", driver="", kind="other") if chosen == "system" else None
-            load(chosen)
+            drivers.load_opengl(chosen)
             from shaderbuild_gpu.opengl.context import open_display
 
             return {question: str(open_display(hardware).device)}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from OpenGL import EGL, GL
@@ -14,8 +15,8 @@ from OpenGL.EGL.EXT.platform_device import EGL_PLATFORM_DEVICE_EXT
 from OpenGL.error import Error
 
 from shaderbuild.plugin import Device
+from shaderbuild_gpu.drivers import no_opengl_device
 from shaderbuild_gpu.failures import Unsupported
-from shaderbuild_gpu.opengl.loading import no_device
 
 _MOST_DEVICES = 16
 _SOFTWARE = re.compile("llvmpipe|softpipe|swrast|swiftshader", re.IGNORECASE)
@@ -124,15 +125,13 @@ def open_display(wanted: Device | None) -> Display:
     try:
         eglQueryDevicesEXT(_MOST_DEVICES, handles, count)
     except Error:
-        raise no_device("EGL lists no devices") from None
+        raise no_opengl_device("EGL lists no devices") from None
     displays = []
     for handle in handles[: count.value]:
-        try:
+        with suppress(Error, Unsupported):
             displays.append(Display(handle))
-        except (Error, Unsupported):
-            continue
     if not displays:
-        raise no_device("none has OpenGL 4.5 or OpenGL ES 3.2")
+        raise no_opengl_device("none has OpenGL 4.5 or OpenGL ES 3.2")
 
     def distance(display: Display) -> tuple[bool, int]:
         software = wanted is not None and wanted.kind == "software"

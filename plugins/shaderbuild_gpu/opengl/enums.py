@@ -6,7 +6,7 @@ from OpenGL import GL
 
 from shaderbuild.plugin import Format
 
-_RESPELLED = {
+_RENAMED = {
     "less-equal": "lequal",
     "greater-equal": "gequal",
     "not-equal": "notequal",
@@ -28,7 +28,7 @@ _PACKED = {
 
 
 def constant(word: str) -> int:
-    word = _RESPELLED.get(word, word)
+    word = _RENAMED.get(word, word)
     if word.endswith(("src", "dst", "src1", "constant")):
         word += "-color"
     return int(getattr(GL, f"GL_{word.upper().replace('-', '_')}"))

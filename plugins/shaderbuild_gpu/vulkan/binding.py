@@ -50,7 +50,7 @@ class DescriptorSet:
     """One set for all of a pass's stages. `hidden` has the bytes of the hidden cbuffers."""
 
     def __init__(self, recording: Recording, step: Pass, hidden: Mapping[str, bytes]) -> None:
-        self._recording, self._step = recording, step
+        self._recording, self._step, self._new = recording, step, recording.scope.new
         self._textures, parameters = expand_external(step, recording.job.resources)
         self._hidden = {**hidden, **parameters}
         self._slots: list[_Slot] = []
@@ -119,9 +119,6 @@ class DescriptorSet:
             )
             vk.vkUpdateDescriptorSets(gpu.handle, 1, [write], 0, None)
         return layout, descriptor_set
-
-    def _new(self, struct: str, **members: Any) -> Any:
-        return self._recording.scope.new(struct, **members)
 
     def _samplers(self, name: str) -> list[Any]:
         return [

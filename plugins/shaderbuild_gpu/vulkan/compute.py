@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import struct
 from math import prod
-from typing import Any
 
 import vulkan as vk
 
@@ -24,11 +23,5 @@ def record_compute(recording: Recording, step: ComputePass) -> None:
         check_limit(f"the workgroup's {name}", size[axis], limits.maxComputeWorkGroupSize[axis])
         limit = limits.maxComputeWorkGroupCount[axis]
         check_limit(f"the dispatch's {name}", step.workgroups[axis], limit)
-
-    def create(layout: Any, infos: list[Any]) -> Any:
-        info = recording.scope.new("ComputePipelineCreateInfo", stage=infos[0], layout=layout)
-        device = recording.gpu.handle
-        return vk.vkCreateComputePipelines(device, vk.VK_NULL_HANDLE, 1, [info], None)[0]
-
-    stages.bind({"num_workgroups": struct.pack("<3I", *step.workgroups)}, create)
+    stages.bind({"num_workgroups": struct.pack("<3I", *step.workgroups)})
     vk.vkCmdDispatch(recording.commands, *step.workgroups)

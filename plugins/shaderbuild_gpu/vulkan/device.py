@@ -11,7 +11,7 @@ from shaderbuild_gpu.drivers import no_device
 from shaderbuild_gpu.failures import Unsupported
 from shaderbuild_gpu.pipelines import Pipelines
 from shaderbuild_gpu.vulkan.capabilities import FLOAT_CONTROLS, SUBGROUP_FEATURES
-from shaderbuild_gpu.vulkan.enums import constant
+from shaderbuild_gpu.vulkan.enums import stage_bit
 from shaderbuild_gpu.vulkan.features import choose_extensions, choose_features
 from shaderbuild_gpu.vulkan.instance import Adapter
 from shaderbuild_gpu.vulkan.memory_types import ranked_memory_types
@@ -77,7 +77,7 @@ def _properties(adapter: Adapter, scope: Scope) -> set[str]:
         *(
             f"subgroups in {stage} shaders"
             for stage in ("vertex", "fragment", "compute")
-            if stages & constant("SHADER_STAGE", f"{stage}-bit")
+            if stages & stage_bit(stage)
         ),
         *["subgroupQuadOperationsInAllStages"] * subgroups.quadOperationsInAllStages,
         *["VK_KHR_shader_non_semantic_info"] * (adapter.version >= (1, 3)),

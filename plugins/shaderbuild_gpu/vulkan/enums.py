@@ -6,7 +6,7 @@ import vulkan as vk
 
 from shaderbuild.plugin import Format
 
-_RESPELLED = {
+_RENAMED = {
     "less-equal": "less-or-equal",
     "greater-equal": "greater-or-equal",
     "mirror-repeat": "mirrored-repeat",
@@ -21,11 +21,15 @@ _ENCODINGS = {"float": "sfloat"}
 
 def constant(kind: str, word: str) -> int:
     """For example `constant("COMPARE_OP", "less-equal")`."""
-    word = _RESPELLED.get(word, word)
+    word = _RENAMED.get(word, word)
     if kind == "BLEND_FACTOR" and word.endswith(("src", "dst", "src1", "constant")):
         word += "-color"
     value: int = getattr(vk, f"VK_{kind}_{word.upper().replace('-', '_')}")
     return value
+
+
+def stage_bit(stage: str) -> int:
+    return constant("SHADER_STAGE", f"{stage}-bit")
 
 
 def format_of(format: Format) -> int:

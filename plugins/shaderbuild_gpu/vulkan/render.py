@@ -41,22 +41,9 @@ def record_render(recording: Recording, step: RenderPass) -> None:
     inputs = input_attachments(stages.modules[1], step.fragment, step) if step.fragment else {}
     targets = Targets(recording, step, inputs)
 
-    def create(layout: Any, infos: list[Any]) -> Any:
-        info = recording.scope.new(
-            "GraphicsPipelineCreateInfo",
-            pStages=infos,
-            layout=layout,
-            renderPass=targets.render_pass,
-            pVertexInputState=_vertex_state(recording.scope, step),
-            pColorBlendState=targets.blend_state(),
-            pDepthStencilState=targets.depth_state(),
-            **_rasterizer_states(recording.scope, step, targets),
-        )
-        device = recording.gpu.handle
-        return vk.vkCreateGraphicsPipelines(device, vk.VK_NULL_HANDLE, 1, [info], None)[0]
-
     first_index = struct.pack("<2I", step.first, step.first_instance)
-    stages.bind({"first_index": first_index, "draw_index": bytes(4)}, create)
+    hidden = {"first_index": first_index, "draw_index": bytes(4)}
+    stages.bind(hidden, lambda: _fixed_functions(recording.scope, step, targets))
     targets.begin()
     _draw(recording, step)
     vk.vkCmdEndRenderPass(recording.commands)
@@ -113,7 +100,7 @@ def _vertex_state(scope: Scope, step: RenderPass) -> Any:
     )
 
 
-def _rasterizer_states(scope: Scope, step: RenderPass, targets: Targets) -> dict[str, Any]:
+def _fixed_functions(scope: Scope, step: RenderPass, targets: Targets) -> dict[str, Any]:
     # A negative height turns y up, as it is in WebGPU and D3D12, unless the code does that.
     y, height = (
         (0, targets.height)
@@ -122,6 +109,10 @@ def _rasterizer_states(scope: Scope, step: RenderPass, targets: Targets) -> dict
     )
     viewport = scope.new("Viewport", y=y, width=targets.width, height=height, maxDepth=1.0)
     return {
+        "renderPass": targets.render_pass,
+        "pVertexInputState": _vertex_state(scope, step),
+        "pColorBlendState": targets.blend_state(),
+        "pDepthStencilState": targets.depth_state(),
         "pInputAssemblyState": scope.new(
             "PipelineInputAssemblyStateCreateInfo",
             topology=constant("PRIMITIVE_TOPOLOGY", step.topology),

@@ -16,6 +16,7 @@ from shaderbuild_gpu.failures import Refused, Unsupported, check_limit
 from shaderbuild_gpu.vulkan import d3d12
 from shaderbuild_gpu.vulkan.binding import DescriptorSet
 from shaderbuild_gpu.vulkan.buffers import REGISTER
+from shaderbuild_gpu.vulkan.enums import constant, stage_bit
 from shaderbuild_gpu.vulkan.needs import needs_of
 from shaderbuild_gpu.vulkan.recording import Recording
 from shaderbuild_gpu.vulkan.scope import Scope
@@ -24,14 +25,9 @@ from shaderbuild_gpu.vulkan.spirv import Module
 _PACKING = dict(
     zip("bool i8 u8 i16 u16 i32 u32 i64 u64 f16 f32 f64".split(), "IbBhHiIqQefd", strict=True)
 )
-_STAGE_NAMES = {
-    vk.VK_SHADER_STAGE_VERTEX_BIT: "vertex",
-    vk.VK_SHADER_STAGE_FRAGMENT_BIT: "fragment",
-    vk.VK_SHADER_STAGE_COMPUTE_BIT: "compute",
-}
 _STORE_FEATURES = {
-    vk.VK_SHADER_STAGE_VERTEX_BIT: "vertexPipelineStoresAndAtomics",
-    vk.VK_SHADER_STAGE_FRAGMENT_BIT: "fragmentStoresAndAtomics",
+    "vertex": "vertexPipelineStoresAndAtomics",
+    "fragment": "fragmentStoresAndAtomics",
 }
 _parsed = lru_cache(32)(Module)
 
@@ -42,26 +38,21 @@ class Stages:
     def __init__(self, recording: Recording, step: Pass) -> None:
         self._recording, self._step = recording, step
         self.modules = [self._read(program) for program in step.programs]
-        if isinstance(step, ComputePass):
-            self._point, self._bits = (
-                vk.VK_PIPELINE_BIND_POINT_COMPUTE,
-                [vk.VK_SHADER_STAGE_COMPUTE_BIT],
-            )
-        else:
-            self._point, self._bits = vk.VK_PIPELINE_BIND_POINT_GRAPHICS, list(_STORE_FEATURES)
 
-    def bind(self, hidden: Mapping[str, bytes], create: Callable[[Any, list[Any]], Any]) -> None:
-        """Make and bind a pipeline, with its resources. `create` gets its layout and stages."""
+    def bind(self, hidden: Mapping[str, bytes], state: Callable[[], dict[str, Any]] = dict) -> None:
+        """Make and bind a pipeline, with its resources. `state` gives a draw's fixed functions."""
         recording, step = self._recording, self._step
         scope, commands = recording.scope, recording.commands
-        stages = list(zip(self.modules, step.programs, self._bits, strict=False))
+        kind = "Compute" if isinstance(step, ComputePass) else "Graphics"
+        names = ["compute"] if kind == "Compute" else ["vertex", "fragment"]
+        stages = list(zip(self.modules, step.programs, names, strict=False))
         descriptors = DescriptorSet(recording, step, {"immediates": step.immediates, **hidden})
-        for module, program, bit in stages:
-            descriptors.add(module, program, bit)
+        for module, program, stage in stages:
+            descriptors.add(module, program, stage_bit(stage))
         set_layout, descriptor_set = descriptors.create()
 
         pushed, ranges = b"", None
-        pushing = sum(bit for module, _, bit in stages if module.has_push_constants)
+        pushing = sum(stage_bit(stage) for module, _, stage in stages if module.has_push_constants)
         if pushing:
             pushed = step.immediates + bytes(-len(step.immediates) % REGISTER)
             if not pushed:
@@ -75,15 +66,21 @@ class Stages:
                 layout = owner.create(
                     "PipelineLayout", pSetLayouts=[set_layout], pPushConstantRanges=ranges
                 )
-                made = owner.own("Pipeline", create(layout, [self._stage(*e) for e in stages]))
+                infos = [self._stage(*each) for each in stages]
+                code = {"stage": infos[0]} if kind == "Compute" else {"pStages": infos}
+                info = scope.new(f"{kind}PipelineCreateInfo", layout=layout, **code, **state())
+                create = getattr(vk, f"vkCreate{kind}Pipelines")
+                made = create(scope.device, vk.VK_NULL_HANDLE, 1, [info], None)[0]
+                owner.own("Pipeline", made)
                 return owner.pop_all(), layout, made
 
         try:
             _, layout, pipeline = recording.gpu.pipelines.get(recording.job, step, make)
         except vk.VkError as error:
             raise Refused(f"the driver made no pipeline of it ({type(error).__name__})") from None
-        vk.vkCmdBindPipeline(commands, self._point, pipeline)
-        vk.vkCmdBindDescriptorSets(commands, self._point, layout, 0, 1, [descriptor_set], 0, None)
+        point = constant("PIPELINE_BIND_POINT", kind)
+        vk.vkCmdBindPipeline(commands, point, pipeline)
+        vk.vkCmdBindDescriptorSets(commands, point, layout, 0, 1, [descriptor_set], 0, None)
         if pushed:
             data = vk.ffi.from_buffer(pushed)
             vk.vkCmdPushConstants(commands, layout, pushing, 0, len(pushed), data)
@@ -98,17 +95,17 @@ class Stages:
             raise Unsupported("SPIR-V 1.6 needs Vulkan 1.3, which the device lacks")
         return module
 
-    def _stage(self, module: Module, program: Program, bit: int) -> Any:
+    def _stage(self, module: Module, program: Program, stage: str) -> Any:
         gpu, scope = self._recording.gpu, self._recording.scope
         needs = needs_of(module)
         if any(each.startswith("subgroup ") for each in needs):
-            needs.append(f"subgroups in {_STAGE_NAMES[bit]} shaders")
-        if "subgroup quad" in needs and bit == vk.VK_SHADER_STAGE_VERTEX_BIT:
+            needs.append(f"subgroups in {stage} shaders")
+        if "subgroup quad" in needs and stage == "vertex":
             needs.append("subgroupQuadOperationsInAllStages")
         for each in needs:
             gpu.require(each)
-        if bit in _STORE_FEATURES and any(each.writable for each in module.descriptors):
-            gpu.require(_STORE_FEATURES[bit])
+        if stage in _STORE_FEATURES and any(each.writable for each in module.descriptors):
+            gpu.require(_STORE_FEATURES[stage])
         control = None
         if size := program.reflection.get("subgroup_size"):
             gpu.require("subgroupSizeControl")
@@ -122,7 +119,7 @@ class Stages:
         return scope.new(
             "PipelineShaderStageCreateInfo",
             pNext=control,
-            stage=bit,
+            stage=stage_bit(stage),
             module=scope.create("ShaderModule", codeSize=len(code), pCode=code),
             pName=program.function.encode() + b"\0",
             pSpecializationInfo=self._specialization(program) if program.overrides else None,

@@ -74,7 +74,7 @@ class Recorder:
             raise Unsupported("the runner needs a fragment shader, and targets with no gaps")
         bindings = Bindings(self._gpu, self._resources, step)
         pipeline = self._kept(step, lambda: self._pipeline(step, bindings.layout))
-        depth = step.depth and depth_attachment(self._view(step.depth.texture), step.depth.clear)
+        depth = step.depth and depth_attachment(self._objects[step.depth.texture], step.depth.clear)
         commands = self.encoder.begin_render_pass(
             color_attachments=[self._attachment(color) for color in colors if color],
             depth_stencil_attachment=depth,
@@ -138,15 +138,12 @@ class Recorder:
 
     def _attachment(self, color: ColorTarget) -> dict[str, Any]:
         return {
-            "view": self._view(color.texture),
-            "resolve_target": self._view(color.resolve) if color.resolve else None,
+            "view": single_view(self._objects[color.texture]),
+            "resolve_target": single_view(self._objects[color.resolve]) if color.resolve else None,
             "clear_value": color.clear or (0, 0, 0, 0),
             "load_op": "load" if color.clear is None else "clear",
             "store_op": "store",
         }
-
-    def _view(self, name: str) -> Any:
-        return single_view(self._objects[name])
 
     def _stage(self, program: Program) -> dict[str, Any]:
         if not isinstance(program.code, str):

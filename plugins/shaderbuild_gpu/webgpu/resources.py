@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 from collections.abc import Iterable, Mapping, Set
+from contextlib import ExitStack
 from typing import Any
 
 from shaderbuild.plugin import (
@@ -40,40 +41,30 @@ _DRAW_DEPTH = """
 
 
 class Resources:
-    """Call `close` afterwards, even if `create` raised. `extras` is the back end's own module."""
+    """`extras` is the back end's own module. `owner` destroys what is made here."""
 
-    def __init__(self, gpu: Any, extras: Any, job: RunJob) -> None:
-        self._gpu, self.job = gpu, job
-        self._create_external = getattr(extras, "create_external_texture", None)
+    def __init__(self, gpu: Any, extras: Any, job: RunJob, owner: ExitStack) -> None:
+        self._gpu, self.job, self._owner = gpu, job, owner
         self.objects: dict[str, Any] = {}
-        self.sizes: dict[str, int] = {}
+        uses, create_external = texture_uses(job), getattr(extras, "create_external_texture", None)
+        self.sizes = _bound_sizes(job)
         """How much of each buffer is bound."""
-        self._owned: list[Any] = []
-
-    def create(self) -> None:
-        uses, self.sizes = texture_uses(self.job), _bound_sizes(self.job)
         # An external texture needs its planes.
-        ordered = sorted(
-            self.job.resources.items(), key=lambda e: isinstance(e[1], ExternalTexture)
-        )
+        ordered = sorted(job.resources.items(), key=lambda e: isinstance(e[1], ExternalTexture))
         for name, resource in ordered:
             if isinstance(resource, Buffer):
                 data = resource.data.ljust(self.sizes[name], b"\0")
                 made = self._gpu.create_buffer_with_data(data=data, usage=_BUFFER_USAGE)
-                self._owned.append(made)
+                self._owner.callback(made.destroy)
             elif isinstance(resource, Texture):
                 made = self._texture(resource, uses[name])
             elif isinstance(resource, Sampler):
                 made = self._sampler(resource)
-            elif isinstance(resource, ExternalTexture) and self._create_external:
-                made = self._external(resource, self._create_external)
+            elif isinstance(resource, ExternalTexture) and create_external:
+                made = self._external(resource, create_external)
             else:
                 raise Unsupported(f"the runner has no {type(resource).__name__}")
             self.objects[name] = made
-
-    def close(self) -> None:
-        for each in self._owned:
-            each.destroy()
 
     def read(self, name: str) -> bytes:
         resource, gpu = self.job.resources[name], self._gpu
@@ -112,7 +103,7 @@ class Resources:
             sample_count=texture.samples,
             usage="|".join(sorted(usage)),
         )
-        self._owned.append(made)
+        self._owner.callback(made.destroy)
         if texture.samples > 1:
             return made
         if drawn:
@@ -124,10 +115,8 @@ class Resources:
 
     def _write(self, texture: Texture, level: int, made: Any) -> None:
         queue, whole = self._gpu.queue, texture.level_size(level)
-        row, rest = (
-            whole[0] * TEXTURE_FORMATS[texture.format].size,
-            memoryview(texture.levels[level]),
-        )
+        row = whole[0] * TEXTURE_FORMATS[texture.format].size
+        rest = memoryview(texture.levels[level])
         for origin, size in _copied_parts(texture, whole):
             count = row * size[1] * size[2]
             layout = {"offset": 0, "bytes_per_row": row, "rows_per_image": size[1]}
@@ -143,12 +132,8 @@ class Resources:
         plain = Texture(format="r32float", size=texture.size, levels=texture.levels)
         source = self._texture(plain, {"sampled"})
         module = gpu.create_shader_module(code=_DRAW_DEPTH)
-        entry = {"sample_type": "unfilterable-float"}
-        layout = gpu.create_bind_group_layout(
-            entries=[{"binding": 0, "visibility": "FRAGMENT", "texture": entry}]
-        )
         pipeline = gpu.create_render_pipeline(
-            layout=gpu.create_pipeline_layout(bind_group_layouts=[layout]),
+            layout="auto",
             vertex={"module": module, "entry_point": "cover"},
             fragment={"module": module, "entry_point": "copy", "targets": []},
             depth_stencil={
@@ -161,8 +146,10 @@ class Resources:
         for level in range(len(texture.levels)):
             for layer in range(texture.size[2]):
                 entries = [{"binding": 0, "resource": single_view(source, level, layer)}]
-                group = gpu.create_bind_group(layout=layout, entries=entries)
-                attachment = depth_attachment(single_view(target, level, layer), 0.0)
+                group = gpu.create_bind_group(
+                    layout=pipeline.get_bind_group_layout(0), entries=entries
+                )
+                attachment = depth_attachment(target, 0.0, level, layer)
                 commands = encoder.begin_render_pass(
                     color_attachments=[], depth_stencil_attachment=attachment
                 )
@@ -246,9 +233,11 @@ def single_view(texture: Any, level: int = 0, layer: int = 0) -> Any:
     )
 
 
-def depth_attachment(view: Any, clear: float | None) -> dict[str, Any]:
+def depth_attachment(
+    texture: Any, clear: float | None, level: int = 0, layer: int = 0
+) -> dict[str, Any]:
     return {
-        "view": view,
+        "view": single_view(texture, level, layer),
         "depth_clear_value": clear or 0.0,
         "depth_load_op": "load" if clear is None else "clear",
         "depth_store_op": "store",

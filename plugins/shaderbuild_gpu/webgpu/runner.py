@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import logging
 import re
+from contextlib import ExitStack
 from functools import partial
 from importlib import import_module
 from typing import Any, Final
 
 from shaderbuild import ToolError
 from shaderbuild.plugin import ComputePass, Device, OpenRunner, RunJob, RunnerRequest, RunResult
-from shaderbuild_gpu.drivers import no_device, same_device
+from shaderbuild_gpu.drivers import load_for, no_device, same_device
 from shaderbuild_gpu.failures import Refused, Unsupported
 from shaderbuild_gpu.pipelines import Pipelines
 from shaderbuild_gpu.webgpu.faults import caveats
@@ -42,6 +43,7 @@ _BEYOND_WGSL = ("f64", "int16", "int64")
 
 def open_runner(package: str, request: RunnerRequest) -> OpenRunner:
     name, backend = _IMPLEMENTATIONS[package]
+    load_for(package, request.device)
     api = import_module(package)
     logging.getLogger(package).setLevel(logging.CRITICAL)
     extras = import_module(f"{package}.backends.{backend}.extras")
@@ -72,18 +74,18 @@ def _run(
     name: str, gpu: Any, extras: Any, gpu_error: type[Exception], pipelines: Pipelines, job: RunJob
 ) -> RunResult:
     pipelines.trim()
-    resources = Resources(gpu, extras, job)
     try:
-        resources.create()
-        check_features(name, gpu, job)
-        recorder = Recorder(name, gpu, resources, pipelines)
-        for step in job.passes:
-            if isinstance(step, ComputePass):
-                recorder.compute(step)
-            else:
-                recorder.render(step)
-        gpu.queue.submit([recorder.encoder.finish()])
-        outputs = {output: resources.read(output) for output in job.outputs}
+        with ExitStack() as owner:
+            resources = Resources(gpu, extras, job, owner)
+            check_features(name, gpu, job)
+            recorder = Recorder(name, gpu, resources, pipelines)
+            for step in job.passes:
+                if isinstance(step, ComputePass):
+                    recorder.compute(step)
+                else:
+                    recorder.render(step)
+            gpu.queue.submit([recorder.encoder.finish()])
+            outputs = {output: resources.read(output) for output in job.outputs}
     except Unsupported as error:
         return RunResult("unsupported", str(error))
     except (Refused, gpu_error) as error:
@@ -95,8 +97,6 @@ def _run(
         lacking = _SHORTCOMING.search(str(error)) or not used.isdisjoint(_BEYOND_WGSL)
         status: Final = "unsupported" if lacking else "refused"
         return RunResult(status, "\n".join(kept).strip())
-    finally:
-        resources.close()
     sources = {str(program.code) for step in job.passes for program in step.programs}
     found = sorted({caveat for source in sources for caveat in caveats(name, source)})
     return RunResult("done", outputs=outputs, caveats=found)

@@ -92,7 +92,7 @@ def test_an_edit_to_code_leaves_the_interface_header_alone(game, built):
     ("option", "message"),
     [
         ('targets = ["d3d11"]', "did you mean 'd3d12'"),
-        ('path = "../shaders.h"', "no file inside the output folder"),
+        ('path = "../shaders.h"', "not a file in the output folder"),
         ('path = "objects/shaders.h"', "'objects' is the builder's own"),
         ('prefix = "my-game"', "not a name that C allows"),
     ],

@@ -210,8 +210,7 @@ def test_a_workgroup_past_the_devices_limit_is_skipped():
 
 VERSIONS_ASKED = """
 from shaderbuild_gpu import drivers
-from shaderbuild_gpu.opengl.loading import load
-load(drivers.choose_opengl(False))
+drivers.load_opengl(drivers.choose_opengl(False))
 from OpenGL import EGL
 from shaderbuild_gpu.opengl.context import open_display
 create = EGL.eglCreateContext
