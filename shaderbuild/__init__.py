@@ -10,35 +10,24 @@ from importlib import import_module
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shaderbuild.builder.api import build
-    from shaderbuild.builder.result import Artifact, BuildResult, Change
-    from shaderbuild.builder.watch.watcher import Watcher, watch
-    from shaderbuild.diagnostics import Diagnostic
-    from shaderbuild.errors import PluginError, ShaderbuildError, ShaderError, ToolError, UsageError
-    from shaderbuild.hookspecs import hookimpl
-    from shaderbuild.pipeline.api import check, translate
-    from shaderbuild.pipeline.translation import Translation
+    from shaderbuild.builder.api import build as build
+    from shaderbuild.builder.result import Artifact as Artifact
+    from shaderbuild.builder.result import BuildResult as BuildResult
+    from shaderbuild.builder.result import Change as Change
+    from shaderbuild.builder.watch.watcher import Watcher as Watcher
+    from shaderbuild.builder.watch.watcher import watch as watch
+    from shaderbuild.diagnostics import Diagnostic as Diagnostic
+    from shaderbuild.errors import PluginError as PluginError
+    from shaderbuild.errors import ShaderbuildError as ShaderbuildError
+    from shaderbuild.errors import ShaderError as ShaderError
+    from shaderbuild.errors import ToolError as ToolError
+    from shaderbuild.errors import UsageError as UsageError
+    from shaderbuild.hookspecs import hookimpl as hookimpl
+    from shaderbuild.pipeline.api import check as check
+    from shaderbuild.pipeline.api import translate as translate
+    from shaderbuild.pipeline.translation import Translation as Translation
 
 __version__ = "0.1.0"
-
-__all__ = [
-    "Artifact",
-    "BuildResult",
-    "Change",
-    "Diagnostic",
-    "PluginError",
-    "ShaderError",
-    "ShaderbuildError",
-    "ToolError",
-    "Translation",
-    "UsageError",
-    "Watcher",
-    "build",
-    "check",
-    "hookimpl",
-    "translate",
-    "watch",
-]
 
 _HOMES = {
     "Artifact": "builder.result",
@@ -74,6 +63,7 @@ def _prefer_the_checkouts_plugins() -> None:
 _prefer_the_checkouts_plugins()
 
 if not TYPE_CHECKING:
+    __all__ = list(_HOMES)
 
     def __getattr__(name: str) -> object:
         if name not in _HOMES:

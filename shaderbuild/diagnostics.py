@@ -48,9 +48,9 @@ class Diagnostic:
         if self.excerpt:
             shown = _CONTROL.sub("\ufffd", self.excerpt)
             indent = " " * _width(shown[: self.caret])
-            marks = "^" * max(1, _width(shown[self.caret : self.caret + self.length]))
+            carets = "^" * max(1, _width(shown[self.caret : self.caret + self.length]))
             lines.append(f"{self.line:5} | " + shown.replace("\t", "    "))
-            lines.append(f"{'':{max(5, len(str(self.line)))}} | {indent}{paint(marks)}")
+            lines.append(f"{'':{max(5, len(str(self.line)))}} | {indent}{paint(carets)}")
         lines.extend(note.render(colour) for note in self.notes)
         return "\n".join(lines)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Collection, Iterable
 
     from shaderbuild.diagnostics import Diagnostic
 
@@ -38,6 +38,13 @@ class ToolError(ShaderbuildError):
 
 class PluginError(ShaderbuildError):
     """A plugin failed to load, declared something impossible, or raised."""
+
+
+def check_names(kind: str, names: Iterable[str], known: Collection[str]) -> None:
+    """Raises UsageError for the first of `names` that is not `known`."""
+    for name in names:
+        if name not in known:
+            raise UsageError(f"unknown {kind} '{name}'{suggest(str(name), known)}")
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

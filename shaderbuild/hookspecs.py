@@ -2,7 +2,7 @@
 
 A plugin is a module, named in the config or in the `shaderbuild` entry point group, whose
 functions carry `@shaderbuild.hookimpl`. The registering hooks are called once for each process.
-They should return quickly: import anything heavy inside the functions that they hand over.
+They should return quickly: import anything heavy inside the functions that they register.
 Names are unique within each kind. The types are in `shaderbuild.plugin`.
 """
 

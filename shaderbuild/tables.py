@@ -16,6 +16,7 @@ from shaderbuild.diagnostics import decode_text
 from shaderbuild.errors import UsageError, suggest
 
 U32_MAX = 0xFFFFFFFF
+_Size = tuple[int, int, int]
 
 
 def read_table(path: Path) -> Table:
@@ -171,9 +172,13 @@ class Table:
             )
         return float(value)
 
-    def extent(self, name: str, axes: int, high: int, low: int = 1) -> tuple[int, int, int]:
+    def extent(
+        self, name: str, axes: int, high: int, low: int = 1, default: _Size = (1, 1, 1)
+    ) -> _Size:
         """One integer, or a list of up to `axes`. Those left out are 1."""
-        value = self.data.get(name, 1)
+        if name not in self.data:
+            return default
+        value = self.data[name]
         parts = value if isinstance(value, list) else [value]
         if not 0 < len(parts) <= axes or not all(
             type(n) is int and low <= n <= high for n in parts

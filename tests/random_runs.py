@@ -26,7 +26,7 @@ from shaderbuild.testing.reading.files import spec_from
 from shaderbuild.testing.results import Run
 from shaderbuild.testing.session import Session, Settings
 from shaderbuild.testing.specs import Preparation
-from shaderbuild.testing.verdict import with_stated_mismatches
+from shaderbuild.testing.verdict import with_expected_mismatches
 
 BATCH = 30
 """So many seeds in a row share their targets, and so a session."""
@@ -125,13 +125,13 @@ def runs_of(session, shader, answers, options):
         runs = session.execute(scenario, stand_ins=False)
         if shader.stage == "compute" and any(e.title == _DXIL and e.outputs for e in runs):
             runs.append(interpreted(session.programs, scenario))
-    runs = [with_stated_mismatches(scenario.outputs, run) for run in runs]
+    runs = [with_expected_mismatches(scenario.outputs, run) for run in runs]
     return [replace(run, mismatches=[*run.mismatches, *run.undefined_values]) for run in runs]
 
 
 def interpreted(programs, scenario):
     """The DXIL on `dxil_machine`, which shares no code with the reader that the test stage uses."""
-    way = next(each for each in programs.ways(scenario.options) if each.reads_dxil)
+    way = next(each for each in programs.paths(scenario.options) if each.reads_dxil)
     made = programs.translate(scenario.stages[0], way)
     run = Run(runner="", label="DXIL, interpreted", status="done", code={"": made.code})
     buffers = {name: each.data for name, each in scenario.resources.items()}

@@ -46,7 +46,6 @@ class _Executor:
         saved = time.monotonic()
         while self._start_jobs():
             self._progress.check()
-            self._plan.cache.write_reflections()
             try:
                 # An endless wait would miss a signal that came just before it, and on Windows all.
                 future = self._ended.get(timeout=_SECONDS_BETWEEN_CHECKS)
@@ -57,7 +56,6 @@ class _Executor:
             if time.monotonic() - saved > _SECONDS_BETWEEN_SAVES:
                 self._plan.save()
                 saved = time.monotonic()
-        self._plan.cache.write_reflections()
 
     def _start_jobs(self) -> bool:
         """Whether any is running. All that misses here is first sought in the shared cache."""

@@ -15,7 +15,7 @@ from shaderbuild.builder.detect import Detector
 from shaderbuild.builder.output import manifest, ownership
 from shaderbuild.builder.output.changes import changes_between
 from shaderbuild.builder.output.exports import ExportedFiles, run_exports
-from shaderbuild.builder.output.folder import OutputError, remove
+from shaderbuild.builder.output.folder import OutputError, content_of, remove
 from shaderbuild.builder.output.messages import messages_of
 from shaderbuild.builder.plan import Plan
 from shaderbuild.builder.progress import Progress
@@ -47,7 +47,7 @@ class Publisher:
 
     def adopt_manifest(self) -> bool:
         """Take the manifest that is there now. Gives whether it was not this one's own."""
-        found = manifest.content_of(self._folder)
+        found = content_of(self._folder.manifest)
         if found is not None and found == self._manifest:
             return False
         self._manifest, self._history = found, None
@@ -69,7 +69,7 @@ class Publisher:
         exported.write(run_exports(host, project.exports, result))
         ownership.claim(folder, project.config)
         if result.changed:
-            if host.has_after_build:  # The mark outlives a kill, or a hook that raises.
+            if host.after_build_plugins:  # The mark outlives a kill, or a hook that raises.
                 folder.write(folder.pending_hook, b"")
             folder.write(folder.manifest, content)
             self._manifest = content
@@ -109,7 +109,7 @@ class Publisher:
         self.unrecorded = None
 
     def _owns_manifest(self) -> bool:
-        return manifest.content_of(self._folder) == self._manifest
+        return content_of(self._folder.manifest) == self._manifest
 
     def _close(self, plan: Plan) -> None:
         """A source that failed keeps its last good artifacts."""
@@ -121,6 +121,7 @@ class Publisher:
 
     def _result(self, plan: Plan, content: bytes) -> BuildResult:
         config, state = self._project.config, self._detector.state
+        outcomes = [state.outcomes[name] for name in state.sources]
         warnings = self._project.toolchain.warnings + self._detector.warnings
         return BuildResult(
             config=config.folder / config.path.name,
@@ -129,9 +130,9 @@ class Publisher:
             artifacts=list(chain.from_iterable(state.artifacts.values())),
             translated=sum(outcome.translated for outcome in plan.outcomes),
             compiled=sum(outcome.compiled for outcome in plan.outcomes),
-            failed=sum(outcome.failed for outcome in state.notable),
+            failed=sum(outcome.failed for outcome in outcomes),
             changed=content != self._manifest,
-            diagnostics=warnings + messages_of(config, state.notable),
+            diagnostics=warnings + messages_of(config, outcomes),
             dependencies=state.dependencies.copy(),
             changes=self._changes(),
         )
@@ -161,7 +162,8 @@ class Publisher:
         project, detector = self._project, self._detector
         assert self._history
         self._history.save()
-        if not project.is_invalidated and all(each.repeatable for each in detector.state.notable):
+        is_repeatable = all(each.repeatable for each in detector.state.outcomes.values())
+        if is_repeatable and not project.is_invalidated:
             messages = [[each.render(), each.render(colour=True)] for each in result.diagnostics]
             seen = (detector.setup, detector.inputs, detector.outputs)
             report = result.to_json()

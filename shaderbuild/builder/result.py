@@ -46,9 +46,8 @@ class Change:
     interface_changed: bool
 
     def to_json(self) -> dict[str, Any]:
-        return {"kind": self.kind, "interface_changed": self.interface_changed} | vars(
-            self.artifact
-        )
+        own = {"kind": self.kind, "interface_changed": self.interface_changed}
+        return own | vars(self.artifact)
 
 
 @dataclass(frozen=True, kw_only=True)

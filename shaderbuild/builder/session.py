@@ -6,7 +6,7 @@ A build is four steps, each in a module of its name: detect, plan, execute and p
 
 from __future__ import annotations
 
-from typing import Self
+from contextlib import AbstractContextManager
 
 from shaderbuild.builder.cache.history import Explanation, History
 from shaderbuild.builder.cache.store import ReadOnlyStore
@@ -24,7 +24,7 @@ from shaderbuild.builder.result import BuildResult
 _LONG_LOOK_UP = 256
 
 
-class Session:
+class Session(AbstractContextManager["Session"]):
     """Builds the config at the absolute path `file`.
 
     An `eager` one keeps every worker warm, and leaves its private records until `record` is called.
@@ -38,17 +38,13 @@ class Session:
         # A watch starts from nothing, and a build from the manifest.
         self._announced: BySource | None = {} if eager else None
 
-    def __enter__(self) -> Self:
-        return self
-
     def __exit__(self, *exception: object) -> None:
         self._unload()
 
     def is_outdated(self, hints: Hints = None) -> bool:
         """Whether anything changed since the last build, whether that one ended well or not."""
-        return bool(self.project and self.project.is_invalidated) or self.detector.is_outdated(
-            hints
-        )
+        is_invalidated = self.project is not None and self.project.is_invalidated
+        return is_invalidated or self.detector.is_outdated(hints)
 
     def build(self, progress: Progress, hints: Hints = None) -> BuildResult:
         """Raises ShaderbuildError if it cannot build at all. A failed shader is in the result."""

@@ -22,8 +22,6 @@ class BuildState:
         self.artifacts: dict[str, list[Artifact]] = {name: [] for name in sources}
         self.dependencies: dict[str, list[str]] = {name: [] for name in sources}
         self._lines = dict.fromkeys(sources, b"")
-        self._open = set(sources)
-        self._notable: set[str] = set()
         self._users: dict[str, set[str]] = {}
         for outcome in known:
             if outcome.source == sources.get(outcome.source.name):
@@ -31,12 +29,7 @@ class BuildState:
 
     @property
     def open(self) -> list[SourceFile]:
-        return [self.sources[name] for name in sorted(self._open)]
-
-    @property
-    def notable(self) -> list[Outcome]:
-        """In order, those that have an error, a message or variants, or are not repeatable."""
-        return [self.outcomes[name] for name in sorted(self._notable)]
+        return [source for name, source in self.sources.items() if name not in self.outcomes]
 
     @property
     def files(self) -> KeysView[str]:
@@ -52,21 +45,16 @@ class BuildState:
     def put(self, outcome: Outcome) -> None:
         """Take a closed outcome for an open source."""
         name = outcome.source.name
-        self._open.remove(name)
         self.outcomes[name] = outcome
         self.artifacts[name] = outcome.artifacts
         self.dependencies[name] = outcome.dependencies
         self._lines[name] = manifest.format_lines(outcome.artifacts)
-        if outcome.failed or outcome.diagnostics or outcome.source.tables or not outcome.repeatable:
-            self._notable.add(name)
         for path in outcome.files:
             self._users.setdefault(path, set()).add(name)
 
     def reopen(self, changed: Iterable[str]) -> None:
         """Drop each outcome that rests on one of these files."""
         for name in set[str]().union(*(self._users.get(path, ()) for path in changed)):
-            self._open.add(name)
-            self._notable.discard(name)
             for path in self.outcomes.pop(name).files:
                 self._users[path].remove(name)
                 if not self._users[path]:

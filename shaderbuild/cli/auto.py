@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import json
 import os
-import sys
 import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,6 +14,8 @@ from shaderbuild.builder.config import Config, Target
 from shaderbuild.builder.config.sources import SourceFile, find_sources
 from shaderbuild.builder.tracking.file_states import FileStates
 from shaderbuild.cli import testing
+from shaderbuild.cli.building import print_diagnostics
+from shaderbuild.cli.reading import shortest
 from shaderbuild.errors import UsageError
 from shaderbuild.testing.auto.examining import Examiner
 from shaderbuild.testing.auto.saving import save_test
@@ -45,7 +46,7 @@ def run(arguments: argparse.Namespace, config: Config, targets: Sequence[Target]
         for subject in (each for each in subjects if wanted in each.title.casefold()):
             finding = examiner.examine(subject)
             draft = finding.draft
-            saved = _shown(save_test(subject, draft, config.folder, under)) if draft else ""
+            saved = shortest(str(save_test(subject, draft, config.folder, under))) if draft else ""
             entries.append(Entry(subject, replace(finding, draft=None), saved))
             plain = finding.verdict == "agrees" and not finding.notes
             if not (plain and (arguments.quiet or arguments.json)):
@@ -73,8 +74,7 @@ def run(arguments: argparse.Namespace, config: Config, targets: Sequence[Target]
 def _sources(config: Config, paths: Sequence[str]) -> list[SourceFile]:
     """Those of the project that are, or are under, one of `paths`; with none, all."""
     sources, warnings = find_sources(config, FileStates())
-    for warning in warnings:
-        print(warning, file=sys.stderr)
+    print_diagnostics(warnings)
     chosen = {} if paths else sources
     places = {name: Path(os.path.realpath(source.path)) for name, source in sources.items()}
     for path in paths:
@@ -84,7 +84,3 @@ def _sources(config: Config, paths: Sequence[str]) -> list[SourceFile]:
             raise UsageError(f"{path} is not a source of the project, and holds none")
         chosen |= found
     return list(chosen.values())
-
-
-def _shown(path: Path) -> str:
-    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)

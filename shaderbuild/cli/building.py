@@ -136,6 +136,13 @@ class Display(Progress):
         self._drawn = sum(1 if char.isascii() else 2 for char in line)
 
 
+def print_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
+    """Each once: entry points that share a function share its errors."""
+    display = Display()
+    for diagnostic in dict.fromkeys(diagnostics):
+        display.say(diagnostic.render(display.colour))
+
+
 def _summary(report: dict[str, Any]) -> str:
     line = count(report["artifacts"], "artifact")
     if report["stale"]:

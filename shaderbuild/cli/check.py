@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import json
 import os
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import product
@@ -18,8 +17,7 @@ from shaderbuild.builder.config.variants import Variant, with_cases
 from shaderbuild.builder.output.folder import OBJECTS
 from shaderbuild.builder.tracking.file_states import FileStates
 from shaderbuild.cli.assignments import read_assignments
-from shaderbuild.cli.building import add_config_flag, count
-from shaderbuild.cli.messages import print_diagnostics
+from shaderbuild.cli.building import add_config_flag, count, print_diagnostics
 from shaderbuild.cli.reading import (
     NamedFile,
     Options,
@@ -34,7 +32,7 @@ from shaderbuild.diagnostics import Diagnostic
 from shaderbuild.errors import ShaderError, UsageError
 from shaderbuild.pipeline.host import Host
 from shaderbuild.pipeline.reader_setup import source_options
-from shaderbuild.pipeline.route import Route, plan_route
+from shaderbuild.pipeline.route import Route
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -84,7 +82,6 @@ def run(arguments: argparse.Namespace) -> int:
         report = {"files": len(files), "errors": errors, "warnings": warnings}
         print(json.dumps({**report, "diagnostics": [each.to_json() for each in diagnostics]}))
     else:
-        sys.stderr.flush()
         counts = f"{count(errors, 'error')}, {count(warnings, 'warning')}"
         print(f"checked {count(len(files), 'file')}: {counts}")
     return 1 if errors else 0
@@ -120,11 +117,7 @@ def _check(
     host: Host, config: Config | None, file: NamedFile, sets: list[Options], variants: list[Variant]
 ) -> list[Diagnostic]:
     def routes() -> list[Route]:
-        if config is None:
-            return []
-        return [
-            plan_route(host, t.format, t.options, config.tools) for t in config.targets.values()
-        ]
+        return list(config.routes(host).values()) if config else []
 
     found: dict[Diagnostic, dict[str, None]] = {}
     for variant, options in product(variants, sets):
@@ -134,8 +127,7 @@ def _check(
             said = error.diagnostics
         except UsageError as error:
             said = [Diagnostic("error", str(error), file.name)]
+        case = f"with {variant}" if variant.values else "as it is"
         for diagnostic in said:
-            found.setdefault(diagnostic, {})[
-                f"with {variant}" if variant.values else "as it is"
-            ] = None
+            found.setdefault(diagnostic, {})[case] = None
     return [file.shown(with_cases(each, [*cases], len(variants))) for each, cases in found.items()]

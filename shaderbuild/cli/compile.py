@@ -8,15 +8,14 @@ import os
 import re
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from shaderbuild import ir
 from shaderbuild.builder.config import optional_config
 from shaderbuild.cli.assignments import read_assignments
-from shaderbuild.cli.building import add_config_flag
-from shaderbuild.cli.messages import print_diagnostics
+from shaderbuild.cli.building import add_config_flag, print_diagnostics
 from shaderbuild.cli.reading import (
     NamedFile,
     add_variant_flags,
@@ -32,12 +31,6 @@ from shaderbuild.pipeline.shader import Observer
 from shaderbuild.pipeline.translation import Translation, compile_job, content_of, trace_messages
 from shaderbuild.plugin import Compiled, Compiler
 from shaderbuild.workers import Worker, WorkerError
-
-
-@dataclass(frozen=True)
-class _Output:
-    translation: Translation
-    content: bytes
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -82,7 +75,7 @@ def run(arguments: argparse.Namespace) -> int:
         except ShaderError as error:
             raise ShaderError(map(file.shown, error.diagnostics)) from None
         diagnostics = list(shader.warnings)
-        outputs = []
+        translations, contents = [], {}
         for name in shader.select(arguments.entry_point):
             try:
                 observer = _dumper(name) if arguments.dump_ir else None
@@ -95,7 +88,8 @@ def run(arguments: argparse.Namespace) -> int:
                     content = (json.dumps(translation.reflection, indent=2) + "\n").encode()
                 else:
                     content = content_of(translation)
-                outputs.append(_Output(translation, content))
+                translations.append(translation)
+                contents[translation.entry_point] = content
             except ShaderError as error:
                 diagnostics += error.diagnostics
 
@@ -103,9 +97,9 @@ def run(arguments: argparse.Namespace) -> int:
     if any(diagnostic.severity == "error" for diagnostic in diagnostics):
         return 1
     if arguments.output is None and (not compiler or compiler.is_validator):
-        _print(outputs, arguments.reflection)
+        _print(translations, arguments.reflection)
     else:
-        _write(outputs, arguments, ".json" if arguments.reflection else route.suffix)
+        _write(contents, arguments, ".json" if arguments.reflection else route.suffix)
     return 0
 
 
@@ -173,16 +167,15 @@ def _compile(
     return compiled.binary, said
 
 
-def _print(outputs: Sequence[_Output], reflection: bool) -> None:
+def _print(translations: Sequence[Translation], reflection: bool) -> None:
     """As UTF-8 with LF, whatever the terminal's habits, so that a redirect gives the same file."""
     if reflection:
-        text = json.dumps([output.translation.reflection for output in outputs], indent=2) + "\n"
-    elif any(output.translation.binary is not None for output in outputs):
+        text = json.dumps([each.reflection for each in translations], indent=2) + "\n"
+    elif any(each.binary is not None for each in translations):
         raise UsageError("this format is binary, so name a file or a folder for it with -o")
-    elif len(outputs) == 1:
-        text = outputs[0].translation.code
+    elif len(translations) == 1:
+        text = translations[0].code
     else:
-        translations = [output.translation for output in outputs]
         text = "\n".join(
             f"// ==== {t.entry_point} ({t.stage}) ====\n{t.code}" for t in translations
         )
@@ -190,29 +183,29 @@ def _print(outputs: Sequence[_Output], reflection: bool) -> None:
     sys.stdout.buffer.write(text.encode(errors="replace"))
 
 
-def _write(outputs: Sequence[_Output], arguments: argparse.Namespace, suffix: str) -> None:
+def _write(contents: dict[str, bytes], arguments: argparse.Namespace, suffix: str) -> None:
+    """`contents` are by entry point."""
     source, given = Path(arguments.file), arguments.output or "."
-    names = [output.translation.entry_point for output in outputs]
     if _is_folder(given):
         # In SPIR-V an entry point's name is any text.
-        safe = [re.sub(r'[\x00-\x1f/\\:*?"<>|]', "_", name) for name in names]
+        safe = [re.sub(r'[\x00-\x1f/\\:*?"<>|]', "_", name) for name in contents]
         if len(set(safe)) < len(safe):
             raise UsageError("two entry points would share a file; choose one with --entry-point")
         paths = [Path(given, f"{source.stem}.{name}{suffix}") for name in safe]
-    elif len(outputs) == 1:
+    elif len(contents) == 1:
         paths = [Path(given)]
     else:
         raise UsageError(
-            f"{source} has the entry points {', '.join(names)}; "
+            f"{source} has the entry points {', '.join(contents)}; "
             "choose one with --entry-point, or give a folder, as in `-o out/`"
         )
     for path in paths:
         if path.exists() and path.samefile(source):
             raise UsageError(f"the output would replace the source, {source}")
-    for path, output in zip(paths, outputs, strict=True):
+    for path, content in zip(paths, contents.values(), strict=True):
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(output.content)
+            path.write_bytes(content)
         except OSError as error:
             raise UsageError(f"cannot write {path}: {error.strerror}") from None
         print(f"wrote {path}", file=sys.stderr)

@@ -7,8 +7,11 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
+from shaderbuild.builder.config import Target
 from shaderbuild.cli import testing
 from shaderbuild.cli.assignments import read_assignments
+from shaderbuild.testing.json_report import Saved, changes, show_changes
+from shaderbuild.testing.session import Session
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -40,9 +43,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.list_devices:
         return testing.print_devices(arguments, None)
     testing.require_packages()
-    from shaderbuild.builder.config import Target
     from shaderbuild.testing.conformance import find_cases
-    from shaderbuild.testing.session import Session
 
     specs = testing.select(find_cases(), arguments.select)
     options = read_assignments("--option", arguments.option)
@@ -56,8 +57,6 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _compare(arguments: argparse.Namespace) -> int:
-    from shaderbuild.testing.json_report import Saved, changes, show_changes
-
     found = changes(*map(Saved.read, arguments.compare))
     print(json.dumps(found) if arguments.json else "\n".join(show_changes(found)))
     return 1 if found["worse"] else 0

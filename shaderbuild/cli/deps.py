@@ -10,8 +10,7 @@ from shaderbuild.builder.config import load_config
 from shaderbuild.builder.config.sources import find_sources
 from shaderbuild.builder.config.variants import Variant
 from shaderbuild.builder.tracking.file_states import FileStates
-from shaderbuild.cli.building import add_config_flag
-from shaderbuild.cli.messages import print_diagnostics
+from shaderbuild.cli.building import add_config_flag, print_diagnostics
 from shaderbuild.cli.reading import NamedFile, distinct_readings, option_sets
 from shaderbuild.diagnostics import Diagnostic
 from shaderbuild.errors import ShaderError, UsageError

@@ -21,9 +21,7 @@ class Toolbox:
         self._paths = config.tools if config else {}
 
     def inspect(self, name: str) -> ToolStatus:
-        tool = self.tools[name]
-        with self.host.owner(tool).blamed(f"looking for the tool '{name}'"):
-            return tool.inspect(self._paths.get(name))
+        return self.host.inspect_tool(name, self._paths.get(name))
 
     def describe(self, name: str, status: ToolStatus) -> str:
         tool = self.tools[name]

@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from textwrap import wrap
 from typing import Any
 
-from shaderbuild.builder.config import Config, optional_config
+from shaderbuild.builder.config import optional_config
 from shaderbuild.cli.building import add_config_flag
-from shaderbuild.errors import UsageError
 from shaderbuild.pipeline.discovery import Plugin
 from shaderbuild.pipeline.host import Host
 from shaderbuild.pipeline.route import Route, known_formats, plan_route, route_options
@@ -31,27 +30,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     config = optional_config(arguments.config)
     host = Host(config.plugins if config else ())
+    routes = config.routes(host) if config else {}
+    routes = routes or {format: plan_route(host, format) for format in known_formats(host)}
     report = {
         "plugins": [_describe_plugin(host, plugin) for plugin in host.plugins],
-        "targets": [_describe_target(host, name, route) for name, route in _routes(host, config)],
+        "targets": [_describe_target(host, name, route) for name, route in routes.items()],
     }
     if arguments.json:
         print(json.dumps(report))
     else:
         print("\n".join(_lines(report, arguments.verbose)))
     return 0
-
-
-def _routes(host: Host, config: Config | None) -> Iterator[tuple[str, Route]]:
-    """The config's targets, or else each format with its default options."""
-    if config is None or not config.targets:
-        yield from ((format, plan_route(host, format)) for format in known_formats(host))
-        return
-    for name, target in config.targets.items():
-        try:
-            yield name, plan_route(host, target.format, target.options, config.tools)
-        except UsageError as error:
-            raise config.error(f"targets.{name}", str(error)) from None
 
 
 def _describe_plugin(host: Host, plugin: Plugin) -> Json:
@@ -64,7 +53,7 @@ def _describe_plugin(host: Host, plugin: Plugin) -> Json:
         "origin": plugin.origin,
         "version": plugin.version,
         **parts,
-        "after_build": host.runs_after_build(plugin),
+        "after_build": plugin in host.after_build_plugins,
     }
 
 

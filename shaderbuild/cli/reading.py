@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from shaderbuild.builder.config import Config
-from shaderbuild.builder.config.variants import Variant, spelling
+from shaderbuild.builder.config.variants import Variant, canonical_json
 from shaderbuild.builder.tracking.globs import absolute, is_within, relative
 from shaderbuild.cli.assignments import read_assignments
 from shaderbuild.diagnostics import Diagnostic
@@ -20,7 +20,7 @@ from shaderbuild.pipeline.reader_setup import ReaderSetup
 from shaderbuild.pipeline.route import declared_options
 from shaderbuild.pipeline.shader import Shader
 from shaderbuild.plugin import Files
-from shaderbuild.plugin.options import resolve_options
+from shaderbuild.plugin.options import option_values, resolve_options
 
 Options = Mapping[str, Any]
 
@@ -67,15 +67,13 @@ def option_sets(host: Host, config: Config | None, given: Options) -> list[Optio
     """Each way in which a build would read the sources: targets may differ in such options."""
     declared = declared_options(host.front_ends.values())
     plain = resolve_options(declared, given)
+    if config is None:
+        return [plain]
     sets = {}
-    for name, target in config.targets.items() if config else ():
-        own = {o.name: target.options[o.name] for o in declared if o.name in target.options}
-        try:
-            options = resolve_options(declared, {**own, **given})
-        except UsageError as error:
-            assert config
-            raise config.error(f"targets.{name}", str(error)) from None
-        sets[spelling(options)] = options
+    for name, target in config.targets.items():
+        with config.checking(f"targets.{name}"):
+            options = option_values(declared, {**target.options, **given})
+        sets[canonical_json(options)] = options
     return list(sets.values()) or [plain]
 
 

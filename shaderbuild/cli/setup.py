@@ -8,7 +8,7 @@ from functools import partial
 from shaderbuild.builder.output.folder import OutputFolder, remove
 from shaderbuild.cli.building import add_config_flag
 from shaderbuild.cli.doctor import Toolbox
-from shaderbuild.errors import UsageError, suggest
+from shaderbuild.errors import UsageError, check_names
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -22,9 +22,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     toolbox = Toolbox(arguments.config)
     named = list(dict.fromkeys(arguments.tools))
+    check_names("tool", named, toolbox.tools)
     for name in named:
-        if name not in toolbox.tools:
-            raise UsageError(f"unknown tool '{name}'{suggest(name, toolbox.tools)}")
         if toolbox.tools[name].install is None:
             status = toolbox.inspect(name)
             advice = f"it is there: {status.detail}" if status.found else status.fix

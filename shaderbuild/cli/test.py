@@ -5,15 +5,13 @@ from __future__ import annotations
 import argparse
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from shaderbuild.builder.config import CONFIG_NAME, Config, load_config
+from shaderbuild.builder.config import Config, load_config, optional_config
 from shaderbuild.cli import testing
 from shaderbuild.cli.building import add_config_flag
-from shaderbuild.errors import UsageError, suggest
-
-if TYPE_CHECKING:
-    from shaderbuild.testing.specs import Spec
+from shaderbuild.errors import UsageError, check_names
+from shaderbuild.testing.session import Session
+from shaderbuild.testing.specs import Spec
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -35,14 +33,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     if arguments.list_devices:
-        in_project = arguments.config or Path(CONFIG_NAME).is_file()
-        return testing.print_devices(
-            arguments, load_config(arguments.config) if in_project else None
-        )
+        return testing.print_devices(arguments, optional_config(arguments.config))
     config = load_config(arguments.config)
-    for name in arguments.target or ():
-        if name not in config.targets:
-            raise UsageError(f"unknown target '{name}'{suggest(name, config.targets)}")
+    check_names("target", arguments.target or (), config.targets)
     testing.require_packages()
     targets = [config.targets[name] for name in dict.fromkeys(arguments.target or ())]
     if arguments.auto:
@@ -53,8 +46,6 @@ def run(arguments: argparse.Namespace) -> int:
         return auto.run(arguments, config, targets)
     if arguments.seed is not None or arguments.save:
         raise UsageError("--seed and --save go with --auto")
-    from shaderbuild.testing.session import Session
-
     specs = testing.select(_find(config, arguments.paths), arguments.select)
     with Session(config, testing.settings_from(arguments, arguments.update), targets) as session:
         return testing.run_and_print(session, specs, arguments)

@@ -8,17 +8,25 @@ import math
 import os
 import sys
 from collections.abc import Sequence
+from dataclasses import asdict, replace
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
+from shaderbuild.builder.config import Config
 from shaderbuild.errors import ToolError, UsageError
+from shaderbuild.pipeline.host import Host
+from shaderbuild.testing.json_report import report_to_json
+from shaderbuild.testing.junit_report import report_to_junit
+from shaderbuild.testing.reading.folders import write_whole
+from shaderbuild.testing.results import Report
+from shaderbuild.testing.runners import list_devices, show_devices
+from shaderbuild.testing.session import DEFAULT_TIMEOUT, Session, Settings
+from shaderbuild.testing.specs import Spec
+from shaderbuild.testing.terminal import show_outcome, show_summary
 
-if TYPE_CHECKING:
-    from shaderbuild.builder.config import Config
-    from shaderbuild.testing.results import Report
-    from shaderbuild.testing.session import Session, Settings
-    from shaderbuild.testing.specs import Spec
+_PACKAGES = {"numpy": "numpy", "PIL": "pillow", "tomlkit": "tomlkit", "jinja2": "jinja2"}
+"""By module. A command imports what needs them only after `require_packages`."""
 
 
 def add_run_flags(parser: argparse.ArgumentParser) -> None:
@@ -37,7 +45,7 @@ def add_run_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def require_packages() -> None:
-    for module, package in (("numpy", "numpy"), ("PIL", "pillow"), ("tomlkit", "tomlkit")):
+    for module, package in _PACKAGES.items():
         if find_spec(module) is None:
             raise ToolError(
                 f"the package '{package}' is missing; run: pip install 'shaderbuild[gpu]'"
@@ -45,8 +53,6 @@ def require_packages() -> None:
 
 
 def settings_from(arguments: argparse.Namespace, update: bool = False) -> Settings:
-    from shaderbuild.testing.session import DEFAULT_TIMEOUT, Settings
-
     return Settings(
         device=arguments.device,
         require_hardware=arguments.require_hardware,
@@ -58,11 +64,6 @@ def settings_from(arguments: argparse.Namespace, update: bool = False) -> Settin
 
 
 def print_devices(arguments: argparse.Namespace, config: Config | None) -> int:
-    from dataclasses import asdict
-
-    from shaderbuild.pipeline.host import Host
-    from shaderbuild.testing.devices import list_devices, show_devices
-
     devices = list_devices(Host(config.plugins if config else ()))
     as_json = json.dumps({"devices": [asdict(device) for device in devices]})
     print(as_json if arguments.json else show_devices(devices))
@@ -88,11 +89,6 @@ def announce(session: Session, arguments: argparse.Namespace) -> tuple[TextIO, b
 
 
 def run_and_print(session: Session, specs: Sequence[Spec], arguments: argparse.Namespace) -> int:
-    from dataclasses import replace
-
-    from shaderbuild.testing.json_report import report_to_json
-    from shaderbuild.testing.terminal import show_outcome, show_summary
-
     stream, colour = announce(session, arguments)
     outcomes = []
     for spec in specs:
@@ -112,8 +108,6 @@ def run_and_print(session: Session, specs: Sequence[Spec], arguments: argparse.N
 
 def write_reports(report: Report, arguments: argparse.Namespace) -> None:
     from shaderbuild.testing.html_report import report_to_html
-    from shaderbuild.testing.junit_report import report_to_junit
-    from shaderbuild.testing.reading.folders import write_whole
 
     for path, render in ((arguments.junit, report_to_junit), (arguments.html, report_to_html)):
         try:

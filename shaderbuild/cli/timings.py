@@ -6,12 +6,10 @@ import json
 import time
 from concurrent.futures import Future
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from shaderbuild.builder.result import BuildResult
 from shaderbuild.cli.building import Display
-
-if TYPE_CHECKING:
-    from shaderbuild.builder.result import BuildResult
 
 
 @dataclass

@@ -74,10 +74,9 @@ def run(arguments: argparse.Namespace) -> int:
 
             require_packages()
             from shaderbuild.cli.watch_tests import WatchedTests
-            from shaderbuild.testing.session import Settings
 
-            settings = Settings(device=arguments.device)
-            tests = stack.enter_context(WatchedTests(settings, display, stdout, arguments.json))
+            tests = WatchedTests(arguments.device, display, stdout, arguments.json)
+            stack.callback(tests.close)
             idle = partial(tests.run, session)
         watch(session, display, idle)
     return 0

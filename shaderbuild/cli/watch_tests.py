@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Callable
-from typing import Self, TextIO
+from typing import TextIO
 
 from shaderbuild.builder.config import Config
 from shaderbuild.builder.session import Session as BuildSession
@@ -21,17 +21,11 @@ from shaderbuild.testing.terminal import show_outcome, show_summary
 class WatchedTests:
     """Results go to `stream`: as text, or as one line of JSON for each round."""
 
-    def __init__(self, settings: Settings, display: Display, stream: TextIO, as_json: bool) -> None:
-        self._settings, self._display = settings, display
+    def __init__(self, device: str, display: Display, stream: TextIO, as_json: bool) -> None:
+        self._settings, self._display = Settings(device=device), display
         self._stream, self._as_json = stream, as_json
         self._config: Config | None = None
         self._open: tuple[Session, RunHistory] | None = None
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self._close()
 
     def run(self, builder: BuildSession, interrupted: Callable[[], bool]) -> None:
         """A build must not wait, so the tests that are left when `interrupted` run next time."""
@@ -66,7 +60,7 @@ class WatchedTests:
     def _reopen(self, config: Config) -> None:
         """Only at the start is a failure to open the end of `watch`."""
         is_first, self._config = self._config is None, config
-        self._close()
+        self.close()
         try:
             self._open = Session(config, self._settings), RunHistory(config)
         except ShaderbuildError as error:
@@ -77,7 +71,7 @@ class WatchedTests:
         for warning in self._open[0].warnings:
             self._display.trouble("warning", warning)
 
-    def _close(self) -> None:
+    def close(self) -> None:
         if self._open:
             self._open[0].close()
         self._open = None

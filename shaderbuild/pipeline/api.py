@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any
 
 from shaderbuild.diagnostics import Diagnostic, Source
-from shaderbuild.errors import UsageError, suggest
+from shaderbuild.errors import check_names
 from shaderbuild.pipeline.host import Host, default_host
 from shaderbuild.pipeline.interpreter import tuned_interpreter
 from shaderbuild.pipeline.route import Route, plan_route
@@ -39,8 +39,7 @@ def translate(
     ShaderError for a fault in the shader, and UsageError for an unknown target or option.
     """
     host = default_host()
-    if target not in host.back_ends:
-        raise UsageError(f"unknown target language '{target}'{suggest(target, host.back_ends)}")
+    check_names("target language", [target], host.back_ends)
     route = plan_route(host, target, options) if options else _plain_route(host, target)
     with tuned_interpreter():
         shader = _read(source, route.options)

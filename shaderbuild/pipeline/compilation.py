@@ -6,14 +6,14 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
-from shaderbuild.pipeline.host import Host
-from shaderbuild.plugin import Compiled, CompileJob, Compiler
+from shaderbuild.pipeline.host import Host, worker_host
+from shaderbuild.plugin import Compiled, CompileJob
 
 
-def open_compiler(
-    host: Host, compiler: Compiler, tool: str | None
-) -> Callable[[CompileJob], Compiled]:
-    """`compiler.open`, with each fault blamed on its plugin. `tool` is the configured path."""
+@cache
+def open_compiler(host: Host, name: str, tool: str | None) -> Callable[[CompileJob], Compiled]:
+    """`Compiler.open`, with each fault blamed on its plugin. `tool` is the configured path."""
+    compiler = host.compilers[name]
     plugin = host.owner(compiler)
     with plugin.blamed(f"opening the compiler '{compiler.name}'"):
         compile = compiler.open(tool)
@@ -34,12 +34,4 @@ def run_compiler(
     plugins: tuple[Path, ...], name: str, tool: str | None, job: CompileJob
 ) -> Compiled:
     """One job, for a worker that has no host of its own. `plugins` are the local ones."""
-    return _opened(plugins, name, tool)(job)
-
-
-@cache
-def _opened(
-    plugins: tuple[Path, ...], name: str, tool: str | None
-) -> Callable[[CompileJob], Compiled]:
-    host = Host(plugins)
-    return open_compiler(host, host.compilers[name], tool)
+    return open_compiler(worker_host(plugins), name, tool)(job)

@@ -68,12 +68,12 @@ def _failure(
 
 def all_plugins(paths: Sequence[Path]) -> list[Plugin]:
     """A local plugin stands in for an installed one with its module's name, as its checkout."""
-    installed, local = list(installed_plugins()), list(local_plugins(paths))
+    installed, local = list(_installed_plugins()), list(map(_load, plugin_paths(paths)))
     names = {plugin.code.name for plugin in local}
     return [plugin for plugin in installed if plugin.code.name not in names] + local
 
 
-def installed_plugins() -> Iterator[Plugin]:
+def _installed_plugins() -> Iterator[Plugin]:
     entries = sorted(importlib.metadata.entry_points(group="shaderbuild"), key=lambda e: e.name)
     # Each look at a distribution's name or version would parse its whole description again.
     described = {dist: dist.metadata for dist in {entry.dist for entry in entries} if dist}
@@ -92,13 +92,6 @@ def installed_plugins() -> Iterator[Plugin]:
         yield Plugin(entry.name, origin, version, code, module)
 
 
-def local_plugins(paths: Sequence[Path]) -> Iterator[Plugin]:
-    for path in plugin_paths(paths):
-        if not path.exists():
-            raise PluginError(f"plugin '{path.stem}' ({path}) failed to load: no such file")
-        yield _load(path)
-
-
 def plugin_paths(paths: Sequence[Path]) -> Iterator[Path]:
     """A file or a package is one plugin. In any other folder, each public module is one."""
     for path in paths:
@@ -112,6 +105,8 @@ def plugin_paths(paths: Sequence[Path]) -> Iterator[Path]:
 
 
 def _load(path: Path) -> Plugin:
+    if not path.exists():
+        raise PluginError(f"plugin '{path.stem}' ({path}) failed to load: no such file")
     name = "_shaderbuild_local_" + hashlib.sha256(bytes(path.resolve())).hexdigest()[:16]
     # They are loaded again with their plugin, or if another project had one of the same name.
     imports = local_imports(path)

@@ -35,7 +35,13 @@ class ExternalSource:
     ) -> None:
         self._host, self._front_end, self._timeout = host, front_end, timeout
         self._path = request.source.path
-        self._reader = next_front_end(host, front_end)
+        reader = host.front_ends.get(front_end.hands_to or "")
+        if reader is None or not reader.binary or reader.hands_to:
+            raise PluginError(
+                f"front end '{front_end.name}' needs '{front_end.hands_to}' to read its output, "
+                "but no front end of that name reads binaries into IR"
+            )
+        self._reader = reader
         self._read: dict[str, tuple[ExternalBinary, ir.Module]] = {}
         if request.files:
             # The worker stays in the folder that it was started in.
@@ -65,9 +71,9 @@ class ExternalSource:
 
     def check(self, entry_point: str, routes: list[Route]) -> list[Diagnostic]:
         """The warnings on the way to each route, or with none, to the IR. Raises ShaderError."""
-        kept = [self.untranslated(route, entry_point, {}) for route in routes]
-        said = [warning for each in kept if each for warning in each.warnings]
-        return said if kept and all(kept) else [*said, *self.read(entry_point)[0].warnings]
+        own = [self.untranslated(route, entry_point, {}) for route in routes]
+        said = [warning for each in own if each for warning in each.warnings]
+        return said if own and all(own) else [*said, *self.read(entry_point)[0].warnings]
 
     def untranslated(
         self, route: Route, entry_point: str | None, overrides: Mapping[str, Any]
@@ -76,8 +82,8 @@ class ExternalSource:
         keep = self._compilation.keep
         if keep is None or entry_point is None:
             return None
-        kept = self._run(keep, entry_point, route.back_end.name, route.options)
-        if kept is None:
+        own = self._run(keep, entry_point, route.back_end.name, route.options)
+        if own is None:
             return None
         if overrides:
             message = f"it goes to {route.format} untranslated, so it takes defines, not overrides"
@@ -86,11 +92,11 @@ class ExternalSource:
             entry_point,
             entry_point,
             self.entry_points[entry_point],
-            kept.code,
-            kept.reflection,
-            tuple(kept.warnings),
+            own.code,
+            own.reflection,
+            tuple(own.warnings),
             [Source(self._path)],
-            _is_kept=True,
+            _is_untranslated=True,
         )
 
     def stand_in(self, entry_point: str) -> tuple[bytes, dict[str, Any]]:
@@ -114,7 +120,7 @@ class ExternalSource:
             module = self._reader.read(request)
         stages = isinstance(module, ir.Module) and {e.name: e.stage for e in module.entry_points}
         if not stages or stages.get(entry_point) != self.entry_points[entry_point]:
-            raise PluginError(f"front end '{self._front_end.name}' handed over no '{entry_point}'")
+            raise PluginError(f"front end '{self._front_end.name}' did not compile '{entry_point}'")
         assert isinstance(module, ir.Module)
         said = [*compiled.warnings, *request.warnings]
         if compiled.verify:
@@ -138,16 +144,6 @@ class ExternalSource:
         except WorkerError as error:
             message = f"{self._front_end.tool or self._front_end.name} {error}"
             raise ShaderError([Diagnostic("error", message, self._path)]) from None
-
-
-def next_front_end(host: Host, front_end: FrontEnd) -> FrontEnd:
-    reader = host.front_ends.get(front_end.hands_to or "")
-    if reader is None or not reader.binary or reader.hands_to:
-        raise PluginError(
-            f"front end '{front_end.name}' hands over to '{front_end.hands_to}', "
-            "but no front end of that name reads binaries into IR"
-        )
-    return reader
 
 
 def _attempt(

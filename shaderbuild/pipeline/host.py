@@ -13,6 +13,7 @@ from shaderbuild import hookspecs
 from shaderbuild.errors import PluginError, UsageError
 from shaderbuild.pipeline.discovery import Plugin, all_plugins
 from shaderbuild.plugin import BackEnd, Compiler, Exporter, FrontEnd, Runner, Tool, Transform
+from shaderbuild.plugin.tools import ToolStatus
 
 _Part = TypeVar("_Part", FrontEnd, Transform, BackEnd, Compiler, Runner, Exporter, Tool)
 
@@ -96,13 +97,16 @@ class Host:
                 return front_end
         raise UsageError(f"no front end reads a source given as {'bytes' if binary else 'str'}")
 
-    def runs_after_build(self, plugin: Plugin) -> bool:
-        implementations = self._manager.hook.shaderbuild_after_build.get_hookimpls()
-        return any(self._plugin_of(each) is plugin for each in implementations)
+    def inspect_tool(self, name: str, path: str | None) -> ToolStatus:
+        """`path` is the one that a config gives for it."""
+        tool = self.tools[name]
+        with self.owner(tool).blamed(f"looking for the tool '{name}'"):
+            return tool.inspect(path)
 
     @property
-    def has_after_build(self) -> bool:
-        return bool(self._manager.hook.shaderbuild_after_build.get_hookimpls())
+    def after_build_plugins(self) -> list[Plugin]:
+        implementations = self._manager.hook.shaderbuild_after_build.get_hookimpls()
+        return [self._plugin_of(each) for each in implementations]
 
     def after_build(self, result: object) -> None:
         """Call `shaderbuild_after_build` as pluggy orders it, naming a plugin that raises."""
@@ -152,3 +156,7 @@ class Host:
 def default_host() -> Host:
     """The host with the installed plugins alone."""
     return Host()
+
+
+worker_host = cache(Host)
+"""For a worker process, which is replaced when its plugins change."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from hashlib import sha256
 
 from shaderbuild.diagnostics import Source, decode_source
@@ -19,11 +19,9 @@ class WatchedSource(Source):
         self.path, self.data = plain.path, plain.data
         self.plain = plain
 
-    def __getattr__(self, name: str) -> str:
-        if name != "text":
-            raise AttributeError(name)
-        self.text = self.plain.text
-        return self.text
+    @cached_property
+    def text(self) -> str:  # type: ignore[override]
+        return self.plain.text
 
     @property
     def was_read(self) -> bool:

@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from shaderbuild.errors import UsageError, suggest
+from shaderbuild.errors import check_names
 from shaderbuild.pipeline.host import Host
 from shaderbuild.plugin import FrontEnd
+from shaderbuild.plugin.options import option_values
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,13 +28,6 @@ class ReaderSetup:
 def source_options(host: Host, front_end: FrontEnd, given: Mapping[str, Any]) -> dict[str, Any]:
     """A front end's values. Those of other front ends are passed over. Raises UsageError."""
     known = {option.name for each in host.front_ends.values() for option in each.source_options}
-    for name in given:
-        if name not in known:
-            raise UsageError(f"unknown source option '{name}'{suggest(name, known)}")
+    check_names("source option", given, known)
     with host.owner(front_end).blamed(f"parsing the source options of '{front_end.name}'"):
-        return {
-            option.name: option.accept(given[option.name])
-            if option.name in given
-            else option.default
-            for option in front_end.source_options
-        }
+        return option_values(front_end.source_options, given)

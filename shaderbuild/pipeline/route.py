@@ -1,4 +1,4 @@
-"""The way from IR to one target format: transforms, a back end, and perhaps a compiler."""
+"""The route from IR to one target format: transforms, a back end, and perhaps a compiler."""
 
 from __future__ import annotations
 
@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from shaderbuild.errors import PluginError, UsageError, suggest
+from shaderbuild.errors import PluginError, UsageError, check_names, suggest
 from shaderbuild.pipeline.host import Host
 from shaderbuild.pipeline.ordering import order_transforms
 from shaderbuild.plugin import BackEnd, Compiler, FrontEnd, Option, Transform
-from shaderbuild.plugin.options import resolve_options
+from shaderbuild.plugin.options import option_values
 
 _Part = FrontEnd | Transform | BackEnd | Compiler
 
@@ -55,9 +55,7 @@ def plan_route(
     `tools` names those that a config gives a path for.
     """
     given = dict(options or {})
-    own = resolve_options(
-        _HOST_OPTIONS, {o.name: given[o.name] for o in _HOST_OPTIONS if o.name in given}
-    )
+    own = option_values(_HOST_OPTIONS, given)
     compiler = _choose_compiler(host, format, own["compiler"], tools)
     language = compiler.language if compiler else format
     if language not in host.back_ends:
@@ -144,9 +142,7 @@ def _resolve(host: Host, parts: Iterable[_Part], given: Mapping[str, Any]) -> di
                 continue
             with plugin.blamed(f"parsing the option '{option.name}'"):
                 values[option.name] = option.accept(given[option.name])
-    for key in given:
-        if key not in declared:
-            raise UsageError(f"unknown option '{key}'{suggest(str(key), declared)}")
+    check_names("option", given, declared)
     return values
 
 
@@ -160,8 +156,7 @@ def _is_at_hand(host: Host, compiler: Compiler, configured: Collection[str]) -> 
     tool = host.tools.get(compiler.tool or "")
     if tool is None or tool.name in configured:
         return True
-    with host.owner(tool).blamed(f"looking for the tool '{tool.name}'"):
-        return tool.inspect(None).found
+    return host.inspect_tool(tool.name, None).found
 
 
 def _choose_compiler(

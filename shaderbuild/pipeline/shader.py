@@ -182,8 +182,8 @@ class Shader:
         """
         warnings: list[Diagnostic] = []
         if self._external:
-            if kept := self._external.untranslated(route, entry_point, overrides or {}):
-                return kept
+            if untranslated := self._external.untranslated(route, entry_point, overrides or {}):
+                return untranslated
             compiled, module = self._external.read(entry_point)
             warnings, last = list(compiled.warnings), False
         elif hasattr(self, "_module"):

@@ -25,7 +25,7 @@ class Translation:
     warnings: tuple[Diagnostic, ...] = field(default=(), repr=False)
     _sources: Sequence[Source] = field(default=(), repr=False, compare=False)
     _origins: Sequence[int] = field(default=(), repr=False, compare=False)
-    _is_kept: bool = field(default=False, repr=False, compare=False)
+    _is_untranslated: bool = field(default=False, repr=False, compare=False)
     """Whether the code is the source's own."""
     binary: bytes | None = field(default=None, repr=False, kw_only=True)
 

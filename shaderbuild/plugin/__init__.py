@@ -3,8 +3,6 @@
 A plugin imports `shaderbuild`, this package, `ir` and `lowering`, and nothing else of the host.
 """
 
-from typing import TYPE_CHECKING
-
 from shaderbuild.diagnostics import Source
 from shaderbuild.errors import suggest
 from shaderbuild.plugin.compiling import Compiled, CompileJob, Compiler, CompilerMessage
@@ -12,7 +10,24 @@ from shaderbuild.plugin.deferring import lazy
 from shaderbuild.plugin.exporting import Exporter
 from shaderbuild.plugin.external import ExternalBinary, ExternalCompilation, Untranslated
 from shaderbuild.plugin.files import Files
+from shaderbuild.plugin.formats import TEXTURE_FORMATS, VERTEX_FORMATS, Format
 from shaderbuild.plugin.installing import PrivateCopy
+from shaderbuild.plugin.jobs import (
+    Attribute,
+    Blend,
+    Buffer,
+    ColorTarget,
+    ComputePass,
+    DepthTarget,
+    ExternalTexture,
+    Pass,
+    Program,
+    RenderPass,
+    Resource,
+    RunJob,
+    Sampler,
+    Texture,
+)
 from shaderbuild.plugin.options import Option
 from shaderbuild.plugin.running import Device, OpenRunner, Runner, RunnerRequest, RunResult
 from shaderbuild.plugin.tools import Tool, ToolStatus
@@ -25,25 +40,6 @@ from shaderbuild.plugin.translating import (
     Transform,
 )
 from shaderbuild.tables import Table
-
-if TYPE_CHECKING:
-    from shaderbuild.plugin.formats import TEXTURE_FORMATS, VERTEX_FORMATS, Format
-    from shaderbuild.plugin.jobs import (
-        Attribute,
-        Blend,
-        Buffer,
-        ColorTarget,
-        ComputePass,
-        DepthTarget,
-        ExternalTexture,
-        Pass,
-        Program,
-        RenderPass,
-        Resource,
-        RunJob,
-        Sampler,
-        Texture,
-    )
 
 Handed, Handover = ExternalBinary, ExternalCompilation
 
@@ -96,13 +92,3 @@ __all__ = [
     "lazy",
     "suggest",
 ]
-
-if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> object:
-        """Only the test stage needs a runner's jobs, so a build does not wait for them to load."""
-        if name not in __all__:
-            raise AttributeError(f"module 'shaderbuild.plugin' has no attribute {name!r}")
-        from shaderbuild.plugin import formats, jobs
-
-        return getattr(formats if hasattr(formats, name) else jobs, name)

@@ -1,4 +1,4 @@
-"""Hand over a function without importing it."""
+"""Register a function without importing it."""
 
 from __future__ import annotations
 

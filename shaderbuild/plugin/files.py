@@ -42,10 +42,10 @@ class Files:
 
         After a link, `..` leads out of the folder that the link points to. Both paths are opened.
         """
-        plain, spelt = self.normalised(path), str(PurePosixPath(path.replace(os.sep, "/")))
-        if spelt == plain or self._read(spelt) in (None, self._read(plain)):
+        plain, written = self.normalised(path), str(PurePosixPath(path.replace(os.sep, "/")))
+        if written == plain or self._read(written) in (None, self._read(plain)):
             return plain
-        return spelt
+        return written
 
     def _read(self, path: str) -> bytes | None:
         if path not in self.opened:
@@ -62,6 +62,6 @@ class Files:
 
 
 def distinct_files(found: Mapping[str, object]) -> list[str]:
-    """The paths of files that were read, less each with a `..` that only spells another of them."""
+    """The paths of files that were read, less each with a `..` that leads to another of them."""
     plain = {path: Files.normalised(path) for path in found}
     return [e for e in found if plain[e] == e or found.get(plain[e]) != found[e]]

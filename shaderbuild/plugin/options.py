@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from shaderbuild.errors import UsageError, suggest
+from shaderbuild.errors import UsageError, check_names
 from shaderbuild.tables import Table
 
 _KIND_NAMES: dict[type, str] = {
@@ -60,10 +60,10 @@ class Option:
 def resolve_options(declared: Iterable[Option], given: Mapping[str, Any]) -> dict[str, Any]:
     """Every declared option's value. Raises UsageError for an unknown key or a wrong value."""
     options = {option.name: option for option in declared}
-    for key in given:
-        if key not in options:
-            raise UsageError(f"unknown option '{key}'{suggest(str(key), options)}")
-    return {
-        name: option.accept(given[name]) if name in given else option.default
-        for name, option in options.items()
-    }
+    check_names("option", given, options)
+    return option_values(options.values(), given)
+
+
+def option_values(declared: Iterable[Option], given: Mapping[str, Any]) -> dict[str, Any]:
+    """As `resolve_options`, for a table that may also hold others' options."""
+    return {o.name: o.accept(given[o.name]) if o.name in given else o.default for o in declared}

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
-if TYPE_CHECKING:
-    from shaderbuild.plugin.jobs import RunJob
+from shaderbuild.plugin.jobs import RunJob
 
 
 @dataclass(frozen=True, kw_only=True)

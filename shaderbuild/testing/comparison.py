@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from shaderbuild.testing.results import STATED, Difference, Mismatch
+from shaderbuild.testing.results import EXPECTED, Difference, Mismatch
 from shaderbuild.testing.scenario import KEPT_DIFFERENCES, Output
 from shaderbuild.testing.tolerance import DEFAULT_TOLERANCES, Tolerance
 from shaderbuild.testing.values import SCALARS, Layout, Packed, Type, is_scalar
@@ -16,88 +17,76 @@ _SEARCH_REACH = 256
 """How far from its place in sorted order an element of an unordered array may find its match."""
 
 
+@dataclass(eq=False)
 class BufferOutput(Output):
     """`unordered` is an array to compare in any order, as a member with `offset` and `type`."""
 
-    def __init__(
-        self,
-        name: str,
-        layout: Layout,
-        expected: Packed | None = None,
-        tolerance: Tolerance | None = None,
-        unordered: Mapping[str, Any] | None = None,
-    ) -> None:
-        super().__init__(name)
-        self.layout, self.expected = layout, expected
-        self._tolerance, self._unordered = tolerance, unordered
+    name: str
+    layout: Layout
+    expected: Packed | None = None
+    tolerance: Tolerance | None = None
+    unordered: Mapping[str, Any] | None = None
 
-    @property
-    def stated(self) -> bool:
-        return bool(self.expected and self.expected.given)
+    def __post_init__(self) -> None:
+        given = len(self.expected.given) if self.expected else 0
+        self.has_expected = given > 0
+        self.complete = self.has_expected and given == self.layout.scalar_count
 
-    @property
-    def complete(self) -> bool:
-        return self.expected is not None and len(self.expected.given) == self.layout.scalar_count
-
-    def against_stated(self, actual: bytes) -> Mismatch | None:
+    def against_expected(self, actual: bytes) -> Mismatch | None:
         if self.expected is None:
             return None
-        return self._compare(self.expected.data, actual, STATED, self.expected.given.__contains__)
+        return self._compare(self.expected.data, actual, EXPECTED, self.expected.given.__contains__)
 
     def against_run(self, expected: bytes, actual: bytes, label: str) -> Mismatch | None:
-        return self._compare(expected, actual, label, None)
+        return self._compare(expected, actual, label, lambda offset: True)
 
-    def beyond_stated(self, expected: bytes, actual: bytes, label: str) -> Mismatch | None:
-        if self.expected is None or self._unordered:
+    def beyond_expected(self, expected: bytes, actual: bytes, label: str) -> Mismatch | None:
+        if self.expected is None or self.unordered:
             return self.against_run(expected, actual, label)
         given = self.expected.given
         return self._compare(expected, actual, label, lambda offset: offset not in given)
 
     def _compare(
-        self, expected: bytes, actual: bytes, against: str, wanted: Callable[[int], bool] | None
+        self, expected: bytes, actual: bytes, against: str, wanted: Callable[[int], bool]
     ) -> Mismatch | None:
         if expected == actual:
             return None
-        walk = _Walk(self.layout, expected, actual, self._tolerance, wanted)
-        if self._unordered:
-            walk.align(self._unordered["offset"], self._unordered["type"])
+        walk = _Walk(self.layout, expected, actual, self.tolerance, wanted)
+        if self.unordered:
+            walk.align(self.unordered["offset"], self.unordered["type"])
         found = walk.differences(self.layout.type, 0, self.name)
         first = tuple(islice(found, KEPT_DIFFERENCES))
         count = len(first) + sum(1 for _ in found)
         return Mismatch(self.name, against, count, first) if first else None
 
 
+@dataclass
 class _Walk:
     """`wanted` picks scalars by their offset in `expected`."""
 
-    def __init__(
-        self,
-        layout: Layout,
-        expected: bytes,
-        actual: bytes,
-        tolerance: Tolerance | None,
-        wanted: Callable[[int], bool] | None,
-    ) -> None:
-        self._layout, self._expected, self._actual = layout, expected, actual
-        self._tolerance, self._wanted = tolerance, wanted or (lambda offset: True)
+    layout: Layout
+    expected: bytes
+    actual: bytes
+    tolerance: Tolerance | None
+    wanted: Callable[[int], bool]
 
     def differences(
         self, type: Type, offset: int, field: str, shift: int = 0
     ) -> Iterator[Difference]:
         """`shift` is how much further on the actual value lies."""
-        expected, actual = self._expected, self._actual
+        expected, actual = self.expected, self.actual
         if not is_scalar(type):
-            for step, at, part in self._layout.parts(type):
+            for step, at, part in self.layout.parts(type):
                 start, open_ended = offset + at, part.get("count", 0) is None
                 end = len(actual) if open_ended else start + part["size"]
                 if expected[start:end] != actual[start + shift : end + shift]:
                     yield from self.differences(part, start, field + step, shift)
-        elif self._wanted(offset):
+        elif self.wanted(offset):
             scalar = type["scalar"]
             (one,) = SCALARS[scalar].unpack_from(expected, offset)
             (other,) = SCALARS[scalar].unpack_from(actual, offset + shift)
             if scalar in DEFAULT_TOLERANCES:
-                agree = (self._tolerance or DEFAULT_TOLERANCES[scalar]).accepts(one, other, scalar)
+                agree = (self.tolerance or DEFAULT_TOLERANCES[scalar]).accepts(one, other, scalar)
             else:
                 agree = one == other
             if not agree:
@@ -106,11 +95,11 @@ class _Walk:
     def align(self, offset: int, array: Type) -> None:
         """Move each actual element of an array to where an expected one agrees with it."""
         element, size = array["element"], array["element"]["size"]
-        scalars = list(self._layout.scalars(element))
+        scalars = list(self.layout.scalars(element))
         places = [
             offset + at
-            for _, at, _ in self._layout.parts(array)
-            if any(self._wanted(offset + at + inner) for inner, _ in scalars)
+            for _, at, _ in self.layout.parts(array)
+            if any(self.wanted(offset + at + inner) for inner, _ in scalars)
         ]
 
         def values(data: bytes, place: int) -> list[Any]:
@@ -118,15 +107,15 @@ class _Walk:
 
         spare: defaultdict[bytes, list[int]] = defaultdict(list)
         for place in places:
-            spare[self._actual[place : place + size]].append(place)
+            spare[self.actual[place : place + size]].append(place)
         sources: dict[int, int] = {}
         for place in places:
-            if equal := spare[self._expected[place : place + size]]:
+            if equal := spare[self.expected[place : place + size]]:
                 sources[place] = equal.pop()
         left = [place for group in spare.values() for place in group]
-        left.sort(key=lambda place: values(self._actual, place))
+        left.sort(key=lambda place: values(self.actual, place))
         lacking = [place for place in places if place not in sources]
-        lacking.sort(key=lambda place: values(self._expected, place))
+        lacking.sort(key=lambda place: values(self.expected, place))
         unmatched: list[int] = []
         for place in lacking:
             start = max(0, len(unmatched) - _SEARCH_REACH // 2)
@@ -137,7 +126,7 @@ class _Walk:
             else:
                 unmatched.append(place)
         sources.update(zip(unmatched, left, strict=True))
-        moved = bytearray(self._actual)
+        moved = bytearray(self.actual)
         for place, source in sources.items():
-            moved[place : place + size] = self._actual[source : source + size]
-        self._actual = bytes(moved)
+            moved[place : place + size] = self.actual[source : source + size]
+        self.actual = bytes(moved)

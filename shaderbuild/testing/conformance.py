@@ -17,19 +17,12 @@ from functools import partial
 from pathlib import Path
 
 from shaderbuild.plugin import Buffer, ComputePass
+from shaderbuild.testing.comparison import BufferOutput
 from shaderbuild.testing.reading.files import find_tests
-from shaderbuild.testing.results import STATED, Difference, Mismatch
-from shaderbuild.testing.scenario import (
-    KEPT_DIFFERENCES,
-    KnownFailure,
-    Output,
-    Scenario,
-    SourceFile,
-    Stage,
-    Step,
-)
+from shaderbuild.testing.results import Mismatch
+from shaderbuild.testing.scenario import KnownFailure, Output, Scenario, SourceFile, Stage, Step
 from shaderbuild.testing.specs import Preparation, Spec
-from shaderbuild.testing.tolerance import DEFAULT_TOLERANCES
+from shaderbuild.testing.values import Layout, Packed
 
 FOLDER = Path(__file__).parent / "cases"
 
@@ -46,7 +39,7 @@ def _read_pair(path: Path, preparation: Preparation) -> Scenario:
     source = path.with_suffix(".wgsl")
     stage = Stage(SourceFile(source.name, source.read_bytes()), "main")
     programs = preparation.programs
-    program = programs.reference_program(stage, programs.ways({})[0].route)
+    program = programs.reference_program(stage, programs.paths({})[0].route)
     names = {
         (each["group"], each["binding"]): each["name"] for each in program.reflection["bindings"]
     }
@@ -57,7 +50,7 @@ def _read_pair(path: Path, preparation: Preparation) -> Scenario:
         name = names.get(place, f"group {place[0]}, binding {place[1]}")
         resources[name] = Buffer(_bytes(buffer["words"]))
         if "expect" in buffer:
-            outputs[name] = _Words(name, buffer["expect"], buffer["compare"] == "f32")
+            outputs[name] = _output(name, buffer["expect"], buffer["compare"])
     step = ComputePass(
         program=program,
         workgroups=tuple(facts["dispatch"]),
@@ -72,40 +65,23 @@ def _read_pair(path: Path, preparation: Preparation) -> Scenario:
     )
 
 
-class _Words(Output):
-    stated = complete = True
+class _Words(BufferOutput):
+    """A word that has no expected value may hold anything, so it is never compared."""
 
-    def __init__(self, name: str, expected: Sequence[int | None], floats: bool) -> None:
-        super().__init__(name)
-        self._expected, self._floats = expected, floats
-
-    def against_stated(self, actual: bytes) -> Mismatch | None:
-        return self._compare(self._expected, actual, STATED)
+    def __post_init__(self) -> None:
+        self.has_expected = self.complete = True
 
     def against_run(self, expected: bytes, actual: bytes, label: str) -> Mismatch | None:
-        pairs = zip(self._expected, _words(expected), strict=True)
-        return self._compare([None if own is None else word for own, word in pairs], actual, label)
+        assert self.expected
+        return self._compare(expected, actual, label, self.expected.given.__contains__)
 
-    def beyond_stated(self, expected: bytes, actual: bytes, label: str) -> Mismatch | None:
-        return None
 
-    def _compare(self, words: Sequence[int | None], data: bytes, against: str) -> Mismatch | None:
-        found = []
-        for index, (expected, actual) in enumerate(zip(words, _words(data), strict=True)):
-            if expected is None or expected == actual:
-                continue
-            field = f"{self.name}, word {index}"
-            one, other = struct.unpack("<2f", _bytes([expected, actual]))
-            if not self._floats:
-                found.append(Difference(field, "u32", expected, actual))
-            elif not DEFAULT_TOLERANCES["f32"].accepts(one, other, "f32"):
-                found.append(Difference(field, "f32", one, other))
-        return Mismatch(self.name, against, len(found), found[:KEPT_DIFFERENCES]) if found else None
+def _output(name: str, words: Sequence[int | None], compare: str) -> Output:
+    word = {"kind": "scalar", "scalar": "f32" if compare == "f32" else "u32", "size": 4}
+    layout = Layout({"kind": "array", "element": word, "count": len(words), "stride": 4}, {})
+    given = frozenset(4 * index for index, each in enumerate(words) if each is not None)
+    return _Words(name, layout, Packed(_bytes([each or 0 for each in words]), given))
 
 
 def _bytes(words: Sequence[int]) -> bytes:
     return struct.pack(f"<{len(words)}I", *words)
-
-
-def _words(data: bytes) -> tuple[int, ...]:
-    return struct.unpack(f"<{len(data) // 4}I", data)

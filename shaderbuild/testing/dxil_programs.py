@@ -53,12 +53,8 @@ class DxilPrograms:
     def __init__(self, programs: ProgramBuilder) -> None:
         self._programs = programs
         self._read = lru_cache(_CACHED_PROGRAMS)(self._read_anew)
-        self._reflect = lru_cache(_CACHED_PROGRAMS)(self._reflect_anew)
+        self.reflect = lru_cache(_CACHED_PROGRAMS)(self._reflect_anew)
         self._translate = lru_cache(_CACHED_PROGRAMS)(self._translate_anew)
-
-    def reflect(self, container: bytes) -> dict[str, Any]:
-        """Raises ShaderError for what cannot be read."""
-        return self._reflect(container)
 
     def of_source(self, container: bytes) -> Dxil:
         """A source that is DXIL."""
@@ -133,6 +129,7 @@ class DxilPrograms:
         return shader
 
     def _reflect_anew(self, container: bytes) -> dict[str, Any]:
+        """Raises ShaderError for what cannot be read."""
         shader = self._read(container)
         return shader.reflect(next(iter(shader.entry_points)))
 
@@ -141,14 +138,14 @@ class DxilPrograms:
         programs, shader = self._programs, self._read(container)
         overrides = {"undefined": _OTHER_UNDEFINED_BITS} if again else {}
 
-        def program(way: ExecutionPath) -> Program:
-            translation = shader.translate(way.route, next(iter(shader.entry_points)), overrides)
-            return programs.program(translation, way, None)
+        def program(path: ExecutionPath) -> Program:
+            translation = shader.translate(path.route, next(iter(shader.entry_points)), overrides)
+            return programs.program(translation, path, None)
 
-        way = programs.plain_way(programs.host.runners[runner])
+        path = programs.plain_path(programs.host.runners[runner])
         try:
-            return program(way)
+            return program(path)
         except ToolError:
-            last = ranked_compilers(programs.host, way.route.format)[-1]
-            route = plan_route(programs.host, way.route.format, {"compiler": last.name})
-            return program(replace(way, route=route, compiler=last))
+            last = ranked_compilers(programs.host, path.route.format)[-1]
+            route = plan_route(programs.host, path.route.format, {"compiler": last.name})
+            return program(replace(path, route=route, compiler=last))

@@ -64,20 +64,20 @@ def plan_paths(host: Host, target: str, route: Route) -> list[ExecutionPath]:
     return [ExecutionPath(target, route, runner, None) for runner in references[-1:]]
 
 
-def _with_dxil(host: Host, way: ExecutionPath, compilers: list[Compiler]) -> list[ExecutionPath]:
-    """DXIL runs, and so does the DXIL of text that is not written for `way`'s compiler."""
-    route = way.route
-    assert way.compiler
-    wanted = way.compiler.language_options
+def _with_dxil(host: Host, path: ExecutionPath, compilers: list[Compiler]) -> list[ExecutionPath]:
+    """DXIL runs, and so does the DXIL of text that is not written for `path`'s compiler."""
+    route = path.route
+    assert path.compiler
+    wanted = path.compiler.language_options
     is_meant = bool(wanted) and all(route.options.get(key) == wanted[key] for key in wanted)
     if route.format != route.back_end.name:
         compilers = [route.compiler] if route.compiler else []
     elif is_meant:
-        return [way]
+        return [path]
     makers = [each for each in compilers if each.format == DXIL and DXIL in host.front_ends]
     if not makers:
-        return [way]
+        return [path]
     return [
-        ExecutionPath(way.target, route, way.runner, makers[0]),
-        ExecutionPath(way.target, route, way.runner, way.compiler, stand_in=True),
+        ExecutionPath(path.target, route, path.runner, makers[0]),
+        ExecutionPath(path.target, route, path.runner, path.compiler, stand_in=True),
     ]

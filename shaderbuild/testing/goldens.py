@@ -29,7 +29,7 @@ def update_goldens(
             notes.append(f"{golden.path.name} was not written, because the result is undefined")
         elif not agreed:
             notes.append(f"{golden.path.name} was not written, because the runs do not agree")
-        elif not output.complete or output.against_stated(agreed[0].outputs[name]):
+        elif not output.complete or output.against_expected(agreed[0].outputs[name]):
             outputs[name] = golden.save(agreed[0].outputs[name])
             unchecked = "" if agreed[0].reference else f" from {agreed[0].title}: no reference ran"
             notes.append(f"wrote {golden.path.name}{unchecked}")

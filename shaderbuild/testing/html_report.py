@@ -8,7 +8,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader
 
 from shaderbuild.testing.previews import preview
-from shaderbuild.testing.results import FAULTY, STATED, Mismatch, Outcome, Report, Run
+from shaderbuild.testing.results import EXPECTED, FAULTY, Mismatch, Outcome, Report, Run
 from shaderbuild.testing.terminal import show_extent, show_not_run, show_number
 
 _ORDER = ("invalid", "failed", "known", "skipped", "passed")
@@ -29,7 +29,7 @@ def report_to_html(report: Report) -> str:
         show_extent=show_extent,
         show_number=show_number,
         FAULTY=FAULTY,
-        STATED=STATED,
+        EXPECTED=EXPECTED,
     )
 
 

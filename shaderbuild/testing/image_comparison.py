@@ -8,7 +8,7 @@ import numpy as np
 
 from shaderbuild.plugin import TEXTURE_FORMATS, Texture
 from shaderbuild.testing.previews import pair_to_show
-from shaderbuild.testing.results import STATED, Difference, Mismatch
+from shaderbuild.testing.results import EXPECTED, Difference, Mismatch
 from shaderbuild.testing.scenario import KEPT_DIFFERENCES, Output
 from shaderbuild.testing.texels import (
     Block,
@@ -39,7 +39,7 @@ class ImageRule:
 
 
 class ImageOutput(Output):
-    """`given` says, for each pixel, whether `expected` states it. Without it, all are stated.
+    """`given` says, for each pixel, whether `expected` has a value. Without it, all have one.
 
     The rule's budget of pixels is for a whole image: it could hide each of a few that are named.
     """
@@ -52,38 +52,30 @@ class ImageOutput(Output):
         expected: bytes | None = None,
         given: Texels | None = None,
     ) -> None:
-        super().__init__(name)
+        self.name = name
         self._texture, self._rule, self._expected = texture, rule, expected
         self._format = TEXTURE_FORMATS[texture.format]
         everywhere = np.broadcast_to(expected is not None, texture.size[::-1])
         self._given = everywhere if given is None else given
-        self._stated = bool(expected is not None if given is None else given.any())
-        self._complete = bool(expected is not None if given is None else given.all())
+        self.has_expected = bool(expected is not None if given is None else given.any())
+        self.complete = bool(expected is not None if given is None else given.all())
 
-    @property
-    def stated(self) -> bool:
-        return self._stated
-
-    @property
-    def complete(self) -> bool:
-        return self._complete
-
-    def against_stated(self, actual: bytes) -> Mismatch | None:
+    def against_expected(self, actual: bytes) -> Mismatch | None:
         if self._expected is None:
             return None
         budget = self._rule.pixels if self.complete else 0
-        return self._compare(self._expected, actual, STATED, (True,), budget)
+        return self._compare(self._expected, actual, EXPECTED, (True,), budget)
 
     def against_run(self, expected: bytes, actual: bytes, label: str) -> Mismatch | None:
         return self._compare(expected, actual, label, (True, False), self._rule.pixels)
 
-    def beyond_stated(self, expected: bytes, actual: bytes, label: str) -> Mismatch | None:
+    def beyond_expected(self, expected: bytes, actual: bytes, label: str) -> Mismatch | None:
         return self._compare(expected, actual, label, (False,), self._rule.pixels)
 
     def _compare(
         self, expected: bytes, actual: bytes, against: str, given: tuple[bool, ...], budget: int
     ) -> Mismatch | None:
-        """It looks at the pixels for which `given` has whether they are stated."""
+        """In `given`, True picks the pixels with an expected value, and False the others."""
         if expected == actual:
             return None
         texture, format = self._texture, self._format

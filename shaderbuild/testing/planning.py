@@ -31,18 +31,24 @@ class Plan:
     again: Callable[[], list[Pass]] | None = None
 
 
+@dataclass
 class Planner:
-    """With `skip_refusals`, a shader that a target cannot express is unsupported, not refused."""
+    """With `every_target`, hand-written code runs even if no target has its language.
 
-    def __init__(self, programs: ProgramBuilder, runners: Runners, skip_refusals: bool) -> None:
-        self._programs, self._runners, self._skip_refusals = programs, runners, skip_refusals
+    With `skip_refusals`, a shader that a target cannot express is unsupported, not refused.
+    """
+
+    programs: ProgramBuilder
+    runners: Runners
+    every_target: bool
+    skip_refusals: bool
 
     def own_plans(self, scenario: Scenario) -> list[Plan]:
         """The reference of a source that an outside compiler reads is that compiler's binary.
 
         A source that is such a binary is its own. HLSL has two, and the DXIL comes first.
         """
-        programs = self._programs
+        programs = self.programs
         formats = {programs.own_format(stage) for stage in scenario.stages}
         has_dxil = any(map(programs.has_own_dxil, scenario.stages))
         plans = []
@@ -54,78 +60,100 @@ class Planner:
                 plans.append(self._own_plan(scenario, runner, is_second))
         return plans
 
-    def target_plan(self, scenario: Scenario, way: ExecutionPath, handwritten: bool) -> Plan:
-        programs, language = self._programs, way.route.back_end.name
+    def without_target(self, scenario: Scenario) -> list[str]:
+        """The languages of the hand-written code that no tested target would run."""
+        written = {language for stage in scenario.stages for language in stage.handwritten}
+        paths = self.programs.paths(scenario.options) if written else ()
+        return sorted(written - {path.route.back_end.name for path in paths})
+
+    def target_plans(self, scenario: Scenario, handwritten: bool, stand_ins: bool) -> list[Plan]:
+        """Targets whose programs are the same share a run."""
+        paths = self.programs.paths(scenario.options)
+        for language in self.without_target(scenario) if self.every_target else ():
+            paths = [*paths, *self.programs.plain_paths(language, scenario.options)]
+        plans: list[Plan] = []
+        for path in (each for each in paths if stand_ins or not each.stand_in):
+            plan = self._target_plan(scenario, path, handwritten)
+            same = next((each for each in plans if _identity(each) == _identity(plan)), None)
+            if same is None:
+                plans.append(plan)
+            else:
+                loaded = list(dict.fromkeys([*same.run.loaded, *plan.run.loaded]))
+                targets = [*same.run.targets, *plan.run.targets]
+                same.run = replace(same.run, targets=targets, loaded=loaded)
+        return plans
+
+    def _target_plan(self, scenario: Scenario, path: ExecutionPath, handwritten: bool) -> Plan:
+        programs, language = self.programs, path.route.back_end.name
         handwritten = handwritten and any(language in each.handwritten for each in scenario.stages)
-        run = _target_run(way, handwritten)
-        if problem := self._runners.problem_with(way.runner):
-            return Plan(replace(run, status="unsupported", message=problem))
+        run = _target_run(path, handwritten)
+        if problem := self.runners.problem_with(path.runner):
+            return _unsupported(run, problem)
         translations: dict[int, Translation] = {}
         code: dict[str, str] = {}
         try:
             for stage in (each for each in scenario.stages if id(each) not in translations):
-                translations[id(stage)] = translation = programs.translate(stage, way)
-                if other := programs.other_way(way, translation):
-                    return self.target_plan(scenario, other, handwritten)
+                translations[id(stage)] = translation = programs.translate(stage, path)
+                if other := programs.other_path(path, translation):
+                    return self._target_plan(scenario, other, handwritten)
                 written = stage.handwritten.get(language) if handwritten else None
                 title = written.path if written else f"{stage.source.path}: {stage.entry_point}"
                 code[title] = written.code if written else translation.code
-                if translation._is_kept and handwritten and not written:
+                if translation._is_untranslated and handwritten and not written:
                     raise UsageError("an untranslated source cannot run beside hand-written code")
         except ShaderError as error:
-            if self._skip_refusals or way.stand_in:
-                return Plan(
-                    replace(run, status="unsupported", message=error.diagnostics[0].message)
-                )
+            if self.skip_refusals or path.stand_in:
+                return _unsupported(run, error.diagnostics[0].message)
             return Plan(replace(run, status="refused", message=str(error), code=code))
-        is_kept = not handwritten and any(each._is_kept for each in translations.values())
-        run = replace(run, code=code, untranslated=is_kept)
+        passes_through = any(each._is_untranslated for each in translations.values())
+        run = replace(run, code=code, untranslated=passes_through and not handwritten)
         try:
-            return self._compiled_plan(scenario, way, run, translations, handwritten)
+            return self._compiled_plan(scenario, path, run, translations, handwritten)
         except ShaderError as error:
-            run = replace(run, status="unsupported" if way.stand_in else "refused")
+            run = replace(run, status="unsupported" if path.stand_in else "refused")
             return Plan(replace(run, message=str(error)))
         except ToolError as error:
             # A target that ships text builds without the compiler, so the others go on without it.
-            tool = way.compiler and way.compiler.tool
-            others = (e for e in programs.ways({}) if (e.compiler and e.compiler.tool) != tool)
-            if handwritten or way.route.format != language or not any(others):
+            tool = path.compiler and path.compiler.tool
+            others = (e for e in programs.paths({}) if (e.compiler and e.compiler.tool) != tool)
+            if handwritten or path.route.format != language or not any(others):
                 raise
-            return Plan(replace(run, status="unsupported", message=str(error)))
+            return _unsupported(run, str(error))
 
     def _compiled_plan(
         self,
         scenario: Scenario,
-        way: ExecutionPath,
+        path: ExecutionPath,
         run: Run,
         translations: Mapping[int, Translation],
         handwritten: bool,
     ) -> Plan:
         """Raises ShaderError, or ToolError for a missing compiler."""
-        programs, language = self._programs, way.route.back_end.name
-        if run.untranslated and not way.reads_dxil:
+        programs, language = self.programs, path.route.back_end.name
+        if run.untranslated and not path.reads_dxil:
             # Only DXIL has the registers that its compiler chose, so another binary stands in.
-            return Plan(run, self._own_passes(scenario, way.runner, way.route, kept=True))
+            return Plan(run, self._own_passes(scenario, path.runner, path.route, untranslated=True))
         made: dict[int, Program] = {}
         loaded: list[str] = []
         for stage in {id(each): each for each in scenario.stages}.values():
             translation = translations[id(stage)]
-            if run.untranslated and not translation._is_kept and _crosses_as_bits(translation):
+            is_mixed = run.untranslated and not translation._is_untranslated
+            if is_mixed and _crosses_as_bits(translation):
                 if not stage.supplied:
                     cause = f"'{stage.entry_point}' shares what is no f32 with an HLSL source"
                     run = replace(run, unshipped=cause)
                 continue
             written = stage.handwritten.get(language) if handwritten else None
-            made[id(stage)] = program = programs.program(translation, way, written)
-            is_text = way.route.format == language
-            if not (written or stage.supplied or way.changed) and (
-                is_text or way.compiler is way.route.compiler
+            made[id(stage)] = program = programs.program(translation, path, written)
+            is_text = path.route.format == language
+            if not (written or stage.supplied or path.changed) and (
+                is_text or path.compiler is path.route.compiler
             ):
                 shipped = translation.code if is_text else program.code
                 data = shipped.encode() if isinstance(shipped, str) else shipped
                 loaded.append(hashlib.sha256(data).hexdigest())
         run = replace(run, loaded=list(dict.fromkeys(loaded)))
-        if not way.reads_dxil:
+        if not path.reads_dxil:
             passes = [_with(step, lambda each: made[id(each)]) for step in scenario.steps]
             return Plan(run, passes)
 
@@ -134,16 +162,16 @@ class Planner:
                 return None
             container, reflection = made[id(stage)].code, made[id(stage)].reflection
             assert isinstance(container, bytes)
-            if translations[id(stage)]._is_kept:
+            if translations[id(stage)]._is_untranslated:
                 return programs.dxil.of_hlsl(container, reflection, stage)
             return Dxil(container, reflection)
 
-        return self._dxil_plan(scenario, way.runner, run, dxil_of)
+        return self._dxil_plan(scenario, path.runner, run, dxil_of)
 
     def _dxil_plan(
         self, scenario: Scenario, runner: Runner, run: Run, dxil_of: Callable[[Stage], Dxil | None]
     ) -> Plan:
-        programs = self._programs.dxil
+        programs = self.programs.dxil
         try:
             steps = [
                 (step, {name: dxil_of(stage) for name, stage in step.stages.items()})
@@ -151,7 +179,7 @@ class Planner:
             ]
             passes = [programs.make_pass(step, stages, runner) for step, stages in steps]
         except CannotRun as error:
-            return Plan(replace(run, status="unsupported", message=str(error), loaded=()))
+            return _unsupported(run, str(error))
         except WrongRegister as error:
             return Plan(replace(run, status="refused", message=str(error), loaded=()))
         every = (each for _, stages in steps for each in stages.values() if each)
@@ -162,11 +190,11 @@ class Planner:
         )
 
     def _own_dxil_plan(self, scenario: Scenario, runner: Runner) -> Plan:
-        programs = self._programs
+        programs = self.programs
         label = runner.label.format(language=DXIL.upper())
         run = Run(runner=runner.name, label=label, reference=True, status="done")
-        if problem := self._runners.problem_with(runner):
-            return Plan(replace(run, status="unsupported", message=problem))
+        if problem := self.runners.problem_with(runner):
+            return _unsupported(run, problem)
 
         def dxil_of(stage: Stage) -> Dxil | None:
             if programs.own_format(stage) == DXIL:
@@ -181,7 +209,7 @@ class Planner:
             return self._dxil_plan(scenario, runner, run, dxil_of)
         except ShaderError as error:
             errors = [each.message for each in error.diagnostics if each.severity == "error"]
-            return Plan(replace(run, status="unsupported", message="; ".join(errors[:1])))
+            return _unsupported(run, "; ".join(errors[:1]))
 
     def _own_plan(self, scenario: Scenario, runner: Runner, stand_in: bool) -> Plan:
         label = runner.label.format(language="the compiler's own output")
@@ -192,43 +220,52 @@ class Planner:
             stand_in=stand_in,
             status="done",
         )
-        if problem := self._runners.problem_with(runner):
-            return Plan(replace(run, status="unsupported", message=problem))
-        route = self._programs.ways(scenario.options)[0].route
+        if problem := self.runners.problem_with(runner):
+            return _unsupported(run, problem)
+        route = self.programs.paths(scenario.options)[0].route
         try:
-            return Plan(run, self._own_passes(scenario, runner, route, kept=False))
+            return Plan(run, self._own_passes(scenario, runner, route, untranslated=False))
         except ShaderError as error:
             if not stand_in:
                 raise
-            return Plan(replace(run, status="unsupported", message=str(error)))
+            return _unsupported(run, str(error))
 
     def _own_passes(
-        self, scenario: Scenario, runner: Runner, route: Route, kept: bool
+        self, scenario: Scenario, runner: Runner, route: Route, untranslated: bool
     ) -> list[Pass]:
         return [
-            _with(step, lambda stage: self._programs.own_program(stage, runner, route, kept))
+            _with(step, lambda stage: self.programs.own_program(stage, runner, route, untranslated))
             for step in scenario.steps
         ]
 
 
-def _target_run(way: ExecutionPath, handwritten: bool) -> Run:
-    language = way.route.back_end.name.upper()
+def _identity(plan: Plan) -> object:
+    run = plan.run
+    return run.label, run.stand_in, run.message, run.unshipped, plan.passes
+
+
+def _unsupported(run: Run, cause: str) -> Plan:
+    return Plan(replace(run, status="unsupported", message=cause, loaded=()))
+
+
+def _target_run(path: ExecutionPath, handwritten: bool) -> Run:
+    language = path.route.back_end.name.upper()
     if handwritten:
-        language = f"hand-written {language}{' as DXIL' * way.reads_dxil}"
-    elif way.reads_dxil:
+        language = f"hand-written {language}{' as DXIL' * path.reads_dxil}"
+    elif path.reads_dxil:
         language = DXIL.upper()
-    elif way.runner.reference:
+    elif path.runner.reference:
         language = f"generated {language}"
-    unshipped = ""
-    if way.changed:
-        unshipped = f"the test changes the option '{way.changed[0]}'"
-    elif way.compiler and way.route.format not in (way.compiler.format, way.route.back_end.name):
-        unshipped = "" if way.stand_in else f"no runner takes {way.route.format}"
+    route, unshipped = path.route, ""
+    if path.changed:
+        unshipped = f"the test changes the option '{path.changed[0]}'"
+    elif path.compiler and route.format not in (path.compiler.format, route.back_end.name):
+        unshipped = "" if path.stand_in else f"no runner takes {route.format}"
     return Run(
-        runner=way.runner.name,
-        label=way.runner.label.format(language=language),
-        targets=[way.target] if way.target else [],
-        stand_in=way.stand_in,
+        runner=path.runner.name,
+        label=path.runner.label.format(language=language),
+        targets=[path.target] if path.target else [],
+        stand_in=path.stand_in,
         unshipped=unshipped,
         status="done",
     )

@@ -12,7 +12,7 @@ from typing import cast
 
 from shaderbuild.errors import ToolError
 from shaderbuild.pipeline.compilation import run_compiler
-from shaderbuild.pipeline.host import Host
+from shaderbuild.pipeline.host import worker_host
 from shaderbuild.plugin import (
     Buffer,
     Compiled,
@@ -53,17 +53,14 @@ class RunnerProcess:
     def run(self, job: RunJob, timeout: float) -> RunResult:
         """Jobs from several threads take turns."""
         with self._turn:
-            return self._run(job, timeout)
-
-    def _run(self, job: RunJob, timeout: float) -> RunResult:
-        self.device  # noqa: B018 - a runner that cannot open is no fault of this job
-        try:
-            result = self._worker.call(_run, *self._key, _lent(job), timeout=timeout)
-        except WorkerError as error:
-            return RunResult("crashed", f"the run {error}")
-        if result.status == "crashed":
-            self._worker.restart()
-        return result
+            self.device  # noqa: B018 - a runner that cannot open is no fault of this job
+            try:
+                result = self._worker.call(_run, *self._key, _lent(job), timeout=timeout)
+            except WorkerError as error:
+                return RunResult("crashed", f"the run {error}")
+            if result.status == "crashed":
+                self._worker.restart()
+            return result
 
     def close(self) -> None:
         self._worker.close()
@@ -114,12 +111,10 @@ def _lent(job: RunJob) -> RunJob:
 
 # The rest runs in the child.
 
-_host = cache(Host)
-
 
 @cache
 def _open_runner(plugins: tuple[Path, ...], name: str, request: RunnerRequest) -> OpenRunner:
-    host = _host(plugins)
+    host = worker_host(plugins)
     with host.owner(host.runners[name]).blamed(f"opening runner '{name}'"):
         return host.runners[name].open(request)
 
@@ -129,7 +124,7 @@ def _device(plugins: tuple[Path, ...], name: str, request: RunnerRequest) -> Dev
 
 
 def _run(plugins: tuple[Path, ...], name: str, request: RunnerRequest, job: RunJob) -> RunResult:
-    host = _host(plugins)
+    host = worker_host(plugins)
     with host.owner(host.runners[name]).blamed(f"runner '{name}'"):
         try:
             result = _open_runner(plugins, name, request).run(job)

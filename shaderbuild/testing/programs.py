@@ -6,15 +6,16 @@ import json
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 from shaderbuild.builder.config import Config, Target
 from shaderbuild.builder.tracking.file_states import NO_CONTENT, FileStates, digest_of
-from shaderbuild.builder.tracking.globs import relative
+from shaderbuild.builder.tracking.globs import absolute, relative
 from shaderbuild.diagnostics import Diagnostic
-from shaderbuild.errors import ShaderError, ToolError, UsageError, suggest
+from shaderbuild.errors import ShaderError, ToolError, UsageError, check_names
 from shaderbuild.pipeline.host import Host
 from shaderbuild.pipeline.route import Route, known_formats, plan_route
 from shaderbuild.pipeline.shader import Shader, front_end_options
@@ -46,11 +47,11 @@ class ProgramBuilder:
     ) -> None:
         self.host, self._compilers, self._config = host, compilers, config
         self.imported: dict[Path, str] = {}
-        self._observed = FileStates()
+        self._file_states = FileStates()
         self._tools = config.tools if config else {}
         self._shaders: dict[tuple[SourceFile, str], tuple[Shader, dict[Path, str]]] = {}
         self._made: WeakKeyDictionary[Shader, dict[str, Any]] = WeakKeyDictionary()
-        self._plain_routes: dict[str, Route] = {}
+        self._plain_route = cache(lambda format: plan_route(host, format, {}, self._tools))
         self.dxil = DxilPrograms(self)
         self._targets: list[tuple[Target, Route]] = []
         for target in targets:
@@ -59,19 +60,19 @@ class ProgramBuilder:
                 self._targets.append((target, route))
             except UsageError as error:
                 raise UsageError(f"targets.{target.name}: {error}") from None
-        self._ways = [
-            way for target, route in self._targets for way in plan_paths(host, target.name, route)
+        self._paths = [
+            path for target, route in self._targets for path in plan_paths(host, target.name, route)
         ]
-        tested = {way.target for way in self._ways}
+        tested = {path.target for path in self._paths}
         self.untested = [target.name for target in targets if target.name not in tested]
         if not tested:
             raise ToolError(f"no runner can run any of the targets: {', '.join(self.untested)}")
 
-    def ways(self, options: Mapping[str, Any]) -> list[ExecutionPath]:
-        """Every target's ways, each with those of `options` that it knows."""
+    def paths(self, options: Mapping[str, Any]) -> list[ExecutionPath]:
+        """Every target's paths, each with those of `options` that it knows."""
         if not options:
-            return self._ways
-        ways, known = [], set[str]()
+            return self._paths
+        paths, known = [], set[str]()
         for target, route in self._targets:
             own = {*route.options, *route.compiler_options}
             known |= own
@@ -79,48 +80,46 @@ class ProgramBuilder:
             here = plan_route(self.host, target.format, target.options | added, self._tools)
             old, new = ({**each.options, **each.compiler_options} for each in (route, here))
             changed = tuple(name for name in added if old[name] != new.get(name))
-            ways += [
-                replace(way, changed=changed) for way in plan_paths(self.host, target.name, here)
+            paths += [
+                replace(path, changed=changed) for path in plan_paths(self.host, target.name, here)
             ]
         for name in options.keys() - known:
             # A test may have an option for a format that this run leaves out.
             routes = (plan_route(self.host, format) for format in known_formats(self.host))
             known.update(*({*each.options, *each.compiler_options} for each in routes))
-            if name not in known:
-                raise UsageError(f"unknown option '{name}'{suggest(name, known)}")
-        if not ways:
+            check_names("option", [name], known)
+        if not paths:
             raise UsageError("with these, no runner can run any target")
-        return ways
+        return paths
+
+    ways = paths
 
     def plain_paths(self, language: str, options: Mapping[str, Any]) -> list[ExecutionPath]:
-        """The ways of a language that no target has, with those of `options` that it knows."""
-        known = plan_route(self.host, language, {}, self._tools).options
+        """The paths of a language that no target has, with those of `options` that it knows."""
+        known = self._plain_route(language).options
         given = {name: options[name] for name in options if name in known}
-        ways = plan_paths(self.host, "", plan_route(self.host, language, given, self._tools))
-        if not ways:
+        paths = plan_paths(self.host, "", plan_route(self.host, language, given, self._tools))
+        if not paths:
             raise UsageError(f"{language}: no runner can run this language")
-        return ways
+        return paths
 
-    def other_way(self, way: ExecutionPath, translation: Translation) -> ExecutionPath | None:
-        """The way for code in a dialect that its back end chose, if `way` cannot run that."""
-        route = way.route
+    def other_path(self, path: ExecutionPath, translation: Translation) -> ExecutionPath | None:
+        """The path for code in a dialect that its back end chose, if `path` cannot run that."""
+        route = path.route
         chosen = {
             name: value
             for name, value in translation.reflection["requirements"].items()
             if name in route.options
-            and not way.runner.accepts(route.back_end.name, {**route.options, name: value})
+            and not path.runner.accepts(route.back_end.name, {**route.options, name: value})
         }
         if not chosen:
             return None
-        ways = plan_paths(self.host, way.target, replace(route, options=route.options | chosen))
-        return replace(ways[0], changed=way.changed) if ways else None
+        paths = plan_paths(self.host, path.target, replace(route, options=route.options | chosen))
+        return replace(paths[0], changed=path.changed) if paths else None
 
-    def plain_way(self, runner: Runner, format: str = "") -> ExecutionPath:
+    def plain_path(self, runner: Runner, format: str = "") -> ExecutionPath:
         """That of a format with no options, by default the runner's own."""
-        format = format or runner.format
-        if format not in self._plain_routes:
-            self._plain_routes[format] = plan_route(self.host, format, {}, self._tools)
-        route = self._plain_routes[format]
+        route = self._plain_route(format or runner.format)
         return ExecutionPath("", route, runner, route.compiler)
 
     def shader(self, source: SourceFile, route: Route) -> Shader:
@@ -128,7 +127,7 @@ class ProgramBuilder:
         front_end = self.host.front_end_for(source.path)
         key = source, repr(front_end_options(front_end, route.options))
         known = self._shaders.pop(key, None)
-        if not known or any(self._observed.digest(str(p)) != old for p, old in known[1].items()):
+        if not known or any(self._file_states.digest(str(p)) != old for p, old in known[1].items()):
             known = self._read(source, route)
         if len(self._shaders) >= _CACHED_SHADERS:
             del self._shaders[next(iter(self._shaders))]
@@ -158,7 +157,7 @@ class ProgramBuilder:
 
     def reflect(self, stage: Stage, route: Route | None = None) -> dict[str, Any]:
         """The interface that a test is written against. Raises ShaderError."""
-        shader = self.shader(stage.source, route or self._ways[0].route)
+        shader = self.shader(stage.source, route or self._paths[0].route)
         key = "reflect", stage.entry_point, stage.overrides
         return self._once(shader, key, lambda: self._reflect(shader, stage))
 
@@ -180,7 +179,7 @@ class ProgramBuilder:
         own = self._own_translation(stage)
         if not isinstance(own, Translation):
             raise ShaderError(own or ())
-        container = self.program(own, self.plain_way(self._ways[0].runner, DXIL), None).code
+        container = self.program(own, self.plain_path(self._paths[0].runner, DXIL), None).code
         assert isinstance(container, bytes)
         return container, own.reflection
 
@@ -203,7 +202,7 @@ class ProgramBuilder:
         """An HLSL source's own code, or DXC's errors. It is None for any other source."""
         if not self.own_format(stage) or DXIL not in self.host.front_ends:
             return None
-        route = self.plain_way(self._ways[0].runner, DXIL).route
+        route = self.plain_path(self._paths[0].runner, DXIL).route
         shader = self.shader(stage.source, route)
 
         def attempt() -> Translation | Sequence[Diagnostic] | None:
@@ -219,11 +218,13 @@ class ProgramBuilder:
         front_end = self.host.front_end_for(stage.source.path)
         return front_end.name if front_end.binary else front_end.hands_to
 
-    def own_program(self, stage: Stage, runner: Runner, route: Route, kept: bool) -> Program:
+    def own_program(
+        self, stage: Stage, runner: Runner, route: Route, untranslated: bool
+    ) -> Program:
         """That binary, for a runner of its format. Raises ShaderError.
 
-        With `kept`, it is made from the code that `route` leaves untranslated. A stage in another
-        language, such as the full-screen triangle, is translated to go with it.
+        With `untranslated`, it is made from the code that `route` passes through. A stage in
+        another language, such as the full-screen triangle, is translated to go with it.
         """
         if self.own_format(stage) != runner.format:
             return self.plain_program(stage, runner)
@@ -235,7 +236,7 @@ class ProgramBuilder:
             lambda: flattened(shader.reflect(entry, stage.overrides)),
         )
         key = "stand-in", entry, route.options
-        if kept and (own := self._once(shader, key, lambda: shader.stand_in(route, entry))):
+        if untranslated and (own := self._once(shader, key, lambda: shader.stand_in(route, entry))):
             known = {each["name"] for each in reflection["bindings"]}
             code, reflection = own
             for name in sorted({each["name"] for each in reflection["bindings"]} - known):
@@ -250,13 +251,13 @@ class ProgramBuilder:
 
     def plain_program(self, stage: Stage, runner: Runner) -> Program:
         """A stage that is translated, with no options, to go with others. Raises ShaderError."""
-        way = self.plain_way(runner)
-        return self.program(self.translate(stage, way), way, None)
+        path = self.plain_path(runner)
+        return self.program(self.translate(stage, path), path, None)
 
-    def translate(self, stage: Stage, way: ExecutionPath) -> Translation:
+    def translate(self, stage: Stage, path: ExecutionPath) -> Translation:
         """Raises ShaderError."""
-        shader = self.shader(stage.source, way.route)
-        route, given = way.route, (stage.entry_point, stage.overrides)
+        shader = self.shader(stage.source, path.route)
+        route, given = path.route, (stage.entry_point, stage.overrides)
         key = (route.format, route.options, [each.name for each in route.transforms], given)
         return self._once(shader, key, lambda: shader.translate(route, *given))
 
@@ -269,15 +270,15 @@ class ProgramBuilder:
         return found
 
     def program(
-        self, translation: Translation, way: ExecutionPath, written: Handwritten | None
+        self, translation: Translation, path: ExecutionPath, written: Handwritten | None
     ) -> Program:
         """Compile generated code, or `written` in its place. Raises ShaderError."""
         if written:
             translation = replace(translation, code=written.code, function=written.function)
         code = translation.code if written or translation.binary is None else translation.binary
-        if compiler := way.compiler:
+        if compiler := path.compiler:
             # A compiler that stands in takes the options that it shares with the target's own.
-            given = way.route.compiler_options
+            given = path.route.compiler_options
             options = {each.name: given.get(each.name, each.default) for each in compiler.options}
             job = compile_job(translation, options)
             compiled = self._compilers.compile(compiler.name, compiler.tool, job)
@@ -292,16 +293,15 @@ class ProgramBuilder:
             code=code,
             function=translation.function,
             reflection=translation.reflection,
-            stands_for=way.stands_for,
-            options=way.route.options,
+            stands_for=path.stands_for,
+            options=path.route.options,
         )
 
 
 def _digests(files: Files) -> dict[Path, str]:
+    home = os.path.abspath(files.folder)
     return {
-        Path(os.path.abspath(Path(files.folder, path))): NO_CONTENT
-        if data is None
-        else digest_of(data)
+        Path(absolute(path, home)): NO_CONTENT if data is None else digest_of(data)
         for path, data in files.opened.items()
     }
 

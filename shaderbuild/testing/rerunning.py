@@ -18,7 +18,7 @@ class RunHistory:
 
     def __init__(self, config: Config) -> None:
         self._config = config
-        self._observed = FileStates()
+        self._file_states = FileStates()
         self._files: dict[Path, tuple[str, list[Spec]]] = {}
         self._ran: dict[tuple[str, str], tuple[str, Mapping[Path, str], str]] = {}
 
@@ -40,7 +40,7 @@ class RunHistory:
         return sum(status in FAULTY for _, _, status in self._ran.values())
 
     def _read(self, path: Path) -> tuple[str, list[Spec]]:
-        digest, known = self._observed.digest(str(path)), self._files.get(path)
+        digest, known = self._file_states.digest(str(path)), self._files.get(path)
         return (
             known
             if known and known[0] == digest
@@ -51,5 +51,5 @@ class RunHistory:
         if key not in self._ran:
             return False
         text, files, _ = self._ran[key]
-        same = (self._observed.digest(str(path)) == digest for path, digest in files.items())
+        same = (self._file_states.digest(str(path)) == digest for path, digest in files.items())
         return text == spec.text and all(same)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -12,8 +12,8 @@ from shaderbuild.plugin import Device, Texture
 Status = Literal["passed", "failed", "known", "skipped", "invalid"]
 STATUSES: tuple[Status, ...] = ("passed", "failed", "known", "skipped", "invalid")
 FAULTY: tuple[Status, ...] = ("failed", "invalid")
-STATED = "the expected values"
-"""The `against` of a mismatch with what a test states."""
+EXPECTED = "the expected values"
+"""The `against` of a mismatch with the values that a test gives."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Difference:
 
 @dataclass(frozen=True)
 class Mismatch:
-    """How one resource differs from `against`: STATED, or another run's title.
+    """How one resource differs from `against`: EXPECTED, or another run's title.
 
     `count` values differ, or for a texture that many pixels. `first` are the first few. A texture
     has `images`: the expected one and the actual one.
@@ -86,7 +86,7 @@ class Run:
         return f"{self.label} ({', '.join(self.targets)})" if self.targets else self.label
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Outcome:
     """One test's result, or with no `name` that of a file that could not be read.
 
@@ -96,11 +96,12 @@ class Outcome:
     such as a fault of a reference. `files` has the digest of each file that the test asked for.
     """
 
-    file: str
-    name: str
     status: Status
-    message: str = ""
     runs: Sequence[Run] = ()
+    message: str = ""
+    _: KW_ONLY
+    file: str = ""
+    name: str = ""
     notes: Sequence[str] = ()
     now_passes: bool = False
     seconds: float = 0.0

@@ -1,4 +1,4 @@
-"""The runners of one device, each opened once."""
+"""Choose a device, and open each of its runners once."""
 
 from __future__ import annotations
 
@@ -8,9 +8,8 @@ import weakref
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
-from shaderbuild.errors import ToolError, UsageError, suggest
+from shaderbuild.errors import ToolError, check_names
 from shaderbuild.pipeline.host import Host
 from shaderbuild.plugin import (
     Buffer,
@@ -22,7 +21,6 @@ from shaderbuild.plugin import (
     RunResult,
     Texture,
 )
-from shaderbuild.testing.devices import choose_device, list_devices
 from shaderbuild.testing.processes import RunnerProcess
 
 _LARGE = 1 << 21
@@ -32,10 +30,8 @@ _M_MMAP_THRESHOLD = -3
 class Runners:
     """Call `open` first, and `close` even if that raised. `warnings` say what was left out."""
 
-    def __init__(
-        self, host: Host, plugins: Sequence[Path], *, validate: bool, require_hardware: bool
-    ) -> None:
-        self._host, self._plugins = host, plugins
+    def __init__(self, host: Host, *, validate: bool, require_hardware: bool) -> None:
+        self._host = host
         self._validate, self._require_hardware = validate, require_hardware
         self._processes: dict[str, RunnerProcess] = {}
         self._problems: dict[str, str] = {}
@@ -49,7 +45,7 @@ class Runners:
         # A runner that lists its devices knows them best, and the others follow its choice.
         listing = [each for each in self._host.runners.values() if each.devices]
         first = (*(each for each in listing if each in used), *wanted, *listing, *used)[0]
-        device = choose_device(list_devices(self._host), choice) if choice else None
+        device = _choose_device(list_devices(self._host), choice) if choice else None
         self.device = self._start(first, device).device
         self._check_hardware(self.device)
         others = list({each.name: each for each in (*used, *wanted) if each is not first}.values())
@@ -105,19 +101,44 @@ class Runners:
         known = {name: each for name, each in self._host.runners.items() if each.reference}
         if names is None:
             return [each for each in known.values() if not each.available or each.available()]
-        for name in names:
-            if name not in known:
-                raise UsageError(f"unknown reference '{name}'{suggest(name, known)}")
+        check_names("reference", names, known)
         return [known[name] for name in dict.fromkeys(names)]
 
     def _start(self, runner: Runner, device: Device | None) -> RunnerProcess:
         request = RunnerRequest(device=device, validate=self._validate)
-        self._processes[runner.name] = RunnerProcess(runner.name, self._plugins, request)
+        self._processes[runner.name] = RunnerProcess(runner.name, self._host.local, request)
         return self._processes[runner.name]
 
     def _check_hardware(self, device: Device) -> None:
         if self._require_hardware and device.kind == "software":
             raise ToolError(f"hardware is required, but the device is {device}")
+
+
+def list_devices(host: Host) -> list[Device]:
+    """Those of the first runner that lists any, best first."""
+    runner = next((each for each in host.runners.values() if each.devices), None)
+    if runner is None or runner.devices is None:
+        raise ToolError("no runner lists its devices")
+    with host.owner(runner).blamed("listing devices"):
+        return list(runner.devices())
+
+
+def show_devices(devices: list[Device]) -> str:
+    return "\n".join(f"{number}: {device}" for number, device in enumerate(devices))
+
+
+def _choose_device(devices: list[Device], choice: str) -> Device:
+    """`choice` is a number from the list, or a part of one device's description."""
+    numbered = {str(number): device for number, device in enumerate(devices)}
+    if choice in numbered:
+        return numbered[choice]
+    # A short number is a place in the list, and a longer one part of a name, such as "4090".
+    by_name = not (choice.isdigit() and len(choice) < 3)
+    matches = [each for each in devices if by_name and choice.casefold() in str(each).casefold()]
+    if len(matches) == 1:
+        return matches[0]
+    problem = "several devices match" if matches else "no device matches"
+    raise ToolError(f"{problem} '{choice}'; there are:\n{show_devices(devices)}")
 
 
 def _is_large(resource: Resource) -> bool:

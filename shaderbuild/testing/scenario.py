@@ -72,31 +72,26 @@ class KnownFailure:
 
 
 class Output(ABC):
-    """A resource that is read back, with the rule by which it is compared."""
+    """A resource that is read back, with the rule by which it is compared.
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    It `has_expected` if the test gives any of its values, and is `complete` if those leave nothing
+    to compare with a reference.
+    """
 
-    @property
-    @abstractmethod
-    def stated(self) -> bool:
-        """Whether the test states any of its values."""
-
-    @property
-    @abstractmethod
-    def complete(self) -> bool:
-        """Whether the stated values leave nothing to compare with a reference."""
+    name: str
+    has_expected: bool
+    complete: bool
 
     @abstractmethod
-    def against_stated(self, actual: bytes) -> Mismatch | None: ...
+    def against_expected(self, actual: bytes) -> Mismatch | None: ...
 
     @abstractmethod
     def against_run(self, expected: bytes, actual: bytes, label: str) -> Mismatch | None:
         """How all of it differs from that of the run called `label`."""
 
     @abstractmethod
-    def beyond_stated(self, expected: bytes, actual: bytes, label: str) -> Mismatch | None:
-        """As `against_run`, for the values that the test does not state."""
+    def beyond_expected(self, expected: bytes, actual: bytes, label: str) -> Mismatch | None:
+        """As `against_run`, for the values that the test does not give."""
 
 
 @dataclass(frozen=True)

@@ -16,13 +16,14 @@ from shaderbuild.pipeline.host import Host
 from shaderbuild.plugin import Buffer, Device, RunJob, Runner, RunResult, Texture
 from shaderbuild.testing.execution import Executor
 from shaderbuild.testing.goldens import update_goldens
+from shaderbuild.testing.planning import Planner
 from shaderbuild.testing.processes import CompilerProcess
 from shaderbuild.testing.programs import ProgramBuilder
 from shaderbuild.testing.results import Outcome, Report, Run
 from shaderbuild.testing.runners import Runners
 from shaderbuild.testing.scenario import Scenario
 from shaderbuild.testing.specs import Preparation, Spec
-from shaderbuild.testing.verdict import Verdict, excuse, judge, with_stated_mismatches
+from shaderbuild.testing.verdict import excuse, judge, with_expected_mismatches
 
 DEFAULT_TIMEOUT = 60.0
 _COMPILER_TIMEOUT = 120.0
@@ -60,37 +61,28 @@ class Session:
         targets: Sequence[Target] = (),
     ) -> None:
         self._settings = settings = settings or Settings()
-        self._every_target = not targets
         self._tools = config.tools if config else {}
-        plugins = config.plugins if config else ()
-        host = Host(plugins)
+        host = Host(config.plugins if config else ())
         self._runners = runners = Runners(
-            host, plugins, validate=settings.validate, require_hardware=settings.require_hardware
+            host, validate=settings.validate, require_hardware=settings.require_hardware
         )
         with ExitStack() as stack:
-            threads = stack.enter_context(ThreadPoolExecutor())
+            self._threads = stack.enter_context(ThreadPoolExecutor())
             timeout = config.timeout if config else _COMPILER_TIMEOUT
-            compilers = CompilerProcess(plugins, self._tools, timeout)
+            compilers = CompilerProcess(host.local, self._tools, timeout)
             stack.callback(compilers.close)
             stack.callback(runners.close)
             chosen = list(targets or (config.targets.values() if config else ()))
             self.programs = ProgramBuilder(
                 host, chosen or [Target("", "hlsl", {})], compilers, config
             )
-            used = {way.runner.name: way.runner for way in self.programs.ways({})}
+            used = {path.runner.name: path.runner for path in self.programs.paths({})}
             runners.open(list(used.values()), settings.references, settings.device)
             self._stack = stack.pop_all()
         self.device = runners.device
         self.warnings = [f"no runner can run the target '{n}'" for n in self.programs.untested]
         self.warnings += runners.warnings
-        self._executor = Executor(
-            self.programs,
-            runners,
-            threads,
-            every_target=self._every_target,
-            timeout=settings.timeout,
-            skip_refusals=settings.skip_refusals,
-        )
+        self._planner = Planner(self.programs, runners, not targets, settings.skip_refusals)
 
     def __enter__(self) -> Self:
         return self
@@ -108,20 +100,11 @@ class Session:
         try:
             verdict = self._decide(spec.prepare(preparation))
         except ShaderError as error:
-            verdict = Verdict("failed", (), str(error))
+            verdict = Outcome("failed", (), str(error))
         except UsageError as error:
-            verdict = Verdict("invalid", (), str(error))
-        return Outcome(
-            file=spec.file,
-            name=spec.name,
-            status=verdict.status,
-            message=verdict.message,
-            runs=verdict.runs,
-            notes=verdict.notes,
-            now_passes=verdict.now_passes,
-            seconds=time.perf_counter() - started,
-            files=preparation.files | self.programs.imported,
-        )
+            verdict = Outcome("invalid", (), str(error))
+        seconds, files = time.perf_counter() - started, preparation.files | self.programs.imported
+        return replace(verdict, file=spec.file, name=spec.name, seconds=seconds, files=files)
 
     def execute(
         self,
@@ -136,7 +119,18 @@ class Session:
         `without` names reference runners to leave out. `stand_ins` are the runs of DXC's SPIR-V
         beside its DXIL. To `find_undefined`, DXIL that has undefined values runs twice.
         """
-        return self._executor.execute(scenario, without, stand_ins, find_undefined)
+        executor = Executor(self._runners, scenario, self._settings.timeout)
+        host = self.programs.host
+        languages = {host.front_end_for(stage.source.path).name for stage in scenario.stages}
+        waiting = [
+            self._threads.submit(executor.run_reference, runner)
+            for runner in self._runners.references
+            if languages == {runner.format} and runner.name not in without
+        ]
+        plans = self._planner.own_plans(scenario)
+        plans += self._planner.target_plans(scenario, handwritten=True, stand_ins=stand_ins)
+        runs = executor.run_plans(plans, stand_ins, find_undefined)
+        return [*(each.result() for each in waiting), *runs]
 
     def run_job(self, runner: Runner, job: RunJob) -> RunResult:
         """Run programs that are no target's, such as an instrumented shader."""
@@ -153,10 +147,10 @@ class Session:
     def report(self, outcomes: Sequence[Outcome]) -> Report:
         host, devices = self.programs.host, self._runners.devices
         versions = {"shaderbuild": __version__}
-        tools = {way.compiler.tool or "" for way in self.programs.ways({}) if way.compiler}
+        tools = {path.compiler.tool or "" for path in self.programs.paths({}) if path.compiler}
         for name in sorted(tools.union(devices).intersection(host.tools)):
             if name in tools or host.runners[name].reference:
-                status = host.tools[name].inspect(self._tools.get(name))
+                status = host.inspect_tool(name, self._tools.get(name))
                 digest = status.fingerprint and f"the build {status.fingerprint[:16]}"
                 versions[name] = status.version or digest or status.detail
         runners = {name: str(device) for name, device in devices.items()}
@@ -166,23 +160,29 @@ class Session:
             versions=versions,
             outcomes=outcomes,
             untested=self.programs.untested,
-            tested=list(dict.fromkeys(way.target for way in self.programs.ways({}) if way.target)),
+            tested=list(
+                dict.fromkeys(path.target for path in self.programs.paths({}) if path.target)
+            ),
         )
 
-    def _decide(self, scenario: Scenario) -> Verdict:
+    def _decide(self, scenario: Scenario) -> Outcome:
         runs, outputs, notes = self.execute(scenario), dict(scenario.outputs), list(scenario.notes)
         if self._settings.update:
             notes += update_goldens(scenario, runs, outputs)
-        references = [with_stated_mismatches(outputs, run) for run in runs if run.reference]
+        references = [with_expected_mismatches(outputs, run) for run in runs if run.reference]
         handwritten = any(stage.handwritten for stage in scenario.stages)
         if handwritten and not any(run.result == "agrees" for run in references):
             # Only the generated code can then tell a fault of the reference from one of the source.
             if any(run.result == "differs" for run in references):
-                runs += self._executor.run_targets(scenario, handwritten=False)
+                plans = self._planner.target_plans(scenario, handwritten=False, stand_ins=True)
+                executor = Executor(self._runners, scenario, self._settings.timeout)
+                runs += executor.run_plans(plans, stand_ins=True, find_undefined=True)
         verdict = judge(outputs, runs)
         if verdict.status == "passed" and _wrote_nothing(scenario, runs):
             notes.append("the shader changed none of its outputs, so this test shows little")
-        for language in () if self._every_target else self._executor.without_target(scenario):
+        for language in (
+            () if self._planner.every_target else self._planner.without_target(scenario)
+        ):
             notes.append(
                 f"the hand-written {language.upper()} did not run: no chosen target has it"
             )
@@ -191,7 +191,7 @@ class Session:
 
 
 def _wrote_nothing(scenario: Scenario, runs: Sequence[Run]) -> bool:
-    if any(output.stated for output in scenario.outputs.values()):
+    if any(output.has_expected for output in scenario.outputs.values()):
         return False
     first: Mapping[str, bytes] = {
         name: resource.data if isinstance(resource, Buffer) else resource.levels[0]

@@ -7,7 +7,7 @@ import struct
 from collections.abc import Iterator
 from textwrap import indent
 
-from shaderbuild.testing.results import STATED, Difference, Mismatch, Outcome, Report, Run
+from shaderbuild.testing.results import EXPECTED, Difference, Mismatch, Outcome, Report, Run
 from shaderbuild.testing.values import SCALARS
 
 _WORDS = {
@@ -87,7 +87,7 @@ def show_difference(difference: Difference, against: str) -> str:
     expected, actual = (
         show_number(v, difference.scalar) for v in (difference.expected, difference.actual)
     )
-    source = "expected" if against == STATED else f"{against} gives"
+    source = "expected" if against == EXPECTED else f"{against} gives"
     return f"{difference.field}: {source} {expected}, but got {actual}"
 
 

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import math
-import struct
 from dataclasses import dataclass
 
-_CODES = {"f16": ("e", "h"), "f32": ("f", "i"), "f64": ("d", "q")}
-"""The `struct` codes of a float, and of the signed integer of its size."""
+from shaderbuild.testing.values import SCALARS
 
 
 @dataclass(frozen=True)
@@ -38,6 +36,5 @@ DEFAULT_TOLERANCES = {
 
 def _rank(value: float, scalar: str) -> int:
     """How many values of the type lie from zero to this one, with its sign."""
-    floating, integer = _CODES[scalar]
-    steps: int = struct.unpack(integer, struct.pack(floating, abs(value)))[0]
+    steps = int.from_bytes(SCALARS[scalar].pack(abs(value)), "little")
     return -steps if value < 0 else steps

@@ -1,62 +1,53 @@
 """Decide a test from its runs.
 
-Stated values outrank every reference. What a test does not state, all targets must share with one
-reference that gave the stated values, or without one with each other. A reference that is outvoted
-fails no test, and is named. So is a stand-in that is wrong where the DXIL is right.
+Expected values outrank every reference. Where a test gives none, all targets must agree with one
+reference that gave the expected values, or without one with each other. A reference that is
+outvoted fails no test, and is named. So is a stand-in that is wrong where the DXIL is right.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations
 
 from shaderbuild.plugin import Device
-from shaderbuild.testing.results import STATED, Mismatch, Run, Status
+from shaderbuild.testing.results import EXPECTED, Mismatch, Outcome, Run
 from shaderbuild.testing.scenario import KnownFailure, Output
 
 
-@dataclass(frozen=True)
-class Verdict:
-    status: Status
-    runs: Sequence[Run]
-    message: str = ""
-    notes: Sequence[str] = ()
-    now_passes: bool = False
-
-
-def judge(outputs: Mapping[str, Output], runs: Sequence[Run]) -> Verdict:
-    runs = [with_stated_mismatches(outputs, run) for run in runs]
+def judge(outputs: Mapping[str, Output], runs: Sequence[Run]) -> Outcome:
+    runs = [with_expected_mismatches(outputs, run) for run in runs]
     open_outputs = [output for output in outputs.values() if not output.complete]
     trusted = [run for run in runs if run.reference and run.result == "agrees"]
-    runs = _with_unstated_mismatches(open_outputs, runs, trusted)
+    runs = _with_run_mismatches(open_outputs, runs, trusted)
     targets = [run for run in runs if not run.reference and not run.stand_in]
     references = [run for run in runs if run.reference]
     if _culprits(runs):
         notes = [*explain_dxil(runs), *_explain_failure(outputs, runs)]
-        return Verdict("failed", runs, notes=notes)
+        return Outcome("failed", runs, notes=notes)
     if all(run.status == "unsupported" for run in targets):
-        return Verdict("skipped", runs, targets[0].message)
-    stated = any(output.stated for output in outputs.values())
-    if not trusted and not stated:
+        return Outcome("skipped", runs, targets[0].message)
+    has_expected = any(output.has_expected for output in outputs.values())
+    if not trusted and not has_expected:
         advice = "no reference ran it, so there is nothing to compare with; state `expect` values"
         if all(run.status == "unsupported" for run in references):
-            return Verdict("skipped", runs, "; ".join([*(r.message for r in references), advice]))
-        return Verdict("failed", runs, advice)
+            return Outcome("skipped", runs, "; ".join([*(r.message for r in references), advice]))
+        return Outcome("failed", runs, advice)
     notes = [f"{run.title} was left out: {run.message}" for run in targets if run.status != "done"]
     notes += explain_dxil(runs)
     notes += [
         _reference_fault(run) for run in references if run.result not in ("agrees", "unsupported")
     ]
-    if not stated and all(run.untranslated for run in targets if run.status == "done"):
+    if not has_expected and all(run.untranslated for run in targets if run.status == "done"):
         notes.append("nothing was translated, so this shows little; state `expect` values")
     if open_outputs and not trusted:
         names = ", ".join(output.name for output in open_outputs)
-        notes.append(f"with no sound reference, only the stated values of {names} were checked")
-    return Verdict("passed", runs, notes=notes)
+        notes.append(f"with no sound reference, only the expected values of {names} were checked")
+    return Outcome("passed", runs, notes=notes)
 
 
-def excuse(verdict: Verdict, known: Iterable[KnownFailure], device: Device) -> Verdict:
+def excuse(verdict: Outcome, known: Iterable[KnownFailure], device: Device) -> Outcome:
     """Apply a test's list of known failures."""
     listed = [each for each in known if each.is_for(device)]
     if verdict.status == "passed":
@@ -72,14 +63,14 @@ def excuse(verdict: Verdict, known: Iterable[KnownFailure], device: Device) -> V
     fitting = [each for each in listed if not each.runner or each.runner in culprits]
     excused = {each.runner for each in fitting}
     if fitting and ("" in excused or culprits <= excused):
-        return Verdict("known", verdict.runs, "; ".join(each.reason for each in fitting))
+        return Outcome("known", verdict.runs, "; ".join(each.reason for each in fitting))
     return verdict
 
 
-def with_stated_mismatches(outputs: Mapping[str, Output], run: Run) -> Run:
+def with_expected_mismatches(outputs: Mapping[str, Output], run: Run) -> Run:
     if run.status != "done":
         return run
-    found = (output.against_stated(run.outputs[name]) for name, output in outputs.items())
+    found = (output.against_expected(run.outputs[name]) for name, output in outputs.items())
     return replace(run, mismatches=[mismatch for mismatch in found if mismatch])
 
 
@@ -136,7 +127,7 @@ def _culprits(runs: Sequence[Run]) -> list[Run]:
     return [run for run in runs if run.result in ("differs", "refused", "crashed") and counts(run)]
 
 
-def _with_unstated_mismatches(
+def _with_run_mismatches(
     outputs: Sequence[Output], runs: Sequence[Run], trusted: Sequence[Run]
 ) -> list[Run]:
     """Hold every target to one standard. If all meet it, hold the other references to them."""
@@ -147,11 +138,11 @@ def _with_unstated_mismatches(
 
     def doubt(reference: Run) -> tuple[int, int]:
         """A target that shares a reference's known fault must not pass by it."""
-        dissent = sum(bool(_beyond_stated(outputs, reference, run)) for run in targets)
+        dissent = sum(bool(_beyond_expected(outputs, reference, run)) for run in targets)
         return len(reference.caveats), dissent
 
     def compared(run: Run, expected: Run) -> Run:
-        found = _beyond_stated(outputs, expected, run)
+        found = _beyond_expected(outputs, expected, run)
         return replace(run, mismatches=[*run.mismatches, *found] or run.undefined_values)
 
     standard = min(trusted, key=doubt, default=targets[0])
@@ -161,9 +152,9 @@ def _with_unstated_mismatches(
     return [judged.get(id(run), run) for run in runs]
 
 
-def _beyond_stated(outputs: Iterable[Output], expected: Run, actual: Run) -> list[Mismatch]:
+def _beyond_expected(outputs: Iterable[Output], expected: Run, actual: Run) -> list[Mismatch]:
     found = (
-        each.beyond_stated(expected.outputs[each.name], actual.outputs[each.name], expected.title)
+        each.beyond_expected(expected.outputs[each.name], actual.outputs[each.name], expected.title)
         for each in outputs
     )
     return [mismatch for mismatch in found if mismatch]
@@ -184,8 +175,8 @@ def _explain_failure(outputs: Mapping[str, Output], runs: Sequence[Run]) -> Iter
     blamed = {mismatch.against for run in done for mismatch in run.mismatches}
     for run in done:
         if run.title in blamed:
-            yield from (f"{each}; stated `expect` values outrank it" for each in run.caveats)
-        elif run.reference and blamed - {STATED}:
+            yield from (f"{each}; `expect` values outrank it" for each in run.caveats)
+        elif run.reference and blamed - {EXPECTED}:
             yield from (f"{each}, so agreeing with it is not enough" for each in run.caveats)
 
 

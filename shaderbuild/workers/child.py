@@ -50,7 +50,7 @@ def receive(pipe: IO[bytes]) -> Message | None:
 
 
 def forward(pipe: IO[bytes], put: Callable[[Message], object]) -> None:
-    """Hand on each message, and keep none while waiting for the next."""
+    """Pass each message to `put`, and keep none while waiting for the next."""
     with suppress(MemoryError):  # The other side then finds this one gone, and need not wait.
         while (message := receive(pipe)) is not None:
             put(message)

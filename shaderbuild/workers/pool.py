@@ -5,28 +5,29 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from queue import LifoQueue
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
 from shaderbuild.workers.worker import Worker
 
 _Result = TypeVar("_Result")
 
 
-def core_count() -> int:
+def _core_count() -> int:
     """How many cores this process may use."""
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
 
 
-class Pool:
+class Pool(AbstractContextManager["Pool"]):
     """Up to `size` workers, by default one a core. Each starts when there is first work for it."""
 
     def __init__(
         self, size: int | None = None, prepare: Callable[[], object] | None = None
     ) -> None:
-        self.size = size or core_count()
+        self.size = size or _core_count()
         self._workers = [Worker(prepare) for _ in range(self.size)]
         self._threads = ThreadPoolExecutor(self.size, "shaderbuild-pool")
         # Last in, first out: a trickle of calls keeps going to the warmest worker.
@@ -51,9 +52,6 @@ class Pool:
         for worker in self._workers:
             worker.close()
         self._threads.shutdown()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()

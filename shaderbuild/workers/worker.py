@@ -12,10 +12,10 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
 from queue import Empty, SimpleQueue
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
 from shaderbuild.errors import ShaderbuildError
 from shaderbuild.workers.child import GREETING, Message, forward, pack, send, unpack
@@ -43,22 +43,15 @@ class WorkerTimedOut(WorkerError):
     """A call ran past its time limit, and the process was killed."""
 
 
-class Worker:
+class Worker(AbstractContextManager["Worker"]):
     """Runs one call at a time. Functions, arguments, results and exceptions travel by pickle.
 
-    `prepare` is called in each fresh process, outside any call's time limit. `environment` adds
-    variables. What the child prints goes to stderr; with `quiet` it is shown only after a crash.
+    `prepare` is called in each fresh process, outside any call's time limit. What the child prints
+    goes to stderr; with `quiet` it is shown only after a crash.
     """
 
-    def __init__(
-        self,
-        prepare: Callable[[], object] | None = None,
-        *,
-        environment: Mapping[str, str] | None = None,
-        quiet: bool = False,
-    ) -> None:
+    def __init__(self, prepare: Callable[[], object] | None = None, *, quiet: bool = False) -> None:
         self._prepare = prepare
-        self._environment = dict(environment or {})
         self._quiet = quiet
         self._lock = threading.Lock()
         self._child: _Child | None = None
@@ -98,9 +91,6 @@ class Worker:
         self._closed = True
         self.restart()
 
-    def __enter__(self) -> Self:
-        return self
-
     def __exit__(self, *exception: object) -> None:
         self.close()
 
@@ -111,7 +101,7 @@ class Worker:
             if self._child is None or self._child.gone:
                 if self._child:
                     self._child.stop()
-                self._child = _Child(self._environment, self._quiet)
+                self._child = _Child(self._quiet)
                 self._child.request(pack((self._prepare or int, ())))
             return self._child
 
@@ -124,7 +114,7 @@ def _unwrap(reply: Message) -> Any:
 
 
 class _Child:
-    def __init__(self, environment: Mapping[str, str], quiet: bool) -> None:
+    def __init__(self, quiet: bool) -> None:
         self.prepared = False
         self.gone = False
         self._stopping = threading.Lock()
@@ -145,7 +135,7 @@ class _Child:
                 stdout=subprocess.PIPE,
                 stderr=self._log,
                 # With one hash seed, even a plugin that walks a set gives one result everywhere.
-                env={**os.environ, "PYTHONHASHSEED": "0", **environment},
+                env={**os.environ, "PYTHONHASHSEED": "0"},
                 **grouping,
             )
         except BaseException:

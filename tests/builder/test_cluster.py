@@ -144,7 +144,7 @@ def test_workers_are_refused_join_and_die_during_a_build(farm, tmp_path):
 def test_a_malformed_address_is_an_error(project):
     process = project.start("build", "--scheduler", "8786")
     (line,) = process.communicate(timeout=300)[1].splitlines()
-    assert process.returncode == 2 and line.startswith("error: '8786' is no scheduler's address")
+    assert process.returncode == 2 and line.startswith("error: '8786' is not a scheduler's")
 
 
 def test_a_watch_shares_a_farm_and_outlasts_its_scheduler(farm, tmp_path, monkeypatch):

@@ -1,3 +1,4 @@
+import sys
 from xml.etree import ElementTree
 
 import pytest
@@ -244,6 +245,14 @@ def test_a_text_target_whose_compiler_is_missing_does_not_stop_the_others(projec
     alone = command("test", "--reference", "wgpu", "--target", "vk")
     assert alone.code == 2
     assert "is no glslang" in alone.err
+
+
+def test_a_missing_package_is_named_before_any_test_runs(project, monkeypatch):
+    write_project(project)
+    monkeypatch.setitem(sys.modules, "jinja2", None)
+    run = command("test")
+    assert (run.code, run.out) == (2, "")
+    assert "the package 'jinja2' is missing" in run.err
 
 
 def test_handwritten_code_runs_though_no_target_has_its_language(project):

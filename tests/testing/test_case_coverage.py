@@ -27,7 +27,7 @@ def test_each_case_fails_when_its_shader_writes_nothing():
     def fails(scenario):
         made = {name: scenario.resources[name] for name in scenario.outputs}
         return any(
-            scenario.outputs[name].against_stated(
+            scenario.outputs[name].against_expected(
                 each.data if isinstance(each, Buffer) else each.levels[0]
             )
             for name, each in made.items()

@@ -99,7 +99,7 @@ def case(part):
 def translations(name, without=()):
     programs = session(references=()).programs
     scenario = SPECS[name].prepare(Preparation(programs))
-    way = programs.ways({**scenario.options, "disable_transforms": list(without)})[0]
+    way = programs.paths({**scenario.options, "disable_transforms": list(without)})[0]
     return [programs.translate(s, way) for step in scenario.steps for s in step.stages.values()]
 
 
@@ -149,7 +149,7 @@ def test_a_case_fails_through_glsl_without(transform, part, result):
 def test_no_other_transform_changes_any_case_in_hlsl():
     """The rest are for libraries, for other languages, or for options that are off."""
     listed = {*WRONG_ANSWER, *DOES_NOT_BUILD, *RIGHT_BY_LUCK, *FOR_READERS}
-    way = session(references=()).programs.ways({})[0]
+    way = session(references=()).programs.paths({})[0]
     others = [each.name for each in way.route.transforms if each.name not in listed]
 
     def code(name, without=()):

@@ -60,9 +60,9 @@ def test_padding_is_ignored(layout):
 def test_only_stated_values_are_expected_and_the_rest_is_left_to_the_reference(layout):
     output = BufferOutput("all", layout, layout.pack({"particles": [{"id": 1}]}, "all"))
     actual, reference = particles(layout, (1, 2)).data, particles(layout, (9, 3)).data
-    assert output.stated and not output.complete
-    assert output.against_stated(actual) is None
-    assert fields(output.beyond_stated(reference, actual, "")) == [
+    assert output.has_expected and not output.complete
+    assert output.against_expected(actual) is None
+    assert fields(output.beyond_expected(reference, actual, "")) == [
         ("all.particles[0].velocity.y", 3, 2)
     ]
 
@@ -80,7 +80,7 @@ def test_any_order_matches_whole_elements_once_each(layout, actual, count):
     expected = particles(layout, (1, 1.0), (2, 0.5), (3, 0.25))
     output = BufferOutput("all", layout, expected, unordered=layout.runtime_array)
     data = particles(layout, *actual).data
-    assert len(fields(output.against_stated(data))) == count
+    assert len(fields(output.against_expected(data))) == count
     assert len(fields(output.against_run(expected.data, data, ""))) == count
 
 

@@ -26,7 +26,7 @@ def test_a_case_fails_without_the_transform_that_it_is_about():
     options = {"disable_transforms": ["integer_division"]}
     outcome = case_outcome("int_divide_by_zero_and_overflow", options=options)
     assert outcome.status == "failed"
-    assert outcome.runs[0].mismatches[0].first[0].field.startswith("dst, word ")
+    assert outcome.runs[0].mismatches[0].first[0].field.startswith("dst[")
 
 
 @pytest.fixture(scope="module")

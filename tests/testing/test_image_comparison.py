@@ -32,7 +32,7 @@ def differing(format, expected, actual, **rule):
         for row in (expected, actual)
     )
     texture = Texture(format=format, size=(len(expected), 1, 1), levels=[one])
-    mismatch = ImageOutput("i", texture, ImageRule(**rule), one).against_stated(other)
+    mismatch = ImageOutput("i", texture, ImageRule(**rule), one).against_expected(other)
     return [each.field for each in mismatch.first] if mismatch else []
 
 
@@ -52,8 +52,8 @@ def test_a_budget_does_not_cover_pixels_that_are_named():
     texture = Texture(format="r8uint", size=(3, 1, 1), levels=[bytes(3)])
     named = np.array([[[True, False, False]]])
     output = ImageOutput("i", texture, ImageRule(pixels=2), bytes(3), named)
-    assert output.against_stated(bytes([1, 0, 0])).count == 1
-    assert output.beyond_stated(bytes(3), bytes([0, 1, 1]), "other") is None
+    assert output.against_expected(bytes([1, 0, 0])).count == 1
+    assert output.beyond_expected(bytes(3), bytes([0, 1, 1]), "other") is None
 
 
 def test_integers_must_be_equal():

@@ -108,7 +108,7 @@ def test_a_lone_wrong_pixel_of_a_large_image_is_named_and_shown():
     actual = np.ones((2, 800, 1500, 2), np.uint8)
     actual[1, 703, 1401, 1] = 255
     output = ImageOutput("a", texture, ImageRule(), texture.levels[0])
-    mismatch = output.against_stated(actual.tobytes())
+    mismatch = output.against_expected(actual.tobytes())
     assert (mismatch.count, [each.field for each in mismatch.first]) == (1, ["a[1401, 703, 1].g"])
     shown = preview(*mismatch.images)
     picture = np.asarray(Image.open(io.BytesIO(shown.actual)))

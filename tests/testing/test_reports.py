@@ -16,7 +16,7 @@ from shaderbuild.plugin import Device, Texture
 from shaderbuild.testing.html_report import report_to_html
 from shaderbuild.testing.json_report import report_to_json
 from shaderbuild.testing.junit_report import report_to_junit
-from shaderbuild.testing.results import STATED, Difference, Mismatch, Outcome, Report, Run
+from shaderbuild.testing.results import EXPECTED, Difference, Mismatch, Outcome, Report, Run
 from shaderbuild.testing.terminal import show_outcome
 
 AWKWARD = '</pre></title><script>a && b</script><img src=x> "é" ]]> \x1b[2J'
@@ -31,7 +31,7 @@ def image(*pixels):
 @pytest.fixture(scope="module")
 def report():
     first = [Difference(f"{AWKWARD}[1, 0].g", "f32", float("nan"), 1.0)]
-    mismatch = Mismatch(AWKWARD, STATED, 1, first, (image(BLUE, BLUE), image(BLUE, GREEN)))
+    mismatch = Mismatch(AWKWARD, EXPECTED, 1, first, (image(BLUE, BLUE), image(BLUE, GREEN)))
     runs = [
         Run(
             runner="a",

@@ -72,7 +72,7 @@ def decide(stated, **results):
         ([1, 2], {"one": (1, 9), "ours": (1, 9)}, "failed", "every run gives the same result"),
         ([1, 2], {"one": "crashed", "ours": (1, 2)}, "passed", "reference: one crashed"),
         ({"x": 1}, {"one": (1, 2), "ours": (1, 3)}, "failed", "it slips"),
-        ({"x": 1}, {"one": (0, 2), "ours": (1, 3)}, "passed", "only the stated values of v"),
+        ({"x": 1}, {"one": (0, 2), "ours": (1, 3)}, "passed", "only the expected values of v"),
         ({"x": 1}, {"one": "refused", "ours": (1, 2), "more": (1, 3)}, "failed", None),
         (None, {"one": (1, 2), "two": (1, 3), "ours": (1, 2)}, "failed", "it slips, so agreeing"),
         (None, {"two": (1, 2), "three": (1, 3), "ours": (1, 3)}, "passed", "two differs"),

@@ -65,12 +65,11 @@ def test_a_quiet_worker_speaks_only_after_a_crash(capfd):
 
 
 def test_each_fresh_process_is_prepared(tmp_path):
-    with Worker(partial(os.chdir, tmp_path), environment={"COLOUR": "red"}) as worker:
+    with Worker(partial(os.chdir, tmp_path)) as worker:
         first = worker.call(os.getpid)
         worker.restart()
         assert worker.call(os.getpid) != first
         assert worker.call(os.getcwd) == str(tmp_path)
-        assert worker.call(os.getenv, "COLOUR") == "red"
 
 
 def test_a_pool_goes_on_after_a_crash():

@@ -12,7 +12,6 @@ from __future__ import annotations
 
 import json
 from dataclasses import astuple
-from itertools import chain
 from typing import Any, TypedDict
 
 from shaderbuild.builder.cache.rules import Rule
@@ -20,7 +19,7 @@ from shaderbuild.builder.cache.store import Store, digest_in_name, key_of, objec
 from shaderbuild.builder.config.variants import Variant
 from shaderbuild.builder.execution.jobs import CodeEntry, EntryPointOutput, Translated
 from shaderbuild.builder.tracking.contents import Contents
-from shaderbuild.builder.tracking.file_states import DIRTY, NO_CONTENT, digest_of, is_unreadable
+from shaderbuild.builder.tracking.file_states import DIRTY, NO_CONTENT, is_unreadable
 from shaderbuild.diagnostics import Diagnostic, Source
 from shaderbuild.pipeline.translation import Translation, trace_messages
 from shaderbuild.plugin import Compiled, CompilerMessage
@@ -41,7 +40,7 @@ class Binary(TypedDict):
 
 def code_key(source: str, digest: str, reader: str, rule: Rule, variant: Variant) -> str:
     """The source's name counts, since messages and `#line` directives hold it."""
-    return _key_of_texts("code", source, digest, reader, rule.code_key, variant.key)
+    return key_of("code", source, digest, reader, rule.code_key, variant.key)
 
 
 def full_key(key: str, entry: CodeEntry) -> str:
@@ -49,12 +48,7 @@ def full_key(key: str, entry: CodeEntry) -> str:
 
 
 def _under(key: str, digests: dict[str, str]) -> str:
-    return _key_of_texts(key, *chain(*digests.items())) if digests else key
-
-
-def _key_of_texts(*texts: str) -> str:
-    """Faster than `key_of`, for texts with no NUL in them."""
-    return digest_of("\0".join(texts).encode("utf-8", "surrogatepass"))
+    return key_of(key, digests) if digests else key
 
 
 def _listing(entry: CodeEntry) -> Listing:
@@ -95,7 +89,6 @@ class Cache:
         self._binaries: dict[str, Binary] = {}
         self._unsaved: dict[str, CodeEntry | Binary | Listing] = {}
         self._unsaved_blobs: dict[str, bytes] = {}
-        self._unwritten: list[bytes] = []
 
     def follow(self, source: str, key: str, listing: Listing) -> str:
         """The key of the entry that a listing leads to, as its files are now."""
@@ -145,7 +138,8 @@ class Cache:
 
     def put_translated(self, keys: list[str], translated: Translated) -> None:
         self._unsaved_blobs |= translated.blobs
-        self._unwritten += translated.reflections.values()
+        for reflection in translated.reflections.values():
+            self._store.put_object(reflection, ".json")
         for index, entry in translated.entries.items():
             if entry["repeatable"]:
                 self._unsaved[keys[index]] = _listing(entry)
@@ -160,15 +154,8 @@ class Cache:
         self._binaries[key] = entry
         return entry
 
-    def write_reflections(self) -> None:
-        """`put_translated` leaves these, so that a compile can start first."""
-        while self._unwritten:
-            self._store.put_object(self._unwritten[-1], ".json")
-            self._unwritten.pop()
-
     def save(self) -> None:
         """Store the entries made so far, after their files."""
-        self.write_reflections()
         while self._unsaved_blobs:
             self._store.put_blob(*self._unsaved_blobs.popitem())
         while self._unsaved:

@@ -11,7 +11,7 @@ from typing import TypedDict
 
 from shaderbuild.builder.cache.rules import KeyInputs
 from shaderbuild.builder.cache.store import key_of, touch_entry
-from shaderbuild.builder.config.variants import spelling
+from shaderbuild.builder.config.variants import canonical_json
 from shaderbuild.builder.execution.outcome import Outcome
 from shaderbuild.builder.output.folder import OutputError, OutputFolder, read_record
 from shaderbuild.builder.project import Project
@@ -163,7 +163,7 @@ def _target_changes(old: dict[str, KeyInputs], new: dict[str, KeyInputs]) -> Ite
             yield f"target '{name}' is new"
             continue
         for part in dict.fromkeys([*key_inputs, *old[name]]):
-            before, now = (spelling(each.get(part)) for each in (old[name], key_inputs))
+            before, now = (canonical_json(each.get(part)) for each in (old[name], key_inputs))
             if before == now:
                 continue
             if not part.startswith("option"):

@@ -14,12 +14,12 @@ from shaderbuild.builder.cache.store import digest_in_name, key_of, object_name
 from shaderbuild.builder.config import Config, Target
 from shaderbuild.builder.tracking.file_states import FileStates, is_recent
 from shaderbuild.diagnostics import Diagnostic
-from shaderbuild.errors import PluginError, ToolError, UsageError, suggest
+from shaderbuild.errors import PluginError, ToolError, check_names
 from shaderbuild.pipeline.discovery import plugin_paths
 from shaderbuild.pipeline.host import Host
 from shaderbuild.pipeline.plugin_imports import local_imports
 from shaderbuild.pipeline.reader_setup import source_options
-from shaderbuild.pipeline.route import Route, plan_route, ranked_compilers
+from shaderbuild.pipeline.route import Route, ranked_compilers
 from shaderbuild.plugin import Compiler, FrontEnd, ToolStatus
 
 _HOST_CODE = (
@@ -78,15 +78,13 @@ class Toolchain:
             for name, front_end in self.host.front_ends.items()
         }
         check_source_options(self.host, config)
-        for name in config.tools:
-            if name not in self.host.tools:
-                raise config.error(
-                    "tools", f"unknown tool '{name}'{suggest(name, self.host.tools)}"
-                )
+        with config.checking("tools"):
+            check_names("tool", config.tools, self.host.tools)
         if not config.targets:
             example = 'add one, such as [targets.d3d12] with format = "dxil"'
             raise config.error("targets", f"there is nothing to build for; {example}")
-        self.rules = [self._rule(target) for target in config.targets.values()]
+        routes = config.routes(self.host)
+        self.rules = [self._rule(config.targets[name], route) for name, route in routes.items()]
 
     @property
     def key_inputs(self) -> KeyInputs:
@@ -98,12 +96,12 @@ class Toolchain:
                     found.setdefault(part, []).append(value)
         globs = [*self._config.sources, *(g for t in self._config.variants for g in t.sources)]
         endings = {glob.rpartition(".")[2].lower() for glob in globs}
-        for name, front_end in self.host.front_ends.items():
+        for front_end in self.host.front_ends.values():
             is_used = any(
                 "*" in end or fnmatch.filter(front_end.suffixes, f".{end}") for end in endings
             )
             if front_end.tool and is_used:
-                status = self._tool(front_end.tool, f"the front end '{name}'")
+                status = self._tool_of(front_end)
                 found.setdefault(f"tool '{front_end.tool}'", []).append(status.fingerprint)
         return found
 
@@ -118,8 +116,7 @@ class Toolchain:
             given = self._config.reader_setup(source).source_options
             key = key_of(key, source_options(self.host, front_end, given))
         if front_end.tool:
-            status = self._tool(front_end.tool, f"the front end '{front_end.name}'")
-            key = key_of(key, status.fingerprint)
+            key = key_of(key, self._tool_of(front_end).fingerprint)
         return key
 
     def _chain(self, front_end: FrontEnd) -> list[object]:
@@ -128,11 +125,7 @@ class Toolchain:
         tool = self.host.tools.get(front_end.tool or "")
         return [part for part in (front_end, following, tool) if part]
 
-    def _rule(self, target: Target) -> Rule:
-        try:
-            route = plan_route(self.host, target.format, target.options, self._config.tools)
-        except UsageError as error:
-            raise self._config.error(f"targets.{target.name}", str(error)) from None
+    def _rule(self, target: Target, route: Route) -> Rule:
         self._note_passed_over(route, target)
         maker = route.compiler or route.back_end
         if digest_in_name(object_name("0" * 64, route.suffix)) is None:
@@ -155,9 +148,7 @@ class Toolchain:
                 **{f"option '{name}'": value for name, value in route.compiler_options.items()},
             }
             if compiler.tool:
-                binary[f"tool '{compiler.tool}'"] = self._tool(
-                    compiler.tool, _user(target)
-                ).fingerprint
+                binary[f"tool '{compiler.tool}'"] = self._tool_of(compiler).fingerprint
         try:
             return Rule(target, route, compiler, code, binary, key_of(code), key_of(binary))
         except TypeError as error:
@@ -170,21 +161,16 @@ class Toolchain:
             is_chosen = target.options.get("compiler") or route.back_end.name == target.format
             if better is route.compiler or is_chosen:
                 return
-            assert route.compiler and better.tool
-            status = self._tool(better.tool, _user(target))
-            cause = "; ".join(filter(None, (status.detail, status.fix)))
+            assert route.compiler
+            cause = _cause(self._tool_of(better))
             message = f"target '{target.name}' is made by {route.compiler.name}, since {cause}"
             self.warnings.append(Diagnostic("warning", message))
 
     def _usable_compiler(self, route: Route, target: Target) -> Compiler | None:
         compiler = route.compiler
-        if (
-            not compiler
-            or not compiler.tool
-            or (status := self._tool(compiler.tool, _user(target))).found
-        ):
+        if not compiler or not compiler.tool or self._tool_of(compiler).found:
             return compiler
-        cause = "; ".join(filter(None, (status.detail, status.fix)))
+        cause = _cause(self._tool_of(compiler))
         if not compiler.is_validator:
             raise ToolError(f"target '{target.name}' needs {compiler.tool}: {cause}")
         warning = Diagnostic("warning", f"{target.format} output is not validated: {cause}")
@@ -208,16 +194,16 @@ class Toolchain:
             {name: self._seen.digest(os.path.normpath(f"{path}/{name}")) for name in names}
         )
 
-    def _tool(self, name: str, user: str) -> ToolStatus:
+    def _tool_of(self, user: FrontEnd | Compiler) -> ToolStatus:
+        name = user.tool or ""
         if name in self._tools:
             return self._tools[name]
         if name not in self.host.tools:
-            raise PluginError(f"{user} needs the unknown tool '{name}'")
-        tool = self.host.tools[name]
+            plugin = self.host.owner(user).name
+            raise PluginError(f"'{user.name}' of plugin '{plugin}' needs the unknown tool '{name}'")
         for _ in range(3):  # Its files are known by their signatures, which must not be recent.
             moment = time.time_ns()
-            with self.host.owner(tool).blamed(f"looking for the tool '{name}'"):
-                status = tool.inspect(self._config.tools.get(name))
+            status = self.host.inspect_tool(name, self._config.tools.get(name))
             for path in status.files:
                 self._seen.pin(str(path))
             if not any(is_recent(path, moment) for path in status.files):
@@ -233,12 +219,10 @@ class Toolchain:
 def check_source_options(host: Host, config: Config) -> None:
     """Raises UsageError for a wrong key or value, whichever sources its table is for."""
     for index, table in enumerate(config.source_options):
-        try:
+        with config.checking(f"source_options[{index}]"):
             for front_end in host.front_ends.values():
                 source_options(host, front_end, table.options)
-        except UsageError as error:
-            raise config.error(f"source_options[{index}]", str(error)) from None
 
 
-def _user(target: Target) -> str:
-    return f"the format '{target.format}'"
+def _cause(missing: ToolStatus) -> str:
+    return "; ".join(filter(None, (missing.detail, missing.fix)))

@@ -13,19 +13,17 @@ import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from shaderbuild.builder.output.folder import (
     OBJECTS,
     OutputError,
     OutputFolder,
+    content_of,
     read_record,
     remove,
 )
 from shaderbuild.builder.tracking.file_states import FileStates, digest_of
-
-if TYPE_CHECKING:
-    from filelock import BaseFileLock
 
 _SECONDS_BETWEEN_TRIES = 0.02
 _ENCODER = json.JSONEncoder(sort_keys=True)
@@ -46,9 +44,9 @@ def digest_in_name(name: str) -> str | None:
     return match[1] if match else None
 
 
-def names_in(folder: str) -> list[str]:
+def paths_in(folder: str) -> list[str]:
     try:
-        return sorted(os.listdir(folder))
+        return [os.path.join(folder, name) for name in sorted(os.listdir(folder))]
     except (FileNotFoundError, NotADirectoryError):
         return []
 
@@ -64,15 +62,13 @@ class Store:
     def __init__(self, folder: OutputFolder, seen: FileStates | None = None) -> None:
         self.folder = folder
         self.seen = seen or FileStates()
-        self._lock: BaseFileLock | None = None
 
     @contextmanager
     def locked(self, waiting: Callable[[], object] = lambda: None) -> Iterator[None]:
         """Keep other processes out. The system drops the lock when its holder dies."""
-        from filelock import FileLock, Timeout
+        from filelock import FileLock, Timeout  # Slow to load, and workers start meanwhile.
 
-        folder = self.folder
-        lock = self._lock = self._lock or FileLock(folder.lock)
+        folder, lock = self.folder, FileLock(self.folder.lock)
         is_waiting = False
         while not lock.is_locked:
             try:
@@ -100,8 +96,8 @@ class Store:
                 os.makedirs(path, exist_ok=True)
             except OSError as error:
                 raise OutputError(path, error) from None
-        for name in names_in(folder.scratch):  # What a killed build was writing.
-            remove(os.path.join(folder.scratch, name))
+        for path in paths_in(folder.scratch):  # What a killed build was writing.
+            remove(path)
         if not os.path.exists(ignore := os.path.join(folder.private, ".gitignore")):
             folder.write(ignore, b"*\n")
 
@@ -109,7 +105,7 @@ class Store:
         return f"{self.folder.objects}{os.sep}{name[len(OBJECTS) + 1 :]}"
 
     def object_names(self) -> list[str]:
-        names = (f"{OBJECTS}/{name}" for name in names_in(self.folder.objects))
+        names = (f"{OBJECTS}/{os.path.basename(path)}" for path in paths_in(self.folder.objects))
         return [name for name in names if digest_in_name(name)]
 
     def has_object(self, name: str) -> bool:
@@ -124,10 +120,8 @@ class Store:
         return name
 
     def blob(self, digest: str) -> bytes | None:
-        with suppress(OSError), open(os.path.join(self.folder.blobs, digest), "rb") as file:
-            if digest_of(content := file.read()) == digest:
-                return content
-        return None
+        content = content_of(os.path.join(self.folder.blobs, digest))
+        return content if content is not None and digest_of(content) == digest else None
 
     def put_blob(self, digest: str, content: bytes) -> None:
         if self.blob(digest) is None:

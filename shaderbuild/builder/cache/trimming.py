@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from shaderbuild.builder.cache.entries import files_of_entry
 from shaderbuild.builder.cache.history import keys_in_use
-from shaderbuild.builder.cache.store import Store, names_in
+from shaderbuild.builder.cache.store import Store, paths_in
 from shaderbuild.builder.output.folder import OutputFolder, remove
 from shaderbuild.builder.output.manifest import read_manifest
 from shaderbuild.builder.progress import Progress
@@ -35,8 +35,8 @@ def trim(folder: OutputFolder, progress: Progress, size: float, age: float) -> T
         if artifacts is None:
             raise UsageError(f"{folder.manifest} cannot be read; run `shaderbuild verify` first")
         objects = [store.path_of(name) for name in store.object_names()]
-        blobs = [os.path.join(folder.blobs, name) for name in names_in(folder.blobs)]
-        entries = {key: os.path.join(folder.entries, key) for key in names_in(folder.entries)}
+        blobs = paths_in(folder.blobs)
+        entries = {os.path.basename(path): path for path in paths_in(folder.entries)}
         # Entries come first, so that a kill leaves none that leads to a deleted file.
         statuses = {path: os.lstat(path) for path in [*entries.values(), *blobs, *objects]}
         by_digest: dict[str, list[str]] = {}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from shaderbuild.builder.cache.store import Store, names_in
+from shaderbuild.builder.cache.store import Store, paths_in
 from shaderbuild.builder.config import Config
 from shaderbuild.builder.output import manifest, ownership
 from shaderbuild.builder.output.folder import OutputFolder, read_record, remove
@@ -25,12 +25,8 @@ def discard_damage(config: Config, progress: Progress) -> dict[str, str]:
     with store.locked(progress.waiting):
         faulty = _faults_of_last_build(store)
         discarded = [store.path_of(n) for n in store.object_names() if not store.has_object(n)]
-        discarded += [
-            os.path.join(folder.blobs, name)
-            for name in names_in(folder.blobs)
-            if store.blob(name) is None
-        ]
-        records = [os.path.join(folder.entries, name) for name in names_in(folder.entries)]
+        discarded += [p for p in paths_in(folder.blobs) if store.blob(os.path.basename(p)) is None]
+        records = paths_in(folder.entries)
         records += filter(
             os.path.lexists, (folder.snapshot, folder.history, folder.exported, folder.owner)
         )

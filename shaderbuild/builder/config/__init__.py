@@ -4,27 +4,23 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from shaderbuild.builder.config.source_options import (
-    SourceOptions,
-    options_for,
-    read_source_options,
-    source_globs,
-)
-from shaderbuild.builder.config.variants import VariantTable, read_variants
-from shaderbuild.builder.tracking.globs import relative
+from shaderbuild.builder.config.variants import VariantTable, read_variants, source_globs
+from shaderbuild.builder.tracking.globs import matches, relative
 from shaderbuild.builder.tracking.snapshot import CONFIG_NAME as CONFIG_NAME
 from shaderbuild.builder.tracking.snapshot import DEFAULT_OUTPUT, config_file
 from shaderbuild.errors import UsageError
+from shaderbuild.pipeline.host import Host
+from shaderbuild.pipeline.reader_setup import ReaderSetup
+from shaderbuild.pipeline.route import Route, plan_route
+from shaderbuild.plugin import Files
 from shaderbuild.tables import Table, read_table
-
-if TYPE_CHECKING:
-    from shaderbuild.pipeline.reader_setup import ReaderSetup
-    from shaderbuild.plugin import Files
 
 _SECTIONS = ("project", "targets", "variants", "source_options", "tools", "exports", "cache")
 _URL = r"https?://(?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::([0-9]{1,5}))?(?:/[^?#\s]*)?"
@@ -37,6 +33,14 @@ class Target:
 
     name: str
     format: str
+    options: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class SourceOptions:
+    """How the sources that some globs match are read. Only front ends know the valid `options`."""
+
+    sources: tuple[str, ...]
     options: dict[str, Any]
 
 
@@ -74,20 +78,35 @@ class Config:
 
     def files(self) -> Files:
         """For one reading of one source, whose own path must be given from `folder` too."""
-        from shaderbuild.plugin import Files
-
         return Files(self.folder, self.packages)
 
     def reader_setup(self, name: str) -> ReaderSetup:
-        """For the source whose path from `folder` is `name`."""
-        from shaderbuild.pipeline.reader_setup import ReaderSetup
-
-        options = options_for(self.source_options, str(self.folder), name)
+        """For the source whose path from `folder` is `name`. A later table outranks an earlier."""
+        options: dict[str, Any] = {}
+        for table in self.source_options:
+            if any(matches(str(self.folder), pattern, name) for pattern in table.sources):
+                options |= table.options
         return ReaderSetup(source_options=options, tools=self.tools, timeout=self.timeout)
+
+    def routes(self, host: Host) -> dict[str, Route]:
+        """By target. Raises UsageError for a wrong format or option."""
+        routes = {}
+        for name, target in self.targets.items():
+            with self.checking(f"targets.{name}"):
+                routes[name] = plan_route(host, target.format, target.options, self.tools)
+        return routes
 
     def error(self, key: str, message: str) -> UsageError:
         """An error about a key, for the checks that need the plugins."""
         return UsageError(f"{self.path.name}: {key}: {message}")
+
+    @contextmanager
+    def checking(self, key: str) -> Iterator[None]:
+        """Turn a UsageError into one about a key."""
+        try:
+            yield
+        except UsageError as error:
+            raise self.error(key, str(error)) from None
 
 
 def find_config(path: str | os.PathLike[str] | None = None) -> Path:
@@ -139,7 +158,7 @@ def _config(path: Path, data: Table) -> Config:
         timeout=_seconds(project, 120),
         targets={name: _target(targets, name) for name in targets},
         variants=tuple(map(read_variants, _repeated(data, "variants"))),
-        source_options=tuple(map(read_source_options, _repeated(data, "source_options"))),
+        source_options=tuple(map(_source_options, _repeated(data, "source_options"))),
         tools={name: str(located(tools.path(name))) for name in tools},
         exports={name: _options(exports.table(name)) for name in exports},
         cache=_cache(data.table("cache")) if "cache" in data else None,
@@ -148,6 +167,11 @@ def _config(path: Path, data: Table) -> Config:
 
 def _repeated(data: Table, name: str) -> list[Table]:
     return data.tables(name, f"a list of tables, each headed [[{name}]]")
+
+
+def _source_options(table: Table) -> SourceOptions:
+    options = {name: item for name, item in table.data.items() if name != "sources"}
+    return SourceOptions(source_globs(table), options)
 
 
 def _seconds(table: Table, default: float) -> float:

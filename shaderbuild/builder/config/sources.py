@@ -6,7 +6,7 @@ import os
 from dataclasses import dataclass
 
 from shaderbuild.builder.config import Config
-from shaderbuild.builder.config.variants import Variant, spelling
+from shaderbuild.builder.config.variants import Variant, canonical_json
 from shaderbuild.builder.output.folder import OutputFolder
 from shaderbuild.builder.tracking.file_states import FileStates
 from shaderbuild.builder.tracking.globs import absolute
@@ -78,12 +78,10 @@ def _unsearched(home: str, folder: str) -> Diagnostic:
 
 def _variants(config: Config, indices: tuple[int, ...]) -> list[Variant]:
     """Those of several tables together, each once."""
-    if len(indices) == 1 and len(config.variants[indices[0]].products) == 1:
-        return list(config.variants[indices[0]].expand())
     found: dict[str, Variant] = {}
     for index in indices:
         for variant in config.variants[index].expand():
-            if found.setdefault(spelling(variant.values), variant).key != variant.key:
+            if found.setdefault(canonical_json(variant.values), variant).key != variant.key:
                 message = f"two variants of one source are both '{variant}', with kinds that differ"
                 raise config.error(f"variants[{index}]", message)
     return list(found.values()) or [Variant()]

@@ -10,7 +10,6 @@ from functools import cached_property
 from itertools import product
 from typing import Any
 
-from shaderbuild.builder.config.source_options import source_globs
 from shaderbuild.diagnostics import Diagnostic
 from shaderbuild.errors import UsageError, suggest
 from shaderbuild.tables import Table
@@ -46,7 +45,7 @@ class Variant:
 
     @cached_property
     def key(self) -> str:
-        return spelling([self.features, self.defines, self.overrides])
+        return canonical_json([self.features, self.defines, self.overrides])
 
     def __str__(self) -> str:
         return ", ".join(f"{name} = {json.dumps(value)}" for name, value in self.values.items())
@@ -75,7 +74,7 @@ class VariantTable:
                     yield variant
 
 
-def spelling(value: object) -> str:
+def canonical_json(value: object) -> str:
     """Tells apart what Python holds equal: 1, 1.0 and true, and 0.0 and -0.0."""
     return _ENCODER.encode(value)
 
@@ -88,6 +87,13 @@ def with_cases(diagnostic: Diagnostic, cases: Sequence[object], total: int) -> D
         "note", f"{cases[0]}, and {len(cases) - 1} more" if cases[1:] else f"{cases[0]}"
     )
     return replace(diagnostic, notes=(*diagnostic.notes, note))
+
+
+def source_globs(table: Table) -> tuple[str, ...]:
+    """The key `sources`, which the project's table and others have too."""
+    if not (globs := table.paths("sources")):
+        raise table.wrong("sources", 'a list of globs, such as ["shaders/**/*.wgsl"]')
+    return tuple(dict.fromkeys(globs))
 
 
 def read_variants(table: Table) -> VariantTable:
@@ -122,7 +128,7 @@ def _axes(table: Table) -> _Axes:
             for each in values:
                 if not _is_of_kind(each, kind):
                     raise given.wrong_item(name, wanted, each)
-            axes[name] = kind, tuple({spelling(each): each for each in values}.values())
+            axes[name] = kind, tuple({canonical_json(each): each for each in values}.values())
     return axes
 
 
@@ -145,17 +151,17 @@ def _rule(entry: Table, products: list[_Axes]) -> dict[str, set[str]]:
     """A name or a value that no variant has would exclude nothing, so it is taken for a mistake."""
     rule = {}
     for name in entry:
-        known = {spelling(each) for axes in products for each in axes.get(name, ("", ()))[1]}
+        known = {canonical_json(each) for axes in products for each in axes.get(name, ("", ()))[1]}
         if not known:
             hint = suggest(name, {each for axes in products for each in axes})
             raise UsageError(f"'{entry.key(name)}' names nothing that varies here{hint}")
         values = _values(entry, name)
         for each in values:
-            if not _is_of_kind(each, "defines") or spelling(each) not in known:
+            if not _is_of_kind(each, "defines") or canonical_json(each) not in known:
                 raise entry.wrong_item(name, f"one of {', '.join(sorted(known))}", each)
-        rule[name] = set(map(spelling, values))
+        rule[name] = set(map(canonical_json, values))
     return rule
 
 
 def _matches(chosen: Mapping[str, Value], rule: dict[str, set[str]]) -> bool:
-    return all(name in chosen and spelling(chosen[name]) in rule[name] for name in rule)
+    return all(name in chosen and canonical_json(chosen[name]) in rule[name] for name in rule)

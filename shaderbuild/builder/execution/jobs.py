@@ -13,19 +13,19 @@ from functools import lru_cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypedDict
 
-from shaderbuild.builder.config.variants import Variant, spelling
+from shaderbuild.builder.config import Config
+from shaderbuild.builder.config.variants import Variant, canonical_json
 from shaderbuild.builder.tracking.file_states import digest_of
 from shaderbuild.diagnostics import Diagnostic
 from shaderbuild.errors import PluginError, ShaderbuildError, ShaderError, UsageError
 from shaderbuild.pipeline.compilation import open_compiler
 from shaderbuild.pipeline.host import Host
-from shaderbuild.pipeline.route import Route, plan_route
-from shaderbuild.plugin import Compiled, CompileJob, Compiler, Files
+from shaderbuild.pipeline.route import Route
+from shaderbuild.pipeline.translation import Translation, content_of
+from shaderbuild.plugin import Compiled, CompileJob, Files
 
 if TYPE_CHECKING:
-    from shaderbuild.builder.config import Config
     from shaderbuild.builder.execution.reading import Reading
-    from shaderbuild.pipeline.translation import Translation
 
 
 class EntryPointOutput(TypedDict):
@@ -88,19 +88,14 @@ class _Process:
     def __init__(self, config: Config) -> None:
         self.config = config
         self.host = Host(config.plugins)
-        self.routes = {
-            name: plan_route(self.host, target.format, target.options, config.tools)
-            for name, target in config.targets.items()
-        }
-        self._compilers: dict[str, Callable[[CompileJob], Compiled]] = {}
+        self.routes = config.routes(self.host)
         self.kept: tuple[tuple[str, bytes], Reading] | None = None
         """A source that reads no other file stays parsed, since its variants may take many jobs."""
 
-    def compiler(self, compiler: Compiler) -> Callable[[CompileJob], Compiled]:
-        if compiler.name not in self._compilers:
-            tool = self.config.tools.get(compiler.tool or "")
-            self._compilers[compiler.name] = open_compiler(self.host, compiler, tool)
-        return self._compilers[compiler.name]
+    def compiler(self, target: str) -> Callable[[CompileJob], Compiled]:
+        compiler = self.routes[target].compiler
+        assert compiler
+        return open_compiler(self.host, compiler.name, self.config.tools.get(compiler.tool or ""))
 
 
 _process: _Process
@@ -112,10 +107,10 @@ def prepare(config: Config, eager: bool) -> None:
     _process = _Process(config)
     if eager:
         import_module("shaderbuild.builder.execution.reading")
-    for route in _process.routes.values() if eager else ():
+    for target, route in _process.routes.items() if eager else ():
         if route.compiler:
             with suppress(ShaderbuildError):  # A job that needs it will say so.
-                _process.compiler(route.compiler)
+                _process.compiler(target)
 
 
 def translate(
@@ -144,7 +139,7 @@ def translate(
         alike: dict[tuple[str, str], list[int]] = {}
         for n, (route, variant) in waiting.items():
             if reading.serves(route.options, variant):
-                alike.setdefault((requests[n][0], spelling(variant.overrides)), []).append(n)
+                alike.setdefault((requests[n][0], canonical_json(variant.overrides)), []).append(n)
         ends_job = sum(map(len, alike.values())) == len(waiting)
         keeps = ends_job and not alone and reading.shader is not None and not reading.files.opened
         _process.kept = ((name, content), reading) if keeps else None
@@ -158,9 +153,7 @@ def translate(
 
 
 def compile_code(target: str, job: CompileJob) -> Compiled:
-    compiler = _process.routes[target].compiler
-    assert compiler
-    return _process.compiler(compiler)(job)
+    return _process.compiler(target)(job)
 
 
 def refusal(diagnostics: Sequence[Diagnostic], repeatable: bool) -> CodeEntry:
@@ -218,8 +211,6 @@ def _output(result: Translated, translation: Translation) -> EntryPointOutput:
     def keep(table: dict[str, bytes], content: bytes) -> str:
         table[digest := digest_of(content)] = content
         return digest
-
-    from shaderbuild.pipeline.translation import content_of
 
     try:
         code = content_of(translation)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from shaderbuild.builder.cache.rules import Rule
 from shaderbuild.builder.cache.store import Store
 from shaderbuild.builder.config.sources import SourceFile
-from shaderbuild.builder.config.variants import Variant, spelling, with_cases
+from shaderbuild.builder.config.variants import Variant, canonical_json, with_cases
 from shaderbuild.builder.output import manifest
 from shaderbuild.builder.result import Artifact
 from shaderbuild.builder.tracking.file_states import DIRTY, NO_CONTENT
@@ -88,12 +88,14 @@ class Outcome:
         """Note that one entry point, or with None every one, has no new artifact."""
         self.failed = True
         target = action.rule.target
-        self._gaps.add((target.name, target.format, spelling(action.variant.values), entry_point))
+        self._gaps.add(
+            (target.name, target.format, canonical_json(action.variant.values), entry_point)
+        )
 
     def close(self, store: Store, previous: Iterable[Artifact]) -> None:
         """Fill each gap from the `previous` manifest, and put all in an order of its own."""
         for old in previous:
-            place = (old.target, old.format, spelling(old.variant))
+            place = (old.target, old.format, canonical_json(old.variant))
             is_gap = not self._gaps.isdisjoint([(*place, None), (*place, old.entry_point)])
             if is_gap and store.has_object(old.path) and store.has_object(old.reflection):
                 self.artifacts.append(replace(old, stale=True))

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
-from shaderbuild.builder.config.variants import Variant, spelling
+from shaderbuild.builder.config.variants import Variant, canonical_json
 from shaderbuild.builder.tracking.file_states import NO_CONTENT, digest_of, is_unreadable
 from shaderbuild.diagnostics import Diagnostic
 from shaderbuild.errors import PluginError, ShaderError, UsageError
@@ -84,7 +84,7 @@ class Reading:
         return (
             ours.keys() == theirs.keys()
             and all(ours.get(name) == theirs.get(name) for name in asked)
-            and spelling(variant.defines) == spelling(self._variant.defines)
-            and spelling(front_end_options(self._front_end, options))
-            == spelling(front_end_options(self._front_end, self._options))
+            and canonical_json(variant.defines) == canonical_json(self._variant.defines)
+            and canonical_json(front_end_options(self._front_end, options))
+            == canonical_json(front_end_options(self._front_end, self._options))
         )

@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from shaderbuild.builder.config.variants import spelling
+from shaderbuild.builder.config.variants import canonical_json
 from shaderbuild.builder.result import Artifact, Change
 
 
@@ -25,7 +25,7 @@ def changes_between(output: Path, old: Iterable[Artifact], new: Iterable[Artifac
 
 
 def _place(artifact: Artifact) -> tuple[str, ...]:
-    return artifact.source, artifact.entry_point, artifact.target, spelling(artifact.variant)
+    return artifact.source, artifact.entry_point, artifact.target, canonical_json(artifact.variant)
 
 
 def _has_same_interface(output: Path, old: Artifact, new: Artifact) -> bool:

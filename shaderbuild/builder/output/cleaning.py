@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 
-from shaderbuild.builder.cache.store import Store, names_in
+from shaderbuild.builder.cache.store import Store, paths_in
 from shaderbuild.builder.config import Config
 from shaderbuild.builder.output.exports import ExportedFiles
 from shaderbuild.builder.output.folder import OutputError, OutputFolder, remove
@@ -32,7 +32,7 @@ def clean(config: Config, progress: Progress) -> int:
         for warning in exported.warnings:
             progress.trouble("warning", warning)
         for inner in (folder.entries, folder.blobs, folder.sentinels):
-            _delete([os.path.join(inner, name) for name in names_in(inner)])
+            _delete(paths_in(inner))
         ignore = os.path.join(folder.private, ".gitignore")
         _delete([folder.history, folder.shared, folder.exported, folder.pending_hook])
         _delete([folder.owner, folder.stamped, ignore])

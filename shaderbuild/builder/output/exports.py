@@ -7,8 +7,9 @@ import shutil
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import PurePosixPath, PureWindowsPath
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from shaderbuild.builder.config import Config
 from shaderbuild.builder.output.folder import (
     MANIFEST,
     OBJECTS,
@@ -18,28 +19,21 @@ from shaderbuild.builder.output.folder import (
     read_record,
     remove,
 )
+from shaderbuild.builder.result import BuildResult
 from shaderbuild.builder.tracking.file_states import FileStates, digest_of
-from shaderbuild.errors import UsageError, suggest
-
-if TYPE_CHECKING:
-    from shaderbuild.builder.config import Config
-    from shaderbuild.builder.result import BuildResult
-    from shaderbuild.pipeline.host import Host
+from shaderbuild.errors import UsageError, check_names
+from shaderbuild.pipeline.host import Host
+from shaderbuild.plugin.options import resolve_options
 
 
 def plan_exports(config: Config, host: Host) -> dict[str, dict[str, Any]]:
     """Each chosen exporter's options, checked and with defaults filled in."""
-    from shaderbuild.plugin.options import resolve_options
-
+    with config.checking("exports"):
+        check_names("exporter", config.exports, host.exporters)
     planned = {}
     for name, given in config.exports.items():
-        if name not in host.exporters:
-            hint = suggest(name, host.exporters)
-            raise config.error("exports", f"unknown exporter '{name}'{hint}")
-        try:
+        with config.checking(f"exports.{name}"):
             planned[name] = resolve_options(host.exporters[name].options, given)
-        except UsageError as error:
-            raise config.error(f"exports.{name}", str(error)) from None
     return planned
 
 

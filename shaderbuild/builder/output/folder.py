@@ -49,10 +49,8 @@ class OutputFolder:
         """Replace a file in one step. A reader sees all of the old one, or all of the new."""
         temporary = os.path.join(self.scratch, os.urandom(8).hex())
         try:
-            with open(temporary, "xb", buffering=0) as file:
-                left = memoryview(content)
-                while left:
-                    left = left[file.write(left) :]
+            with open(temporary, "xb") as file:
+                file.write(content)
             _replace(temporary, path)
         except OSError as error:
             remove(temporary)
@@ -66,13 +64,18 @@ class OutputFolder:
         self.write(path, _checksum(path, body) + body)
 
 
-def read_record(path: str) -> object:
-    """What `write_record` wrote, or None if the file is missing or damaged."""
+def content_of(path: str) -> bytes | None:
+    """None if the file is missing or cannot be read."""
     try:
         with open(path, "rb", buffering=0) as file:
-            content = file.read()
+            return file.read()
     except OSError:
         return None
+
+
+def read_record(path: str) -> object:
+    """What `write_record` wrote, or None if the file is missing or damaged."""
+    content = content_of(path) or b""
     if content[:9] != _checksum(path, content[9:]):
         return None
     import json

@@ -9,7 +9,7 @@ from dataclasses import fields
 from typing import Any
 
 from shaderbuild.builder.cache.store import digest_in_name
-from shaderbuild.builder.output.folder import OutputFolder
+from shaderbuild.builder.output.folder import OutputFolder, content_of
 from shaderbuild.builder.result import Artifact
 
 FORMAT = 1
@@ -35,10 +35,7 @@ def format_lines(artifacts: Iterable[Artifact]) -> bytes:
 
 
 def format_manifest(runs: Iterable[bytes]) -> bytes:
-    parts = list(filter(None, runs)) or [b""]
-    parts[0] = b'{"format": %d, "artifacts": [\n%b' % (FORMAT, parts[0])
-    parts[-1] += b"\n]}\n"
-    return b",\n".join(parts)
+    return b'{"format": %d, "artifacts": [\n%b\n]}\n' % (FORMAT, b",\n".join(filter(None, runs)))
 
 
 def read_manifest(folder: OutputFolder) -> list[Artifact] | None:
@@ -46,15 +43,8 @@ def read_manifest(folder: OutputFolder) -> list[Artifact] | None:
     data = _load(folder)
     if data is None:
         return None
-    return _artifacts(data["artifacts"])
-
-
-def _artifacts(entries: list[Any]) -> list[Artifact]:
-    return [
-        Artifact(**{name: entry[name] for name in _KINDS})
-        for entry in entries
-        if _is_well_formed(entry)
-    ]
+    well_formed = filter(_is_well_formed, data["artifacts"])
+    return [Artifact(**{name: entry[name] for name in _KINDS}) for entry in well_formed]
 
 
 def is_foreign(folder: OutputFolder) -> bool:
@@ -65,17 +55,9 @@ def is_foreign(folder: OutputFolder) -> bool:
     return data is None or not all(map(_is_well_formed, data["artifacts"]))
 
 
-def content_of(folder: OutputFolder) -> bytes | None:
-    try:
-        with open(folder.manifest, "rb", buffering=0) as file:
-            return file.read()
-    except OSError:
-        return None
-
-
 def _load(folder: OutputFolder) -> dict[str, Any] | None:
     try:
-        data = json.loads(content_of(folder) or b"")
+        data = json.loads(content_of(folder.manifest) or b"")
     except (ValueError, RecursionError):
         return None
     if isinstance(data, dict) and data.get("format") == FORMAT:

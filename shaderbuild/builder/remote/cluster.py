@@ -66,33 +66,28 @@ class Cluster:
     def _call(
         self, function: Callable[..., Any], arguments: tuple[Any, ...], timeout: float | None
     ) -> Any:
+        """Dask moves a job whose machine dies to another of those that there were at its start.
+
+        If all of those are gone, or its machine is refused, the job is submitted again.
+        """
+        from distributed import KilledWorker
+
         job = partial(remote_executor.run, self._setup, function, arguments, timeout)
         while True:
             try:
-                return self._attempt(job)
+                future, workers = self._registry.submit(job)
+                while not workers.isdisjoint(self._registry.accepted()):
+                    with suppress(TimeoutError):
+                        return future.result(timeout=1)
+                future.cancel()
             except remote_executor.Refused as refusal:
                 self._registry.refuse(*refusal.args)
-            except _Stranded:
-                pass
-
-    def _attempt(self, job: Callable[[], Any]) -> Any:
-        """Dask moves a job whose machine dies to another of those that there were at its start."""
-        from distributed import KilledWorker
-
-        try:
-            future, workers = self._registry.submit(job)
-            while True:
-                with suppress(TimeoutError):
-                    return future.result(timeout=1)
-                if workers.isdisjoint(self._registry.accepted()):
-                    future.cancel()
-                    raise _Stranded
-        except KilledWorker:
-            raise WorkerCrashed("ended each Dask worker that took it") from None
-        except (ShaderbuildError, _Stranded):
-            raise
-        except Exception as error:
-            raise ToolError(f"the Dask cluster at {self._address} failed: {error}") from error
+            except KilledWorker:
+                raise WorkerCrashed("ended each Dask worker that took it") from None
+            except ShaderbuildError:
+                raise
+            except Exception as error:
+                raise ToolError(f"the Dask cluster at {self._address} failed: {error}") from error
 
     def _translate(self, arguments: tuple[Any, ...], timeout: float | None) -> jobs.Translated:
         """A file that was not sent counts as missing, so a job that asked for one runs again.
@@ -121,10 +116,6 @@ class Cluster:
                 result.entries[index] = jobs.refusal(errors, repeatable=False)
                 result.entries[index]["reads"] = entry["reads"]
         return result
-
-
-class _Stranded(Exception):
-    """Every worker that a job could run on is gone."""
 
 
 def _files_of(plugin: Path) -> dict[str, bytes]:

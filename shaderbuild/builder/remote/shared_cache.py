@@ -18,7 +18,7 @@ from typing import Any
 from shaderbuild.builder.cache.entries import Listing, files_of_entry
 from shaderbuild.builder.cache.store import Store, digest_in_name, object_name
 from shaderbuild.builder.config import CacheSettings
-from shaderbuild.builder.output.folder import OutputError, read_record
+from shaderbuild.builder.output.folder import OutputError, content_of, read_record
 from shaderbuild.builder.remote.http_cache import REQUESTS_AT_ONCE, HttpCache, TooLarge, Unreachable
 from shaderbuild.builder.tracking.file_states import digest_of
 from shaderbuild.errors import UsageError
@@ -144,13 +144,10 @@ class SharedCache:
         files = {_ENTRY: json.dumps([key, entry]).encode()}
         for path in _paths(entry):
             home = store.folder.path if digest_in_name(path) else store.folder.private
-            try:
-                with open(os.path.join(home, path), "rb") as file:
-                    files[path] = file.read()
-            except OSError:
+            content = content_of(os.path.join(home, path))
+            if content is None or digest_of(content) not in path:
                 return
-            if digest_of(files[path]) not in path:
-                return
+            files[path] = content
         self._up.server.put(key, files)
         self._load_known(store).add(key)
 

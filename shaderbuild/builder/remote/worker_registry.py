@@ -127,7 +127,7 @@ class WorkerRegistry:
             # A client that is given a malformed address hangs as it is collected.
             dask.comm.get_address_host_port(self._address)
         except ValueError as error:
-            raise ToolError(f"'{self._address}' is no scheduler's address: {error}") from None
+            raise ToolError(f"'{self._address}' is not a scheduler's address: {error}") from None
         _DASK_LOG.addFilter(self._hush)
         client = dask.Client(self._address, timeout=_CONNECT_SECONDS, set_as_default=False)
         client.loop.asyncio_loop.set_exception_handler(lambda loop, context: None)

@@ -6,6 +6,7 @@ import os
 import posixpath
 from collections.abc import Sequence
 
+from shaderbuild.builder.output.folder import content_of
 from shaderbuild.builder.tracking.file_states import DIRTY, FileStates, digest_of
 from shaderbuild.builder.tracking.globs import absolute
 from shaderbuild.pipeline.host import Host
@@ -53,10 +54,7 @@ class Contents:
 
     def _content(self, name: str) -> bytes | None:
         if name not in self._held:
-            try:
-                with open(self.path_of(name), "rb") as file:
-                    content = file.read()
-            except OSError:
-                return None
-            self._held[name] = content if digest_of(content) == self.digest(name) else None
+            content = content_of(self.path_of(name))
+            is_same = content is not None and digest_of(content) == self.digest(name)
+            self._held[name] = content if is_same else None
         return self._held[name]

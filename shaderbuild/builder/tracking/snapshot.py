@@ -11,7 +11,7 @@ import re
 import sys
 
 from shaderbuild import __version__
-from shaderbuild.builder.output.folder import OutputError, OutputFolder, read_record
+from shaderbuild.builder.output.folder import OutputError, OutputFolder, content_of, read_record
 from shaderbuild.builder.tracking.file_states import FileStates
 
 TYPE_CHECKING = False
@@ -105,11 +105,7 @@ def environment(config: str, folder: OutputFolder) -> list[Any]:
             continue
         for name in names:
             if name.endswith((".dist-info", ".egg-info")):
-                try:
-                    with open(os.path.join(place, name, "entry_points.txt"), "rb") as file:
-                        content = file.read()
-                except OSError:
-                    continue
+                content = content_of(os.path.join(place, name, "entry_points.txt")) or b""
                 if b"[shaderbuild]" in content:
                     declared.append([name, content.decode("latin-1")])
     try:

@@ -15,7 +15,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from shaderbuild.builder.output.changes import changes_between
-from shaderbuild.builder.output.folder import MANIFEST, OBJECTS
+from shaderbuild.builder.output.folder import MANIFEST, OBJECTS, content_of
 from shaderbuild.builder.output.manifest import format_lines, format_manifest
 from shaderbuild.builder.result import BuildResult, Change
 from shaderbuild.builder.tracking.file_states import digest_of
@@ -82,10 +82,9 @@ class Server(socketserver.ThreadingTCPServer):
         assert self.result
         if match := _OBJECT.fullmatch(path):
             for suffix in [match[2]] if match[2] else self._suffixes:
-                with suppress(OSError):
-                    content = (self.result.output / OBJECTS / (match[1] + suffix)).read_bytes()
-                    if digest_of(content) == match[1]:
-                        return content
+                content = content_of(str(self.result.output / OBJECTS / (match[1] + suffix)))
+                if content is not None and digest_of(content) == match[1]:
+                    return content
         return None
 
     def server_close(self) -> None:

@@ -6,7 +6,8 @@ import logging
 import os
 import threading
 from collections.abc import Callable
-from typing import Self, TypeVar
+from contextlib import AbstractContextManager
+from typing import TypeVar
 
 from shaderbuild.builder.progress import Progress
 from shaderbuild.builder.result import BuildResult, Change
@@ -57,7 +58,7 @@ def _call(callback: Callable[[_Argument], object] | None, argument: _Argument) -
         _log.exception("a callback of shaderbuild.watch raised")
 
 
-class Watcher:
+class Watcher(AbstractContextManager["Watcher"]):
     """A running watch. As a context, it stops on the way out."""
 
     def __init__(self, session: Session, listener: _Listener) -> None:
@@ -90,9 +91,6 @@ class Watcher:
         failure, self._failure = self._failure, None
         if failure:
             raise failure
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *exception: object) -> None:
         self.stop()

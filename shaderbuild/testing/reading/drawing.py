@@ -17,7 +17,7 @@ DRAW_KEYS = (
     *("varyings", "targets", "depth"),
 )
 
-_DEFAULT_SIDE = 16
+_DEFAULT_SIZE = (16, 16, 1)
 _SIDE_LIMIT = 8192
 _RESTART = 0xFFFFFFFF
 _TOPOLOGIES = ("triangle-list", "triangle-strip", "line-list", "line-strip", "point-list")
@@ -31,11 +31,7 @@ def read_draw(table: Table, programs: Mapping[str, Program], resources: Resource
     vertex, fragment = programs["vertex"], programs.get("fragment")
     if fragment:
         _check_linkage(vertex, fragment)
-    size = (
-        table.extent("size", 2, _SIDE_LIMIT)
-        if "size" in table
-        else (_DEFAULT_SIDE, _DEFAULT_SIDE, 1)
-    )
+    size = table.extent("size", 2, _SIDE_LIMIT, default=_DEFAULT_SIZE)
     bindings, immediates = resources.bind(table, list(programs.values()), size)
     supplies = read_attributes(table, vertex, resources)
     call = table.table("draw", _CALL_KEYS)
@@ -56,11 +52,6 @@ def read_draw(table: Table, programs: Mapping[str, Program], resources: Resource
         count = call.integer("count", _available(supplies, False, first, 3), 1)
         _check_supply(supplies, False, first + count - 1)
     targets = Targets(table, resources, size, bindings.values())
-    constant = (
-        color_of(call, "blend_constant", "rgba32float")
-        if "blend_constant" in call
-        else (0, 0, 0, 0)
-    )
     return RenderPass(
         vertex=vertex,
         fragment=fragment,
@@ -77,7 +68,7 @@ def read_draw(table: Table, programs: Mapping[str, Program], resources: Resource
         cull=call.word("cull", ("none", "front", "back"), "none"),
         colors=targets.colors(fragment),
         depth=targets.depth(fragment),
-        blend_constant=constant,
+        blend_constant=color_of(call, "blend_constant", "rgba32float") or (0, 0, 0, 0),
         pixel_local=targets.pixel_local(fragment),
     )
 

@@ -54,7 +54,9 @@ class ElementTable(Table):
         elif isinstance(value, Mapping) and any(_INDEX.fullmatch(str(key)) for key in value):
             for key in value:
                 if not _INDEX.fullmatch(str(key)):
-                    raise self.error(array, f"it gives elements by index, and '{key}' is no index")
+                    raise self.error(
+                        array, f"it gives elements by index, and '{key}' is not an index"
+                    )
             parts = ((int(key), each) for key, each in value.items())
         else:
             self.shared[array] = value

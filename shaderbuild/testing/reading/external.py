@@ -27,9 +27,7 @@ def read_external(
     planes = [read_texture(first, name, _PLANE, folder)]
     if "chroma" in table:
         planes.append(read_texture(table, "chroma", _PLANE, folder))
-    size = (
-        table.extent("picture_size", 2, SIZE_LIMIT) if "picture_size" in table else planes[0].size
-    )
+    size = table.extent("picture_size", 2, SIZE_LIMIT, default=planes[0].size)
     texture = ExternalTexture(planes=(), size=size[:2])
     for key, count in _COUNTS.items():
         if key in table:

@@ -28,12 +28,17 @@ class Folder:
             path.relative_to(self.base).as_posix() if path.is_relative_to(self.base) else str(path)
         )
 
+    def load(self, path: Path) -> bytes:
+        """Raises OSError."""
+        self.seen[path] = NO_CONTENT
+        data = path.read_bytes()
+        self.seen[path] = digest_of(data)
+        return data
+
     def read(self, table: Table, name: str, advice: str = "") -> tuple[Path, bytes]:
         path = self.locate(table, name)
         try:
-            data = path.read_bytes()
-            self.seen[path] = digest_of(data)
-            return path, data
+            return path, self.load(path)
         except FileNotFoundError:
             if os.path.isfile(self.base / table.path(name)):
                 advice = "; paths start at the test file's folder"

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
-from shaderbuild.builder.tracking.file_states import NO_CONTENT, digest_of
 from shaderbuild.diagnostics import Source, decode_text
 from shaderbuild.errors import UsageError
 from shaderbuild.testing.reading.folders import Folder
@@ -71,11 +71,6 @@ class Expansion:
             path = includer.parent / name.replace("\\", "/")
             if os.pardir in path.parts:  # After a link, it leads out of the link's target.
                 path = path.parent.resolve() / path.name
-            try:
-                data = path.read_bytes()
-            except OSError:
-                self._folder.seen[path] = NO_CONTENT
-                continue
-            self._folder.seen[path] = digest_of(data)
-            return path, data
+            with suppress(OSError):
+                return path, self._folder.load(path)
         return None

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from math import prod
 from pathlib import Path
@@ -19,13 +20,13 @@ from shaderbuild.testing.image_comparison import ImageOutput, ImageRule
 from shaderbuild.testing.image_files import fits_png, golden_png, npy_bytes
 from shaderbuild.testing.reading import texel_values
 from shaderbuild.testing.reading.buffers import BufferValue, buffer_file, golden_buffer
-from shaderbuild.testing.reading.folders import Folder, write_whole
+from shaderbuild.testing.reading.folders import write_whole
 from shaderbuild.testing.reading.resources import Resources
 from shaderbuild.testing.reading.texel_values import Source, numbers, shaped, show_size, stored
 from shaderbuild.testing.scenario import Golden, Output
 from shaderbuild.testing.texels import Texels, decode, is_integer, without_idle_axes
 from shaderbuild.testing.tolerance import Tolerance
-from shaderbuild.testing.values import SCALARS, Layout
+from shaderbuild.testing.values import SCALARS
 
 _TOLERANCE_KEYS = ("absolute", "relative", "ulps")
 _ADVICE = "; `shaderbuild test --update` writes it"
@@ -33,7 +34,7 @@ _PIXEL = re.compile(r"\s*([0-9]{1,9})\s*(?:,\s*([0-9]{1,9})\s*)?(?:,\s*([0-9]{1,
 
 
 def read_outputs(
-    test: Table, resources: Resources, folder: Folder, update: bool
+    test: Table, resources: Resources, update: bool
 ) -> tuple[dict[str, Output], dict[str, Golden]]:
     expect, rules = resources.expect, resources.compare
     for table in (expect, rules):
@@ -48,37 +49,28 @@ def read_outputs(
         resource = resources.made[name]
         reader: _BufferReader | _ImageReader
         if isinstance(resource, Texture):
-            reader = _ImageReader(expect, name, folder, resource, rules, usual)
+            reader = _ImageReader(resources, name, resource, usual)
         else:
-            reader = _BufferReader(expect, name, folder, resources.layouts[name], rules, usual)
+            reader = _BufferReader(resources, name, usual)
         is_golden = isinstance(expect.data.get(name), str)
         if is_golden:
-            path = reader.golden_path()
-            goldens[name] = Golden(
-                path, partial(_save, expect, name, path, reader.golden, reader.read)
-            )
+            goldens[name] = Golden(reader.golden_path(), partial(_save, expect, name, reader))
         try:
-            outputs[name] = reader.read() if name in expect else reader.unstated()
+            outputs[name] = reader.read() if name in expect else reader.without_values
         except UsageError:
             if not (is_golden and update):
                 raise
-            outputs[name] = reader.unstated()
+            outputs[name] = reader.without_values
     return outputs, goldens
 
 
-def _save(
-    expect: Table,
-    name: str,
-    path: Path,
-    content: Callable[[str, bytes], bytes],
-    read: Callable[[], Output],
-    data: bytes,
-) -> Output:
+def _save(expect: Table, name: str, reader: _BufferReader | _ImageReader, data: bytes) -> Output:
+    path = reader.golden_path()
     try:
-        write_whole(path, content(path.suffix.lower(), data))
+        write_whole(path, reader.golden(path.suffix.lower(), data))
     except (ValueError, OSError) as error:
         raise expect.error(name, f"{path.name} cannot be written: {error}") from None
-    return read()
+    return reader.read()
 
 
 def _tolerance(table: Table) -> Tolerance | None:
@@ -90,31 +82,16 @@ def _tolerance(table: Table) -> Tolerance | None:
 
 
 class _BufferReader:
-    def __init__(
-        self,
-        expect: Table,
-        name: str,
-        folder: Folder,
-        layout: Layout,
-        rules: Table,
-        usual: Tolerance | None,
-    ) -> None:
-        self._expect, self._name, self._folder, self._layout = expect, name, folder, layout
-        rule = rules.table(name, (*_TOLERANCE_KEYS, "any_order"))
-        self._output = partial(
-            BufferOutput,
-            name,
-            layout,
-            tolerance=_tolerance(rule) or usual,
-            unordered=self._unordered(rule),
-        )
-
-    def unstated(self) -> Output:
-        return self._output()
+    def __init__(self, resources: Resources, name: str, usual: Tolerance | None) -> None:
+        self._expect, self._folder = resources.expect, resources.folder
+        self._name, self._layout = name, resources.layouts[name]
+        rule = resources.compare.table(name, (*_TOLERANCE_KEYS, "any_order"))
+        tolerance, unordered = _tolerance(rule) or usual, self._unordered(rule)
+        self.without_values = BufferOutput(name, self._layout, None, tolerance, unordered)
 
     def read(self) -> Output:
         value = BufferValue(self._expect, self._name, self._folder, self._layout, _ADVICE)
-        return self._output(value.pack(self._layout))
+        return replace(self.without_values, expected=value.pack(self._layout))
 
     def golden_path(self) -> Path:
         return buffer_file(self._expect, self._name, self._folder, self._layout)
@@ -139,25 +116,16 @@ class _BufferReader:
 
 class _ImageReader:
     def __init__(
-        self,
-        expect: Table,
-        name: str,
-        folder: Folder,
-        texture: Texture,
-        rules: Table,
-        usual: Tolerance | None,
+        self, resources: Resources, name: str, texture: Texture, usual: Tolerance | None
     ) -> None:
-        self._expect, self._name, self._folder, self._texture = expect, name, folder, texture
+        self._expect, self._folder = resources.expect, resources.folder
+        self._name, self._texture = name, texture
         self._format = TEXTURE_FORMATS[texture.format]
-        exact = is_integer(self._format)
-        rule = rules.table(
-            name, ("pixels",) if exact else (*_TOLERANCE_KEYS, "threshold", "pixels")
-        )
+        inexact = () if is_integer(self._format) else (*_TOLERANCE_KEYS, "threshold")
+        rule = resources.compare.table(name, (*inexact, "pixels"))
         threshold = rule.number("threshold", 0) if "threshold" in rule else None
         self._rule = ImageRule(threshold, self._budget(rule), _tolerance(rule) or usual)
-
-    def unstated(self) -> Output:
-        return ImageOutput(self._name, self._texture, self._rule)
+        self.without_values = ImageOutput(name, texture, self._rule)
 
     def read(self) -> Output:
         expect, name, texture = self._expect, self._name, self._texture

@@ -206,8 +206,8 @@ class Resources:
                 raise self._missing(name, f"a {type['name']}", example)
             if type["dimension"] == "buffer":
                 # As for any buffer, the expected values may be the first few.
-                stated = self.expect.data.get(name)
-                length = len(stated) if isinstance(stated, list | np.ndarray) else 0
+                expected = self.expect.data.get(name)
+                length = len(expected) if isinstance(expected, list | np.ndarray) else 0
                 self.texture(name, _need(kind, type, (max(prod(grid), length), 1, 1)))
             elif kind == "subpass_texture":
                 width, height, _ = size = self.texture(name, _need(kind, type, grid)).size
@@ -223,7 +223,7 @@ class Resources:
                 raise _clash(name, type["name"], "it is not one")
 
     def _content(self, name: str, layout: Layout, invocations: int) -> tuple[Layout, bytes]:
-        """A runtime-sized array's length is the stated one, or else what the values reach."""
+        """A runtime-sized array's length is that in `lengths`, or else what the values reach."""
         given = BufferValue(self.inputs, name, self.folder, layout) if name in self.inputs else None
         if layout.runtime_array:
             length = given.length if given else 0

@@ -125,9 +125,8 @@ class Targets:
             raise table.error("", f"{type['name']} cannot fill the channels of {format}")
         if blend and scalar != "f32":
             raise table.error("blend", f"{format} cannot be blended")
-        target = ColorTarget(
-            location=output["location"], texture=name, clear=_clear(table, format), blend=blend
-        )
+        clear = color_of(table, "clear", format)
+        target = ColorTarget(location=output["location"], texture=name, clear=clear, blend=blend)
         if self._samples == 1 or scalar == "f32":
             self._resources.mark_written(name)
         if self._samples == 1:
@@ -158,7 +157,9 @@ class Targets:
         return Texture(format=format, size=self._size, levels=[data], samples=samples)
 
 
-def color_of(table: Table, key: str, format: str) -> tuple[float, float, float, float]:
+def color_of(table: Table, key: str, format: str) -> tuple[float, float, float, float] | None:
+    if key not in table:
+        return None
     array = texel_values.numbers(table, key)
     if array.ndim > 1:
         raise table.wrong(key, "one colour")
@@ -170,10 +171,6 @@ def color_of(table: Table, key: str, format: str) -> tuple[float, float, float, 
 def _channels(count: int) -> int:
     """No usual format has three channels, and a target may have no more than its output."""
     return 2 if count == 3 else count
-
-
-def _clear(table: Table, format: str) -> tuple[float, float, float, float] | None:
-    return color_of(table, "clear", format) if "clear" in table else None
 
 
 def _blend(target: Table, dual: bool) -> tuple[Blend, Blend] | None:
@@ -192,8 +189,5 @@ def _equation(table: Table, dual: bool) -> Blend:
     operation = table.word("operation", _OPERATIONS, "add")
     extreme = operation in ("min", "max")
     factors = ["one"] if extreme else [each for each in _FACTORS if dual or "src1" not in each]
-    source, destination = (
-        table.word("src", factors, "one"),
-        table.word("dst", factors, "one" if extreme else "zero"),
-    )
-    return Blend(source, destination, operation)
+    source = table.word("src", factors, "one")
+    return Blend(source, table.word("dst", factors, "one" if extreme else "zero"), operation)

@@ -30,7 +30,7 @@ def prepare_test(test: Table, folder: Folder, preparation: Preparation) -> Scena
     test.allow((*_TEST_KEYS, *pass_keys))
     options = test.table("options").data
     try:
-        route = programs.ways(options)[0].route
+        route = programs.paths(options)[0].route
     except UsageError as error:
         raise test.error("options", str(error)) from None
     reader = StageReader(programs, route, folder)
@@ -45,7 +45,7 @@ def prepare_test(test: Table, folder: Folder, preparation: Preparation) -> Scena
         steps += [step] * table.integer("repeat", 1, 1, _REPEAT_LIMIT)
     stages = {id(stage): stage for step in steps for stage in step.stages.values()}
     resources.check_names(name for stage in stages.values() for name in reader.declared(stage))
-    outputs, goldens = read_outputs(test, resources, folder, preparation.update)
+    outputs, goldens = read_outputs(test, resources, preparation.update)
     if preparation.needs_outputs and not outputs:
         raise UsageError("the test has nothing to compare: its shader writes no resource")
     return Scenario(
@@ -54,9 +54,7 @@ def prepare_test(test: Table, folder: Folder, preparation: Preparation) -> Scena
         outputs=outputs,
         goldens=goldens,
         options=options,
-        known=[
-            _known(each, programs.host.runners) for each in test.tables("known", "a list of tables")
-        ],
+        known=[_known(each, programs.host.runners) for each in test.tables("known")],
         timeout=test.number("timeout", 0, 86400) or None,
         notes=reader.feature_notes(stages.values()),
     )

@@ -58,12 +58,6 @@ def read_file(
     return array, is_png
 
 
-def from_pixels(pixels: Texels, format: Format) -> Texels:
-    """An image's stored numbers as a format's values. Channels that it lacks are dropped."""
-    kept = pixels[..., : len(format.channels)]
-    return kept if is_integer(format) else kept / np.iinfo(pixels.dtype).max
-
-
 def fit(table: Table, name: str, texels: Texels, format_name: str) -> Texels:
     """Check values against a format. Channels that they lack are 0, and alpha is 1."""
     format = TEXTURE_FORMATS.get(format_name) or VERTEX_FORMATS[format_name]
@@ -91,12 +85,13 @@ def fit(table: Table, name: str, texels: Texels, format_name: str) -> Texels:
 
 
 def fitted(table: Table, name: str, texels: Texels, format_name: str, is_image: bool) -> Source:
-    """`texels` has all four axes."""
+    """`texels` has all four axes. An image's are stored numbers, and may have spare channels."""
+    format = TEXTURE_FORMATS[format_name]
 
     def source(block: Block) -> Texels:
-        part = (
-            from_pixels(texels[block], TEXTURE_FORMATS[format_name]) if is_image else texels[block]
-        )
+        part = texels[block][..., : len(format.channels)] if is_image else texels[block]
+        if is_image and not is_integer(format):
+            part = part / np.iinfo(part.dtype).max
         return fit(table, name, part, format_name)
 
     return source
