@@ -41,4 +41,4 @@ def shaderbuild_back_ends() -> list[BackEnd]:
 
 @hookimpl
 def shaderbuild_transforms() -> list[Transform]:
-    return pipeline.transforms()
+    return pipeline.TRANSFORMS

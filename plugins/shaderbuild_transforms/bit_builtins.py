@@ -12,48 +12,38 @@ An offset and a count that are not constant are cut down to the type's width, as
 
 from __future__ import annotations
 
-from typing import final
-
 from shaderbuild import ir
 from shaderbuild.lowering import Lowering, named_arguments, named_for, recast, unsigned_of
 from shaderbuild.plugin import Context
 
 
 def run(module: ir.Module, context: Context) -> None:
-    _Bits(module, ir.traits.BITS).run()
+    Lowering(module, ir.traits.BITS).replace(ir.Builtin, _lower)
 
 
-@final
-class _Bits(Lowering):
-    def leave(self, node: ir.Expr) -> ir.Expr:
-        if not isinstance(node, ir.Builtin) or not node.overload.traits & ir.traits.BITS:
-            return node
-        name, scalar = node.name, ir.scalar_of(node.type)
-        if len(node.arguments) > 1:
-            return self._field(node)
-        if scalar.size < 8 and (scalar.lowest == 0 or name != "firstLeadingBit"):
-            return _mapped(self.out, name, node.arguments[0])
+def _lower(rewriter: Lowering, node: ir.Builtin) -> ir.Expr:
+    if not node.overload.traits & ir.traits.BITS:
+        return node
+    name, scalar = node.name, ir.scalar_of(node.type)
+    if len(node.arguments) > 1:
+        return _field(rewriter, node)
+    if scalar.size < 8 and (scalar.lowest == 0 or name != "firstLeadingBit"):
+        return _mapped(rewriter.out, name, node.arguments[0])
+    function, arguments = named_for(name, node.type), {"x": node.arguments[0]}
+    return rewriter.call(function, arguments, lambda out, x: _mapped(out, name, x), node.pos)
 
-        def body(out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
-            return _mapped(out, name, arguments[0])
 
-        return self.call(named_for(name, node.type), {"x": node.arguments[0]}, body, node.pos)
-
-    def _field(self, node: ir.Builtin) -> ir.Expr:
-        arguments, extracts = node.arguments, node.name == "extractBits"
-        offset, count = arguments[-2], arguments[-1]
-        if isinstance(offset, ir.Constant) and isinstance(count, ir.Constant):
-            start = min(offset.value, _bits(node))
-            length = min(count.value, _bits(node) - start)
-            if extracts:
-                return _extract_fixed(arguments[0], start, length)
-            return _insert_fixed(arguments[0], arguments[1], start, length)
-        return self.call(
-            named_for(node.name, node.type),
-            named_arguments(node),
-            _extract if extracts else _insert,
-            node.pos,
-        )
+def _field(rewriter: Lowering, node: ir.Builtin) -> ir.Expr:
+    arguments, extracts = node.arguments, node.name == "extractBits"
+    offset, count = arguments[-2], arguments[-1]
+    if isinstance(offset, ir.Constant) and isinstance(count, ir.Constant):
+        start = min(offset.value, _bits(node))
+        length = min(count.value, _bits(node) - start)
+        if extracts:
+            return _extract_fixed(arguments[0], start, length)
+        return _insert_fixed(arguments[0], arguments[1], start, length)
+    name, body = named_for(node.name, node.type), _extract if extracts else _insert
+    return rewriter.call(name, named_arguments(node), body, node.pos)
 
 
 def _bits(value: ir.Expr) -> int:
@@ -131,24 +121,26 @@ def _insert_fixed(value: ir.Expr, new: ir.Expr, start: int, length: int) -> ir.E
     return ir.binary("|", ir.binary("&", value, ~mask), field)
 
 
-def _cut(out: ir.Writer, arguments: list[ir.Expr]) -> tuple[ir.Expr, ir.Expr]:
-    bits = _bits(arguments[0])
-    start = out.let("start", ir.builtin("min", arguments[-2], bits))
-    return start, out.let("size", ir.builtin("min", arguments[-1], ir.binary("-", bits, start)))
+def _cut(
+    out: ir.Writer, value: ir.Expr, offset: ir.Expr, count: ir.Expr
+) -> tuple[ir.Expr, ir.Expr]:
+    bits = _bits(value)
+    start = out.let("start", ir.builtin("min", offset, bits))
+    return start, out.let("size", ir.builtin("min", count, ir.binary("-", bits, start)))
 
 
 # In both, only an empty field makes a shift count too large, and that result is not chosen.
-def _extract(out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
-    value = arguments[0]
-    start, size = _cut(out, arguments)
+def _extract(out: ir.Writer, value: ir.Expr, offset: ir.Expr, count: ir.Expr) -> ir.Expr:
+    start, size = _cut(out, value, offset, count)
     rest = out.let("rest", ir.binary("-", _bits(value), size))
     field = _shift_by(">>", _shift_by("<<", value, ir.binary("-", rest, start)), rest)
     return ir.builtin("select", field, ir.constant(value.type, 0), ir.binary("==", size, 0))
 
 
-def _insert(out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
-    value, new = arguments[0], arguments[1]
-    start, size = _cut(out, arguments)
+def _insert(
+    out: ir.Writer, value: ir.Expr, new: ir.Expr, offset: ir.Expr, count: ir.Expr
+) -> ir.Expr:
+    start, size = _cut(out, value, offset, count)
     ones = ir.constant(unsigned_of(value.type), -1)
     placed = _shift_by("<<", _shift_by(">>", ones, ir.binary("-", _bits(value), size)), start)
     mask = out.let("mask", ir.splat(recast(placed, ir.scalar_of(value.type)), value.type.width))

@@ -17,7 +17,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ir
-from shaderbuild.lowering import recast
+from shaderbuild.lowering import length_of, recast
 from shaderbuild.plugin import Context
 from shaderbuild_transforms.analysis.guarding import Guarding
 
@@ -62,7 +62,7 @@ class _Checks(Guarding):
         if not isinstance(whole, ir.Array) or count:
             last = ir.u32(count - 1)
         elif whole.length is not None:
-            last = ir.binary("-", ir.convert(whole.length, ir.U32), 1)
+            last = ir.binary("-", length_of(whole), 1)
         elif whole.traits & ir.traits.HANDLE or self.ranges.is_below_length(node.index, node.base):
             return node
         else:

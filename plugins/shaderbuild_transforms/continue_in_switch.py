@@ -12,16 +12,14 @@ Where nothing follows the switch in its loop, `continue` simply becomes `break`.
 from __future__ import annotations
 
 from shaderbuild import ir
-from shaderbuild.lowering import blocks_in, continues
+from shaderbuild.lowering import continues, find_statements
 from shaderbuild.plugin import Context
 
 
 def run(module: ir.Module, context: Context) -> None:
-    for function in module.functions:
-        for block in blocks_in(function.body):
-            for statement in block:
-                if isinstance(statement, ir.Loop):
-                    _lower(statement.body, True)
+    for loop in find_statements(module, ir.Loop):
+        if continues(loop.body):
+            _lower(loop.body, True)
 
 
 def _lower(block: list[ir.Stmt], ends_loop: bool) -> None:

@@ -17,6 +17,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ir
+from shaderbuild.lowering import find_statements
 from shaderbuild.plugin import Context
 
 _NEIGHBOURLY: Final = ir.traits.DERIVATIVE | ir.traits.SUBGROUP
@@ -25,7 +26,7 @@ _NEIGHBOURLY: Final = ir.traits.DERIVATIVE | ir.traits.SUBGROUP
 def run(module: ir.Module, context: Context) -> None:
     if not module.entry_points or module.entry_points[0].stage != "fragment":
         return
-    if not _Order().needs_helpers(module):
+    if not find_statements(module, ir.Discard) or not _Order().needs_helpers(module):
         return
     flag = ir.Variable("discarded", "private", ir.BOOL)
     flag.initializer = ir.constant(ir.BOOL, False)
@@ -68,11 +69,8 @@ class _Order:
 
 
 def _calls(statement: ir.Stmt, functions: set[ir.Function]) -> bool:
-    for root in statement.expressions():
-        for node in ir.nodes_of(root, ir.traits.CALL):
-            if isinstance(node, ir.Call) and node.function in functions:
-                return True
-    return False
+    nodes = [n for root in statement.expressions() for n in ir.nodes_of(root, ir.traits.CALL)]
+    return any(isinstance(node, ir.Call) and node.function in functions for node in nodes)
 
 
 @final

@@ -9,18 +9,14 @@ stays in the module, and so in the shader's interface.
 from __future__ import annotations
 
 from shaderbuild import ir
-from shaderbuild.lowering import blocks_in
+from shaderbuild.lowering import replace_statements
 from shaderbuild.plugin import Context
 
 
 def run(module: ir.Module, context: Context) -> None:
-    for function in module.functions:
-        for block in blocks_in(function.body):
-            for statement in block:
-                if _is_idle(statement):
-                    block[:] = [each for each in block if not _is_idle(each)]
-                    break
+    replace_statements(module, ir.Evaluate, _keep_effect)
 
 
-def _is_idle(statement: ir.Stmt) -> bool:
-    return isinstance(statement, ir.Evaluate) and not statement.value.traits & ir.traits.EFFECT
+def _keep_effect(out: ir.Writer, statement: ir.Evaluate) -> None:
+    if statement.value.traits & ir.traits.EFFECT:
+        out.add(statement)

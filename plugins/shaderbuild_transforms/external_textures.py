@@ -42,6 +42,8 @@ _PARAMS: Final = ir.Struct(
 
 
 def run(module: ir.Module, context: Context) -> None:
+    if not module.library and not any(each.space == "handle" for each in module.variables):
+        return
     planes = _Planes(module)
     variables: list[ir.Variable] = []
     for variable in module.variables:
@@ -87,14 +89,14 @@ def _sample_inside(
     return ir.builtin("textureSampleLevel", plane, sampler, inside, ir.constant(ir.F32, 0))
 
 
-def _sample_base(out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
-    plane, sampler, uv = arguments
+def _sample_base(out: ir.Writer, plane: ir.Expr, sampler: ir.Expr, uv: ir.Expr) -> ir.Expr:
     half = out.let("half_texel", ir.binary("/", 0.5, _size(plane)))
     return _sample_inside(plane, sampler, uv, half, ir.binary("-", 1.0, half))
 
 
-def _sample_plane(out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
-    plane, sampler, uv, params = arguments
+def _sample_plane(
+    out: ir.Writer, plane: ir.Expr, sampler: ir.Expr, uv: ir.Expr, params: ir.Expr
+) -> ir.Expr:
     start = out.let("start", ir.part(_member(params, "transform"), 2))
     end = out.let("end", _mapped(params, ir.constant(_VEC2, 1)))
     half = out.let("half_texel", ir.binary("/", 0.5, _size(plane)))
@@ -103,15 +105,13 @@ def _sample_plane(out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
     return _sample_inside(plane, sampler, uv, low, high)
 
 
-def _load_plane(out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
-    plane, uv = arguments
+def _load_plane(out: ir.Writer, plane: ir.Expr, uv: ir.Expr) -> ir.Expr:
     size = out.let("size", ir.builtin("textureDimensions", plane))
     texel = ir.convert(ir.binary("*", uv, ir.convert(size, ir.F32)), ir.U32)
     return ir.builtin("textureLoad", plane, ir.builtin("min", texel, ir.binary("-", size, 1)), 0)
 
 
-def _transfer(out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
-    colour, curve = arguments
+def _transfer(out: ir.Writer, colour: ir.Expr, curve: ir.Expr) -> ir.Expr:
     g, a, b, c, d, e, f = [ir.part(curve, index) for index in range(7)]
     x = out.let("x", ir.builtin("abs", colour))
     power = ir.builtin("pow", ir.binary("+", ir.binary("*", a, x), b), ir.splat(g, 3))

@@ -8,27 +8,22 @@ where the signs agree.
 
 from __future__ import annotations
 
-from typing import final
-
 from shaderbuild import ir
 from shaderbuild.lowering import Lowering, named_for
 from shaderbuild.plugin import Context
 
 
 def run(module: ir.Module, context: Context) -> None:
-    _Remainder(module, ir.traits.FLOAT_REMAINDER).run()
+    Lowering(module, ir.traits.FLOAT_REMAINDER).replace(ir.Binary, _lower)
 
 
-@final
-class _Remainder(Lowering):
-    def leave(self, node: ir.Expr) -> ir.Expr:
-        if isinstance(node, ir.Binary) and node.op == "%" and ir.scalar_of(node.type).is_float:
-            width = node.type.width
-            operands = {"a": ir.splat(node.left, width), "b": ir.splat(node.right, width)}
-            return self.call(named_for("rem", node.type), operands, _remainder, node.pos)
-        return node
+def _lower(rewriter: Lowering, node: ir.Binary) -> ir.Expr:
+    if node.op == "%" and ir.scalar_of(node.type).is_float:
+        width = node.type.width
+        operands = {"a": ir.splat(node.left, width), "b": ir.splat(node.right, width)}
+        return rewriter.call(named_for("rem", node.type), operands, _remainder, node.pos)
+    return node
 
 
-def _remainder(out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
-    a, b = arguments
+def _remainder(out: ir.Writer, a: ir.Expr, b: ir.Expr) -> ir.Expr:
     return ir.binary("-", a, ir.binary("*", b, ir.builtin("trunc", ir.binary("/", a, b))))

@@ -5,25 +5,20 @@ storageBarrier()   ->   controlBarrier(workgroup, workgroup, acquire and release
 
 from __future__ import annotations
 
-from typing import Final, final
+from typing import Final
 
 from shaderbuild import ir
-from shaderbuild.lowering import BARRIERS, WORKGROUP_SCOPE, Lowering
+from shaderbuild.lowering import BARRIERS, WORKGROUP_SCOPE, find_statements
 from shaderbuild.plugin import Context
 
 _ACQUIRE_RELEASE: Final = 0x8
 
 
 def run(module: ir.Module, context: Context) -> None:
-    if context.reflection["stage"] not in ("vertex", "fragment"):
-        _Barriers(module, ir.traits.EFFECT).run()
-
-
-@final
-class _Barriers(Lowering):
-    def enter(self, node: ir.Expr) -> ir.Expr | None:
-        """An effect is a whole value, so there is no need to look inside."""
-        if not isinstance(node, ir.Builtin) or node.name not in BARRIERS:
-            return node
-        scope, memory = ir.u32(WORKGROUP_SCOPE), ir.u32(BARRIERS[node.name] | _ACQUIRE_RELEASE)
-        return ir.builtin("controlBarrier", scope, scope, memory, pos=node.pos)
+    if context.reflection["stage"] in ("vertex", "fragment"):
+        return
+    for statement in find_statements(module, ir.Evaluate):
+        node = statement.value
+        if isinstance(node, ir.Builtin) and node.name in BARRIERS:
+            scope, memory = ir.u32(WORKGROUP_SCOPE), ir.u32(BARRIERS[node.name] | _ACQUIRE_RELEASE)
+            statement.value = ir.builtin("controlBarrier", scope, scope, memory, pos=node.pos)

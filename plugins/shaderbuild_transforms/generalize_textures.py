@@ -9,7 +9,7 @@ A bias is clamped to [-16, 15.99], as WGSL says.
 
 from __future__ import annotations
 
-from typing import Final, final
+from typing import Final
 
 from shaderbuild import ir
 from shaderbuild.lowering import Lowering, are_ordered, components, joined, named_arguments, recast
@@ -23,29 +23,27 @@ _HIGHEST_BIAS: Final = ir.constant(ir.F32, 15.99)
 
 def run(module: ir.Module, context: Context) -> None:
     if module.library or any(each.space == "handle" for each in module.variables):
-        _Textures(module, ir.traits.TEXTURE).run()
+        Lowering(module, ir.traits.TEXTURE).replace(ir.Builtin, _generalize)
 
 
-@final
-class _Textures(Lowering):
-    def leave(self, node: ir.Expr) -> ir.Expr:
-        if not isinstance(node, ir.Builtin) or not node.name.startswith("texture"):
-            return node
-        name, given = node.name, named_arguments(node)
-        type = given["texture"].type if given else None
-        if not isinstance(type, ir.Texture):
-            return node
-        _convert_operands(given)
-        if name == "textureDimensions" or name == "textureNumLayers":
-            axes = _AXES[type.dimension]
-            result = ir.shaped(ir.U32, axes + int(type.arrayed))
-            size = ir.image_operation("imageSize", result, given, node.pos)
-            return components(size, 0 if name == "textureDimensions" else axes, node.type.width)
-        if name == "textureSampleCompareLevel":
-            given["level"] = ir.constant(ir.F32, 0)
-        elif name == "textureGather":
-            given.setdefault("component", ir.constant(ir.I32, 0))
-        return ir.image_operation(_operation(name, type), node.type, given, node.pos)
+def _generalize(rewriter: Lowering, node: ir.Builtin) -> ir.Expr:
+    if not node.name.startswith("texture"):
+        return node
+    name, given = node.name, named_arguments(node)
+    type = given["texture"].type if given else None
+    if not isinstance(type, ir.Texture):
+        return node
+    _convert_operands(given)
+    if name == "textureDimensions" or name == "textureNumLayers":
+        axes = _AXES[type.dimension]
+        result = ir.shaped(ir.U32, axes + int(type.arrayed))
+        size = ir.image_operation("imageSize", result, given, node.pos)
+        return components(size, 0 if name == "textureDimensions" else axes, node.type.width)
+    if name == "textureSampleCompareLevel":
+        given["level"] = ir.constant(ir.F32, 0)
+    elif name == "textureGather":
+        given.setdefault("component", ir.constant(ir.I32, 0))
+    return ir.image_operation(_operation(name, type), node.type, given, node.pos)
 
 
 def _operation(name: str, type: ir.Texture) -> str:

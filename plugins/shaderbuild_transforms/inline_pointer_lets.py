@@ -11,24 +11,15 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ir
-from shaderbuild.lowering import blocks_in
+from shaderbuild.lowering import find_statements
 from shaderbuild.plugin import Context
 
 _INDIRECT: Final = ir.traits.POINTER_SYMBOL | ir.traits.HANDLE_SYMBOL
 
 
 def run(module: ir.Module, context: Context) -> None:
-    for function in module.functions:
-        if _has_pointer_let(function):
-            function.body = _Inliner(module).block(function.body)
-
-
-def _has_pointer_let(function: ir.Function) -> bool:
-    for block in blocks_in(function.body):
-        for statement in block:
-            if isinstance(statement, ir.Bind) and statement.let.traits & _INDIRECT:
-                return True
-    return False
+    if any(bind.let.traits & _INDIRECT for bind in find_statements(module, ir.Bind)):
+        _Inliner(module).run()
 
 
 @final

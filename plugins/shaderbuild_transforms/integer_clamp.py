@@ -9,8 +9,6 @@ Constant limits cannot cross, and are left alone. For floats WGSL allows more th
 
 from __future__ import annotations
 
-from typing import final
-
 from shaderbuild import ir
 from shaderbuild.lowering import Lowering, are_ordered
 from shaderbuild.plugin import Context
@@ -18,15 +16,13 @@ from shaderbuild.plugin import Context
 
 def run(module: ir.Module, context: Context) -> None:
     if module.guarded:
-        _Clamps(module, ir.traits.CLAMP).run()
+        Lowering(module, ir.traits.CLAMP).replace(ir.Builtin, _lower)
 
 
-@final
-class _Clamps(Lowering):
-    def leave(self, node: ir.Expr) -> ir.Expr:
-        if not isinstance(node, ir.Builtin) or node.name != "clamp":
-            return node
-        value, low, high = node.arguments
-        if not ir.scalar_of(node.type).is_integer or are_ordered(low, high):
-            return node
-        return ir.builtin("min", ir.builtin("max", value, low, pos=node.pos), high, pos=node.pos)
+def _lower(rewriter: Lowering, node: ir.Builtin) -> ir.Expr:
+    if node.name != "clamp":
+        return node
+    value, low, high = node.arguments
+    if not ir.scalar_of(node.type).is_integer or are_ordered(low, high):
+        return node
+    return ir.builtin("min", ir.builtin("max", value, low, pos=node.pos), high, pos=node.pos)

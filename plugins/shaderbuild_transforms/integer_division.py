@@ -60,16 +60,13 @@ def _divisor(out: ir.Writer, a: ir.Expr, b: ir.Expr) -> ir.Expr:
     return out.let("divisor", ir.builtin("select", b, ir.constant(b.type, 1), undefined))
 
 
-def _quotient(out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
-    a, b = arguments
+def _quotient(out: ir.Writer, a: ir.Expr, b: ir.Expr) -> ir.Expr:
     return ir.binary("/", a, _divisor(out, a, b))
 
 
-def _remainder(out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
-    a, b = arguments
-    return _plain_remainder(out, [a, _divisor(out, a, b)])
+def _remainder(out: ir.Writer, a: ir.Expr, b: ir.Expr) -> ir.Expr:
+    return _plain_remainder(out, a, _divisor(out, a, b))
 
 
-def _plain_remainder(out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
-    a, b = arguments
+def _plain_remainder(out: ir.Writer, a: ir.Expr, b: ir.Expr) -> ir.Expr:
     return ir.binary("-", a, ir.binary("*", ir.binary("/", a, b), b))

@@ -13,7 +13,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ir
-from shaderbuild.lowering import recast, wrap_entry
+from shaderbuild.lowering import find_statements, recast, wrap_entry
 from shaderbuild.plugin import Context
 
 _MAX_VALUES: Final = 256
@@ -166,15 +166,12 @@ def _inherited(own: ir.Interface | None, outer: ir.Interface) -> ir.Interface:
 
 
 def _is_always_one(module: ir.Module, variable: ir.Variable) -> bool:
-    for function in module.functions:
-        for statement in ir.statements_in(function.body):
-            if isinstance(statement, ir.Store) and statement.place is variable:
-                value = statement.value
-                # A size of 0, such as an initializer gives, draws nothing that is defined.
-                is_usual = isinstance(value, ir.Constant) and value.value in (0, 1)
-                if not is_usual and not isinstance(value, ir.Zero):
-                    return False
-    return True
+    """A size of 0, such as an initializer gives, draws nothing that is defined."""
+    values = [each.value for each in find_statements(module, ir.Store) if each.place is variable]
+    return all(
+        isinstance(value, ir.Zero) or (isinstance(value, ir.Constant) and value.value in (0, 1))
+        for value in values
+    )
 
 
 def _converted(value: ir.Expr, type: ir.Type) -> ir.Expr:

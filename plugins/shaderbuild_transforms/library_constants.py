@@ -8,18 +8,14 @@ An array or a struct that a function uses is left to `promote_initializers`.
 from __future__ import annotations
 
 from shaderbuild import ir
+from shaderbuild.lowering import find_nodes
 from shaderbuild.plugin import Context
 
 
 def run(module: ir.Module, context: Context) -> None:
     if not module.library:
         return
-    used = {
-        node.name
-        for function in module.functions
-        for node in ir.nodes_in(function.body, ir.traits.AGGREGATE)
-        if isinstance(node, ir.Constant)
-    }
+    used = {each.name for each in find_nodes(module, ir.Constant, ir.traits.AGGREGATE)}
     constants = [each for each in module.constants if each.name not in used]
     for override in module.overrides:
         is_kept = context.options["keep_overrides"] and override not in context.overrides

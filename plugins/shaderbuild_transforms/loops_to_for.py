@@ -10,6 +10,8 @@ declaration just ahead of the loop moves into it if the update writes it and not
 
 from __future__ import annotations
 
+from collections import Counter
+
 from shaderbuild import ir
 from shaderbuild.lowering import blocks_in, break_guard, continues, declared_by
 from shaderbuild.plugin import Context
@@ -53,22 +55,13 @@ def _take_update(loop: ir.Loop) -> None:
     if last.place not in ir.nodes_of(loop.condition, ir.traits.LOCAL) or continues(loop.body):
         return
     used = set(ir.nodes_of(last.value, ir.traits.LET | ir.traits.LOCAL))
-    for statement in loop.body:
-        if declared_by(statement) in used:
-            return
-    loop.continuing.append(loop.body.pop())
+    if not any(declared_by(statement) in used for statement in loop.body):
+        loop.continuing.append(loop.body.pop())
 
 
 def _is_updated(variable: ir.Variable, loop: ir.Loop) -> bool:
-    for statement in loop.continuing:
-        if isinstance(statement, ir.Store) and statement.place is variable:
-            return True
-    return False
+    return any(isinstance(each, ir.Store) and each.place is variable for each in loop.continuing)
 
 
-def _count_uses(body: list[ir.Stmt]) -> dict[ir.Expr, int]:
-    uses: dict[ir.Expr, int] = {}
-    for node in ir.nodes_in(body, ir.traits.LOCAL):
-        if isinstance(node, ir.Variable):
-            uses[node] = uses.get(node, 0) + 1
-    return uses
+def _count_uses(body: list[ir.Stmt]) -> Counter[ir.Expr]:
+    return Counter(ir.nodes_in(body, ir.traits.LOCAL))

@@ -21,24 +21,20 @@ from __future__ import annotations
 from typing import Final
 
 from shaderbuild import ir
-from shaderbuild.lowering import blocks_in, continues, declared_by, ends_in_jump
+from shaderbuild.lowering import continues, declared_by, ends_in_jump, replace_statements
 from shaderbuild.plugin import Context
 
 _MAX_UPDATES: Final = 3
 
 
 def run(module: ir.Module, context: Context) -> None:
-    for function in module.functions:
-        for block in blocks_in(function.body):
-            out = ir.Writer([])
-            for statement in block:
-                if isinstance(statement, ir.Loop):
-                    out.pos = statement.pos
-                    _lower_setup(statement, out)
-                    _lower_continuing(statement, out)
-                out.body.append(statement)
-            if len(out.body) > len(block):
-                block[:] = out.body
+    replace_statements(module, ir.Loop, _lower)
+
+
+def _lower(out: ir.Writer, loop: ir.Loop) -> None:
+    _lower_setup(loop, out)
+    _lower_continuing(loop, out)
+    out.add(loop)
 
 
 def _lower_setup(loop: ir.Loop, ahead: ir.Writer) -> None:

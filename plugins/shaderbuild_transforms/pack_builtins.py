@@ -18,26 +18,23 @@ from shaderbuild.plugin import Context
 
 
 def run(module: ir.Module, context: Context) -> None:
-    _Packing(module, ir.traits.PACKING).run()
+    Lowering(module, ir.traits.PACKING).replace(ir.Builtin, _lower)
 
 
-@final
-class _Packing(Lowering):
-    def leave(self, node: ir.Expr) -> ir.Expr:
-        if not isinstance(node, ir.Builtin) or not node.overload.traits & ir.traits.PACKING:
-            return node
-        if node.name.endswith("float"):
-            return node
-        if node.name.startswith("dot"):
-            name = "unpack4xI8" if node.type is ir.I32 else "unpack4xU8"
-            left, right = [self._call(name, each, node.pos) for each in node.arguments]
-            return ir.builtin("dot", left, right, pos=node.pos)
-        return self._call(node.name, node.arguments[0], node.pos)
+def _lower(rewriter: Lowering, node: ir.Builtin) -> ir.Expr:
+    if not node.overload.traits & ir.traits.PACKING or node.name.endswith("float"):
+        return node
+    if node.name.startswith("dot"):
+        name = "unpack4xI8" if node.type is ir.I32 else "unpack4xU8"
+        left, right = [_call(rewriter, name, each, node.pos) for each in node.arguments]
+        return ir.builtin("dot", left, right, pos=node.pos)
+    return _call(rewriter, node.name, node.arguments[0], node.pos)
 
-    def _call(self, name: str, argument: ir.Expr, pos: int) -> ir.Expr:
-        lanes = _Lanes(name)
-        body = lanes.pack if name.startswith("pack") else lanes.unpack
-        return self.call(name, {"e": argument}, body, pos)
+
+def _call(rewriter: Lowering, name: str, argument: ir.Expr, pos: int) -> ir.Expr:
+    lanes = _Lanes(name)
+    body = lanes.pack if name.startswith("pack") else lanes.unpack
+    return rewriter.call(name, {"e": argument}, body, pos)
 
 
 @final
@@ -59,8 +56,7 @@ class _Lanes:
             offsets.reverse()
         return ir.Constant(ir.vector(ir.U32, self.count), tuple(offsets))
 
-    def pack(self, out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
-        value = arguments[0]
+    def pack(self, out: ir.Writer, value: ir.Expr) -> ir.Expr:
         if self.normalised:
             unit = ir.builtin("clamp", value, -1.0 if self.signed else 0.0, 1.0)
             scaled = ir.binary("+", 0.5, ir.binary("*", self.highest, unit))
@@ -76,8 +72,8 @@ class _Lanes:
             word = ir.binary("|", word, ir.part(lanes, index))
         return word
 
-    def unpack(self, out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
-        words = ir.splat(arguments[0], self.count)
+    def unpack(self, out: ir.Writer, word: ir.Expr) -> ir.Expr:
+        words = ir.splat(word, self.count)
         if self.signed:
             on_top = ir.convert(ir.binary("<<", words, self._offsets(True)), ir.I32)
             lanes = ir.binary(">>", on_top, 32 - self.bits)

@@ -9,8 +9,6 @@ Constant edges that rise are left alone.
 
 from __future__ import annotations
 
-from typing import final
-
 from shaderbuild import ir
 from shaderbuild.lowering import Lowering, are_ordered
 from shaderbuild.plugin import Context
@@ -18,12 +16,9 @@ from shaderbuild.plugin import Context
 
 def run(module: ir.Module, context: Context) -> None:
     if module.guarded:
-        _Smoothstep(module, ir.traits.CLAMP).run()
+        Lowering(module, ir.traits.CLAMP).replace(ir.Builtin, _lower)
 
 
-@final
-class _Smoothstep(Lowering):
-    def leave(self, node: ir.Expr) -> ir.Expr:
-        if not isinstance(node, ir.Builtin) or node.name != "smoothstep":
-            return node
-        return node if are_ordered(node.arguments[0], node.arguments[1]) else self.polyfill(node)
+def _lower(rewriter: Lowering, node: ir.Builtin) -> ir.Expr:
+    may_fall = node.name == "smoothstep" and not are_ordered(node.arguments[0], node.arguments[1])
+    return rewriter.polyfill(node) if may_fall else node

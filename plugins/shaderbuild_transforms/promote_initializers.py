@@ -29,9 +29,7 @@ def run(module: ir.Module, context: Context) -> None:
 
 
 def _is_written_out(node: ir.Expr) -> bool:
-    return bool(node.type.traits & ir.traits.AGGREGATE) and isinstance(
-        node, (ir.Construct, ir.Constant)
-    )
+    return isinstance(node, (ir.Construct, ir.Constant)) and node.type.scalar is None
 
 
 def _is_flat(node: ir.Construct) -> bool:
@@ -99,7 +97,7 @@ class _Promotion(ir.Rewriter):
         return ir.Construct(node.type, parts, node.pos)
 
     def enter(self, node: ir.Expr) -> ir.Expr | None:
-        if isinstance(node, ir.Index | ir.Field) and isinstance(ir.root_of(node), ir.Zero):
+        if isinstance(node, (ir.Index, ir.Field)) and isinstance(ir.root_of(node), ir.Zero):
             return ir.Zero(node.type)
         if not _is_written_out(node):
             return None

@@ -11,7 +11,7 @@ is open in WGSL too.
 from __future__ import annotations
 
 import math
-from typing import Final, final
+from typing import Final
 
 from shaderbuild import ir
 from shaderbuild.lowering import Lowering, named_for
@@ -22,29 +22,25 @@ _LARGEST: Final = {2: 65504.0, 4: 3.4028234663852886e38, 8: 1.7976931348623157e3
 
 def run(module: ir.Module, context: Context) -> None:
     if module.guarded:
-        _Saturation(module, ir.traits.FLOAT_TO_INT).run()
+        Lowering(module, ir.traits.FLOAT_TO_INT).replace(ir.Convert, _saturate)
 
 
-@final
-class _Saturation(Lowering):
-    def leave(self, node: ir.Expr) -> ir.Expr:
-        if not isinstance(node, ir.Convert):
-            return node
-        source, target = ir.scalar_of(node.operand.type), ir.scalar_of(node.type)
-        if not source.is_float or not target.is_integer:
-            return node
-        low = float(ir.convert_value(-_LARGEST[source.size], source, target))
-        high = float(ir.convert_value(_LARGEST[source.size], source, target))
-        least, most = _bounds(node.operand)
-        # Halving the limits leaves room for the rounding that `_bounds` knows nothing of.
-        if low / 2 <= least and most <= high / 2:
-            return node
+def _saturate(rewriter: Lowering, node: ir.Convert) -> ir.Expr:
+    source, target = ir.scalar_of(node.operand.type), ir.scalar_of(node.type)
+    if not source.is_float or not target.is_integer:
+        return node
+    low = float(ir.convert_value(-_LARGEST[source.size], source, target))
+    high = float(ir.convert_value(_LARGEST[source.size], source, target))
+    least, most = _bounds(node.operand)
+    # Halving the limits leaves room for the rounding that `_bounds` knows nothing of.
+    if low / 2 <= least and most <= high / 2:
+        return node
 
-        def body(out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
-            return ir.convert(ir.builtin("clamp", arguments[0], low, high), target)
+    def body(out: ir.Writer, x: ir.Expr) -> ir.Expr:
+        return ir.convert(ir.builtin("clamp", x, low, high), target)
 
-        name = named_for(f"{source.name}_to", node.type)
-        return self.call(name, {"x": node.operand}, body, node.pos)
+    name = named_for(f"{source.name}_to", node.type)
+    return rewriter.call(name, {"x": node.operand}, body, node.pos)
 
 
 def _bounds(node: ir.Expr) -> tuple[float, float]:

@@ -12,7 +12,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ir
-from shaderbuild.lowering import Retyping, recast
+from shaderbuild.lowering import Retyping, component, recast, with_element
 from shaderbuild.plugin import Context
 
 _SMALL: Final = ir.traits.INT8 | ir.traits.INT16
@@ -31,10 +31,7 @@ def run(module: ir.Module, context: Context) -> None:
 
 
 def _array(old: ir.Array, element: ir.Type) -> ir.Type:
-    if element is old.element:
-        return old
-    length = old.length
-    return ir.array(element, old.count) if length is None else ir.override_array(element, length)
+    return old if element is old.element else with_element(old, ir.innermost(element))
 
 
 def _is_small(scalar: ir.Scalar | None) -> bool:
@@ -101,7 +98,7 @@ class _Widening(Retyping):
             message = f"this cast of {node.operand.type.name} to {node.type.name} cannot be widened"
             raise self.module.error(message, node.pos)
         value, width = self.out.keep(value, "bits"), node.operand.type.width
-        given = [_bits_of(ir.part(value, i) if width > 1 else value, old) for i in range(width)]
+        given = [_bits_of(component(value, i), old) for i in range(width)]
         parts: list[ir.Expr] = []
         for start in range(0, node.type.size, new.size):
             word = given[start // old.size]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shaderbuild import hookimpl
 from shaderbuild.plugin import BackEnd, FrontEnd, Option, Transform, lazy
-from shaderbuild_wgsl.writer.pipeline import PIPELINE, transforms
+from shaderbuild_wgsl.writer.pipeline import PIPELINE, TRANSFORMS
 
 
 @hookimpl
@@ -20,7 +20,7 @@ def shaderbuild_front_ends() -> list[FrontEnd]:
 
 @hookimpl
 def shaderbuild_transforms() -> list[Transform]:
-    return transforms()
+    return TRANSFORMS
 
 
 @hookimpl

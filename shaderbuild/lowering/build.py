@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from shaderbuild import ir
 
 
@@ -63,15 +65,53 @@ def value_at(source: ir.Expr) -> ir.Expr:
     return ir.Load(source, source.pos) if isinstance(source.type, ir.Pointer) else source
 
 
-def rerooted(place: ir.Expr, root: ir.Expr) -> ir.Expr:
-    """The same chain of accesses, from another root."""
+def rerooted(place: ir.Expr, root: ir.Expr, old: ir.Expr | None = None) -> ir.Expr:
+    """The same chain of accesses, from another root. With `old`, it replaces that link instead."""
+    if place is old:
+        return root
     if isinstance(place, ir.Index):
-        return ir.Index(rerooted(place.base, root), place.index, place.pos)
+        return ir.Index(rerooted(place.base, root, old), place.index, place.pos)
     if isinstance(place, ir.Field):
-        return ir.Field(rerooted(place.base, root), place.index, place.pos)
+        return ir.Field(rerooted(place.base, root, old), place.index, place.pos)
     if isinstance(place, ir.Swizzle):
-        return ir.Swizzle(rerooted(place.base, root), place.letters, place.pos)
+        return ir.Swizzle(rerooted(place.base, root, old), place.letters, place.pos)
     return root
+
+
+def length_of(type: ir.Array) -> ir.Expr:
+    """A constant or an override, as u32."""
+    return ir.u32(type.count) if type.length is None else ir.convert(type.length, ir.U32)
+
+
+def each_part(out: ir.Writer, type: ir.Type, unrolled: int = 0) -> list[tuple[ir.Writer, ir.Expr]]:
+    """The block and the index for each part. An array longer than `unrolled` gets one loop."""
+    if isinstance(type, ir.Array) and not 0 < type.count <= unrolled:
+        index, body = out.for_range(0, length_of(type))
+        return [(body, index)]
+    return [(out, ir.u32(number)) for number in range(ir.count_of(type))]
+
+
+def part_at(whole: ir.Expr, index: ir.Expr) -> ir.Expr:
+    """`ir.part` for an index of `each_part`. It loads or constructs no more than the part."""
+    if isinstance(whole, ir.Load):
+        return ir.Load(part_at(whole.place, index))
+    if not isinstance(index, ir.Constant):
+        return ir.part(whole, 0) if isinstance(whole, ir.Zero) else ir.Index(whole, index)
+    if isinstance(whole, ir.Construct) and not whole.type.width:
+        return whole.arguments[index.value]
+    return ir.part(whole, index.value)
+
+
+def copy_by_parts(
+    out: ir.Writer, place: ir.Expr, value: ir.Expr, is_split: Callable[[ir.Expr], bool]
+) -> None:
+    """Store a value, part by part as far down as `is_split` picks it."""
+    if not is_split(value):
+        out.store(place, value)
+        return
+    listed = ir.count_of(value.type) if isinstance(value, (ir.Constant, ir.Construct)) else 0
+    for body, index in each_part(out, value.type, listed):
+        copy_by_parts(body, part_at(place, index), part_at(value, index), is_split)
 
 
 def copy_converted(out: ir.Writer, place: ir.Expr, source: ir.Expr) -> None:

@@ -159,7 +159,7 @@ class Emitter:
                 out.add(inner + label)
             out.add(f"{inner}{labels[-1]} {{")
             self.block(case.body, inner + INDENT)
-            if not case.body or not isinstance(case.body[-1], ir.Break | ir.Continue | ir.Return):
+            if not case.body or not isinstance(case.body[-1], (ir.Break, ir.Continue, ir.Return)):
                 out.add(f"{inner}{INDENT}break;")
             out.add(inner + "}")
         out.add(indent + "}")

@@ -9,7 +9,7 @@ from shaderbuild.lowering.build import components, joined, recast
 
 REGISTER: Final = 16
 """The bytes of a vector of four words, in which a uniform buffer is read."""
-_MAX_UNROLLED: Final = 4
+MAX_UNROLLED: Final = 4
 
 
 @final
@@ -139,7 +139,7 @@ def read_words(
             count = (type.width + 1) // 2
             pairs = ir.Bitcast(ir.vector(scalar, 2 * count), _words(raw, address, count))
             return components(pairs, 0, type.width)
-    if out is not None and isinstance(type, ir.Array) and type.count > _MAX_UNROLLED:
+    if out is not None and isinstance(type, ir.Array) and type.count > MAX_UNROLLED:
         copy = out.var("copy", type)
         index, body = out.for_range(0, type.count)
         element = read_words(raw, type.element, address.element(type, index), body)

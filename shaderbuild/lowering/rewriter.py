@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
-from typing import TypeAlias, final
+from typing import Any, TypeAlias, TypeVar
 
 from mypy_extensions import mypyc_attr
 
 from shaderbuild import ir
 from shaderbuild.lowering.build import named_arguments, named_for
 from shaderbuild.lowering.polyfills.table import POLYFILLS
+from shaderbuild.lowering.search import blocks_in
 
-Body: TypeAlias = Callable[[ir.Writer, list[ir.Expr]], ir.Expr | None]
-"""Is given a function's body and its parameters, and returns the result, if there is one."""
+Body: TypeAlias = Callable[..., ir.Expr | None]
+"""Is given a Writer for a function's body, then each parameter, and returns the result, if any."""
+
+_Self = TypeVar("_Self", bound="Lowering")
+_Node = TypeVar("_Node", bound=ir.Expr)
+_Statement = TypeVar("_Statement", bound=ir.Stmt)
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -25,6 +30,16 @@ class Lowering(ir.Rewriter):
         """All of them, also while `run` has taken them out of the module."""
         self._made: dict[object, ir.Function] = {}
         self._added: set[ir.Function] = set()
+        self._kind: object = None
+        self._lower: Any = None
+
+    def replace(self: _Self, kind: type[_Node], lower: Callable[[_Self, _Node], ir.Expr]) -> None:
+        """Run with no subclass: each node of one class becomes what `lower` returns for it."""
+        self._kind, self._lower = kind, lower
+        self.run()
+
+    def leave(self, node: ir.Expr) -> ir.Expr:
+        return self._lower(self, node) if type(node) is self._kind else node
 
     def begin_function(self, function: ir.Function) -> bool:
         return ir.holds(function.body, self.interest)
@@ -64,7 +79,7 @@ class Lowering(ir.Rewriter):
             parameters = [ir.Parameter(each, value.type) for each, value in arguments.items()]
             function = self._made[key] = ir.Function(name, parameters)
             out = ir.Writer(function.body)
-            result = body(out, list(parameters))
+            result = body(out, *parameters)
             if result is not None:
                 function.result = result.type
                 out.return_(result)
@@ -82,8 +97,8 @@ class Lowering(ir.Rewriter):
         """What replaces a built-in: `body`, or its entry of `POLYFILLS`, rewritten in its turn."""
         write: Body = body or POLYFILLS[node.name]
 
-        def rewritten(out: ir.Writer, parameters: list[ir.Expr]) -> ir.Expr:
-            out.return_(write(out, parameters))
+        def rewritten(out: ir.Writer, *parameters: ir.Expr) -> ir.Expr:
+            out.return_(write(out, *parameters))
             out.body[:] = self.block(out.body)
             return out.body.pop().expressions()[0]
 
@@ -93,18 +108,26 @@ class Lowering(ir.Rewriter):
 
 def apply_polyfills(module: ir.Module, names: Collection[str]) -> None:
     """Replace each built-in of these names, which are keys of `POLYFILLS`."""
-    _Polyfills(module, frozenset(names)).run()
+    Lowering(module, ir.traits.BUILTIN).replace(
+        ir.Builtin, lambda rewriter, node: rewriter.polyfill(node) if node.name in names else node
+    )
 
 
-@final
-class _Polyfills(Lowering):
-    def __init__(self, module: ir.Module, names: frozenset[str]) -> None:
-        super().__init__(module, ir.traits.BUILTIN)
-        self.names = names
-
-    def leave(self, node: ir.Expr) -> ir.Expr:
-        is_missing = isinstance(node, ir.Builtin) and node.name in self.names
-        return self.polyfill(node) if isinstance(node, ir.Builtin) and is_missing else node
+def replace_statements(
+    module: ir.Module, kind: type[_Statement], write: Callable[[ir.Writer, _Statement], None]
+) -> None:
+    """Each statement of one class becomes what `write` writes for it. Inner blocks come first."""
+    for function in module.functions:
+        for block in blocks_in(function.body):
+            if any(type(statement) is kind for statement in block):
+                out = ir.Writer([])
+                for statement in block:
+                    if isinstance(statement, kind):
+                        out.pos = statement.pos
+                        write(out, statement)
+                    else:
+                        out.body.append(statement)
+                block[:] = out.body
 
 
 def _inlined(body: list[ir.Stmt], result: ir.Expr, given: dict[ir.Expr, ir.Expr]) -> ir.Expr | None:

@@ -2,7 +2,24 @@
 
 from __future__ import annotations
 
+from typing import TypeVar
+
 from shaderbuild import ir
+
+_Node = TypeVar("_Node", bound=ir.Expr)
+_Statement = TypeVar("_Statement", bound=ir.Stmt)
+
+
+def find_nodes(module: ir.Module, kind: type[_Node], interest: int) -> list[_Node]:
+    """The expressions of one class in all functions, among those with a trait of `interest`."""
+    nodes = [node for each in module.functions for node in ir.nodes_in(each.body, interest)]
+    return [node for node in nodes if isinstance(node, kind)]
+
+
+def find_statements(module: ir.Module, kind: type[_Statement]) -> list[_Statement]:
+    """The statements of one class in all functions. Inner blocks come first."""
+    blocks = [block for function in module.functions for block in blocks_in(function.body)]
+    return [each for block in blocks for each in block if type(each) is kind]
 
 
 def blocks_in(body: list[ir.Stmt]) -> list[list[ir.Stmt]]:
@@ -65,6 +82,20 @@ def declared_by(statement: ir.Stmt) -> ir.Expr | None:
     return statement.variable if isinstance(statement, ir.Declare) else None
 
 
+def loop_counter(loop: ir.Loop) -> tuple[ir.Variable, ir.Expr, ir.Binary] | None:
+    """For `for (var i = start; ...; i = i op step)`: `i`, `start` and `i op step`."""
+    if len(loop.setup) != 1 or len(loop.continuing) != 1:
+        return None
+    first, update = loop.setup[0], loop.continuing[0]
+    if not isinstance(first, ir.Declare) or not isinstance(update, ir.Store):
+        return None
+    variable, start, value = first.variable, first.value, update.value
+    if start is None or update.place is not variable or not isinstance(value, ir.Binary):
+        return None
+    is_stepped = isinstance(value.left, ir.Load) and value.left.place is variable
+    return (variable, start, value) if is_stepped else None
+
+
 def count_writes(body: list[ir.Stmt]) -> dict[ir.Expr, int]:
     """For each symbol that a place starts from, how many statements may write through it."""
     counts: dict[ir.Expr, int] = {}
@@ -86,13 +117,14 @@ def _count(node: ir.Expr, counts: dict[ir.Expr, int]) -> None:
         counts[root] = counts.get(root, 0) + 1
 
 
-def are_ordered(low: ir.Expr, high: ir.Expr) -> bool:
-    """Whether both are constants, and no component of `low` is above that of `high`."""
+def are_ordered(low: ir.Expr, high: ir.Expr, strictly: bool = False) -> bool:
+    """Whether both are constants, and no component of `low` is above that of `high`, or at it."""
     if not isinstance(low, ir.Constant) or not isinstance(high, ir.Constant):
         return False
-    if low.type.width == 1:
-        return bool(low.value <= high.value)
-    return all(low.value[index] <= high.value[index] for index in range(low.type.width))
+    pairs = (
+        zip(low.value, high.value, strict=True) if low.type.width > 1 else [(low.value, high.value)]
+    )
+    return all(a < b if strictly else a <= b for a, b in pairs)
 
 
 def is_in(space: str, node: ir.Expr) -> bool:
@@ -101,22 +133,31 @@ def is_in(space: str, node: ir.Expr) -> bool:
     return isinstance(type, ir.Pointer) and type.space == space
 
 
-def aggregates_in(module: ir.Module) -> set[ir.Type]:
-    """Every array and struct that a value or a variable has, or holds."""
-    waiting = [variable.store for variable in module.variables]
+def types_in(module: ir.Module, stores: list[ir.Type] | None = None) -> set[ir.Type]:
+    """Every array and struct in use, with its parts. `stores` stand for those of the globals."""
+    types = [each.store for each in module.variables] if stores is None else stores.copy()
     for function in module.functions:
-        waiting += [function.result, *[each.type for each in function.parameters]]
-        waiting += [each.type for each in ir.nodes_in(function.body, ir.traits.AGGREGATE)]
-        for statement in ir.statements_in(function.body):
-            if isinstance(statement, ir.Declare):
-                waiting.append(statement.variable.store)
+        types += [function.result, *[each.type for each in function.parameters]]
+        types += [each.type for each in ir.nodes_in(function.body, ir.traits.AGGREGATE)]
+    types += [each.variable.store for each in find_statements(module, ir.Declare)]
+    return _with_parts([ir.store_of(each) for each in set(types)])
+
+
+def scalars_in(type: ir.Type) -> set[ir.Scalar]:
+    """The types of all the numbers in a type."""
+    return {each.scalar for each in _with_parts([type]) if each.scalar is not None}
+
+
+def _with_parts(waiting: list[ir.Type]) -> set[ir.Type]:
     found: set[ir.Type] = set()
     while waiting:
-        type = ir.store_of(waiting.pop())
-        if isinstance(type, ir.Array | ir.Struct) and type not in found:
+        type = waiting.pop()
+        if type not in found:
             found.add(type)
-            waiting += [type.element] if isinstance(type, ir.Array) else []
-            waiting += [each.type for each in type.members] if isinstance(type, ir.Struct) else []
+            if isinstance(type, ir.Array):
+                waiting.append(type.element)
+            elif isinstance(type, ir.Struct):
+                waiting += [member.type for member in type.members]
     return found
 
 
@@ -130,12 +171,10 @@ def count_members(type: ir.Type, known: dict[ir.Type, int]) -> int:
     return known[type]
 
 
-def holds_only(scalar: ir.Scalar, type: ir.Type) -> bool:
-    """Whether every number in a type is of that scalar type."""
-    type = ir.innermost(type)
-    if isinstance(type, ir.Struct):
-        return all(holds_only(scalar, member.type) for member in type.members)
-    return type.scalar is scalar
+def access_of(variable: ir.Variable) -> str:
+    """That of a texture's texels, or of any other variable itself."""
+    type = ir.innermost(variable.store)
+    return type.access if isinstance(type, ir.Texture) else variable.access
 
 
 def describe_builtin(node: ir.Builtin) -> str:

@@ -25,6 +25,11 @@ RENAMED: Final = {
     "unpack2x16float": "unpackHalf2x16",
 }
 
+# The names of the intrinsics that are no calls.
+CONDITIONAL: Final = "conditional"
+COMBINED_SAMPLER: Final = "combined_sampler"
+STATEMENTS: Final = frozenset(["demote", "discard", "ignoreIntersectionEXT", "terminateRayEXT"])
+
 _NEEDS: Final = {
     "derivatives": "dpdx dpdy fwidth",
     "derivative_control": "dpdxCoarse dpdxFine dpdyCoarse dpdyFine fwidthCoarse fwidthFine",

@@ -1,5 +1,7 @@
 """The GLSL pipeline, with the reason for each rule of its order."""
 
+from functools import partial
+
 from shaderbuild.plugin import Transform, lazy
 
 _MAIN = {"interface_variables": "it works on the stage's variables, or adds to `main`"}
@@ -135,10 +137,11 @@ _ALIASES = {
 
 
 def transforms() -> list[Transform]:
+    run = lazy("shaderbuild_glsl.writer.target", "run_with_target")
     return [
         Transform(
             name,
-            lazy(f"shaderbuild_glsl.writer.transforms.{name.removeprefix('glsl_')}"),
+            partial(run, lazy(f"shaderbuild_glsl.writer.transforms.{name.removeprefix('glsl_')}")),
             requires=requires,
             before=_BEFORE.get(name, {}),
             aliases=[_ALIASES[name]] if name in _ALIASES else [],

@@ -28,9 +28,8 @@ def kind_of(variable: ir.Variable) -> str:
     type = ir.innermost(variable.store)
     if isinstance(type, ir.Sampler):
         return "sampler"
-    return (
-        "storage_texture" if isinstance(type, ir.Texture) and type.kind == "storage" else "texture"
-    )
+    is_storage = isinstance(type, ir.Texture) and type.kind == "storage"
+    return "storage_texture" if is_storage else "texture"
 
 
 def count_of(variable: ir.Variable) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, Final, final
 
 from shaderbuild import ir
@@ -12,6 +13,7 @@ _U_REGISTERS: Final = 3
 
 
 @final
+@dataclass
 class Claim:
     """`count` slots in a row for `name`, at the first of `preferred` that is free.
 
@@ -19,24 +21,15 @@ class Claim:
     a resource of another file may have the same.
     """
 
-    def __init__(
-        self,
-        name: str,
-        kind: str,
-        key: tuple[object, object],
-        count: int,
-        preferred: list[int],
-        own: bool,
-    ) -> None:
-        self.name: Final = name
-        self.kind: Final = kind
-        self.key: Final = key
-        self.count: Final = count
-        self.preferred: Final = preferred
-        self.own: Final = own
-        self.slot = -1
-        self.rival: Claim | None = None
-        """Another resource's claim, if that holds a slot which this one would rather have."""
+    name: str
+    kind: str
+    key: tuple[object, object]
+    count: int
+    preferred: list[int]
+    own: bool
+    slot: int = -1
+    rival: Claim | None = None
+    """Another resource's claim, if that holds a slot which this one would rather have."""
 
 
 @final

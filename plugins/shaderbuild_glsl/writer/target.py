@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Final, final
 
 from shaderbuild import ShaderError, ir
@@ -20,6 +20,13 @@ _HIGHEST: Final = {"location": 4094, "set": 62, "binding": 65534, "constant_id":
 
 def target_of(module: ir.Module, context: Context) -> Target:
     return context.state(Target, module, context)
+
+
+def run_with_target(
+    run: Callable[[ir.Module, Target], None], module: ir.Module, context: Context
+) -> None:
+    """Each of this back end's transforms takes the Target in place of the Context."""
+    run(module, target_of(module, context))
 
 
 @final
@@ -52,7 +59,7 @@ class Target:
         self.fragment_only: Final[set[ir.Function]] = set()
         self.namer: Final = ir.Namer(RESERVED, PREFIXES)
         self.names: Final[dict[object, str]] = {}
-        self._context: Final = context
+        self.context: Final = context
         self._members: Final[dict[ir.Struct, list[str]]] = {}
         self._granted: Final[set[str]] = set()
 
@@ -107,7 +114,7 @@ class Target:
     def needs_vulkan(self, message: str, pos: int) -> ShaderError:
         """The refusal of what Vulkan GLSL has. If the options allow that, it is tried instead."""
         if may_choose_vulkan(self.options):
-            self._context.retry_with = {"vulkan": True}
+            self.context.retry_with = {"vulkan": True}
         return self.module.error(message, pos)
 
     def numbered(self, word: str, number: int, pos: int) -> str:
@@ -184,16 +191,11 @@ def describe(target: Target, variable: ir.Variable) -> list[dict[str, Any]]:
     io = variable.io
     if io is None:
         return []
-    wanted = (io.builtin, io.location, io.component, io.blend_src, io.color)
+    wanted = [io.location, io.component, io.blend_src, io.color]
     return [
         entry
         for entry in target.reflection["inputs" if variable.space == "input" else "outputs"]
-        if wanted
-        == (
-            entry.get("builtin", ""),
-            entry.get("location", -1),
-            entry.get("component", -1),
-            entry.get("blend_src", -1),
-            entry.get("color", -1),
-        )
+        if entry.get("builtin", "") == io.builtin
+        and [entry.get(key, -1) for key in ("location", "component", "blend_src", "color")]
+        == wanted
     ]

@@ -80,5 +80,10 @@ SPELLINGS: Final = {
 }
 """Each other built-in is replaced by a transform, as are the overloads of these that HLSL lacks."""
 
-ON_SPIRV: Final = "#ifdef __spirv__"
-"""An Intrinsic of this name, as an `if`'s condition, makes it a choice of the preprocessor."""
+# The names of the intrinsics that are no calls.
+SUBSCRIPT: Final = "subscript"
+SAMPLE_SUBSCRIPT: Final = "sample_subscript"
+ASSIGNMENT: Final = "assignment"
+INITIALIZER_LIST: Final = "initializer_list"
+ON_SPIRV: Final = "on_spirv"
+"""As an `if`'s condition, it makes that a choice of the preprocessor."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import final
 
 from shaderbuild import ir
-from shaderbuild.lowering import Lowering, ends_in_jump
+from shaderbuild.lowering import Lowering, ends_in_jump, loop_counter
 from shaderbuild_transforms.analysis.ranges import Range, Ranges, exact_range, fits
 
 
@@ -89,18 +89,12 @@ class Guarding(Lowering):
         return result
 
     def _counter(self, loop: ir.Loop) -> _Counter | None:
-        if len(loop.setup) != 1 or len(loop.continuing) != 1:
+        found = loop_counter(loop)
+        if found is None:
             return None
-        first, update = loop.setup[0], loop.continuing[0]
-        if not isinstance(first, ir.Declare) or not isinstance(update, ir.Store):
-            return None
-        variable, start, value = first.variable, first.value, update.value
+        variable, start, value = found
         store = variable.store
-        if start is None or not isinstance(store, ir.Scalar) or not store.is_integer:
-            return None
-        if update.place is not variable or not isinstance(value, ir.Binary):
-            return None
-        if not isinstance(value.left, ir.Load) or value.left.place is not variable:
+        if not isinstance(store, ir.Scalar) or not store.is_integer:
             return None
         if self.ranges.writes(variable) != 1:
             return None

@@ -14,7 +14,7 @@ def test_inverse(size):
     cells = np.array([[3, 1, 0, 2], [-1, 4, 2, 0], [5, 0, 1, 1], [2, 7, 1, 6]], float)[:size, :size]
     matrix = ir.Constant(ir.matrix(ir.F32, size, size), tuple(map(tuple, cells.tolist())))
     out, cloner = ir.Writer([]), ir.Cloner()
-    result = POLYFILLS["inverse"](out, [matrix])
+    result = POLYFILLS["inverse"](out, matrix)
     for bind in out.body:
         cloner.symbols[bind.let] = cloner.expression(bind.value)
     inverse = ir.evaluate(cloner.expression(result), {})

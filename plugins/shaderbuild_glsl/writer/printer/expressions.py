@@ -7,7 +7,7 @@ from typing import Final, final
 from shaderbuild import ir
 from shaderbuild.lowering import PRECEDENCE
 from shaderbuild_glsl.writer.declaration import declaration_of
-from shaderbuild_glsl.writer.functions import RENAMED
+from shaderbuild_glsl.writer.functions import COMBINED_SAMPLER, CONDITIONAL, RENAMED, STATEMENTS
 from shaderbuild_glsl.writer.printer.types import TypePrinter
 
 _CHOICE: Final = 1
@@ -141,14 +141,15 @@ class Expressions:
 
     def _intrinsic(self, node: ir.Intrinsic) -> str:
         arguments = node.arguments
-        if node.name == "?:":
+        if node.name == CONDITIONAL:
             condition, then, otherwise = [self.operand(each, _CHOICE + 1) for each in arguments]
             self.level = _CHOICE
             return f"{condition} ? {then} : {otherwise}"
         if node.method:
             text = self._call(f"{self.operand(arguments[0], _ATOM)}.{node.name}", arguments[1:])
+        elif node.name == COMBINED_SAMPLER:
+            text = self._call(self.types.type(node.type), arguments)
         else:
-            # With no name, it is the constructor of its type.
-            text = self._call(node.name or self.types.type(node.type), arguments)
+            text = node.name if node.name in STATEMENTS else self._call(node.name, arguments)
         self.level = _ATOM
         return text

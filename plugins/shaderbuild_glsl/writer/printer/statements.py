@@ -34,7 +34,7 @@ class Functions(Emitter):
         out, result = self.out, self.types.type(function.result)
         self.namer.open_scope()
         parameters = ", ".join([self._parameter(each) for each in function.parameters])
-        out.add("")
+        out.blank()
         if function in self.target.fragment_only:
             out.add("#ifdef FRAGMENT_STAGE")
         out.add(f"{result} {self.target.names[function]}({parameters}) {{", function.pos)
@@ -67,8 +67,3 @@ class Functions(Emitter):
     def statement(self, statement: ir.Stmt, indent: str) -> None:
         if not isinstance(statement, ir.Evaluate) or statement.value.traits & ir.traits.EFFECT:
             super().statement(statement, indent)
-
-    def simple(self, statement: ir.Stmt) -> str:
-        """An intrinsic whose name ends in `;` is a keyword, such as `demote`."""
-        text = super().simple(statement)
-        return text.removesuffix(";()") if isinstance(statement, ir.Evaluate) else text

@@ -10,15 +10,13 @@ from typing import Any
 
 from shaderbuild import ir
 from shaderbuild.lowering import FIRST_HIDDEN, Binding, external_binding
-from shaderbuild.plugin import Context
 from shaderbuild_glsl.writer.declaration import declaration_of
 from shaderbuild_glsl.writer.resources import key_of, kind_of, moved_to, resource_of
-from shaderbuild_glsl.writer.target import Target, target_of
+from shaderbuild_glsl.writer.target import Target
 from shaderbuild_glsl.writer.transforms.plan_slots import slot_of
 
 
-def run(module: ir.Module, context: Context) -> None:
-    target = target_of(module, context)
+def run(module: ir.Module, target: Target) -> None:
     names: set[str] = set()
     places: dict[tuple[int, int], ir.Variable] = {}
     for variable in module.variables:
@@ -101,9 +99,8 @@ def _gather(
     if isinstance(type, ir.Struct):
         names = target.member_names(type)
         for index, each in enumerate(type.members):
-            _gather(
-                target, f"{name}.{names[index]}", each.type, offset + each.offset, each, uniforms
-            )
+            at = offset + each.offset
+            _gather(target, f"{name}.{names[index]}", each.type, at, each, uniforms)
         return
     if isinstance(type, ir.Array) and type.element.scalar is None:
         for index in range(type.count):

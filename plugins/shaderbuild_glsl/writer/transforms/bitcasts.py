@@ -12,9 +12,8 @@ from typing import Final, final
 
 from shaderbuild import ir
 from shaderbuild.lowering import joined, recast
-from shaderbuild.plugin import Context
 from shaderbuild_glsl.writer.rewriting import Pass, call
-from shaderbuild_glsl.writer.target import target_of
+from shaderbuild_glsl.writer.target import Target
 
 # For each size: the words for a float, a signed and an unsigned integer in the functions' names.
 _WORDS: Final = {
@@ -24,8 +23,8 @@ _WORDS: Final = {
 }
 
 
-def run(module: ir.Module, context: Context) -> None:
-    _Bitcasts(target_of(module, context), ir.traits.BITCAST).run()
+def run(module: ir.Module, target: Target) -> None:
+    _Bitcasts(target, ir.traits.BITCAST).run()
 
 
 def _word(scalar: ir.Scalar) -> str:

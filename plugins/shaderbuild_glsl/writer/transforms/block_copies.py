@@ -10,13 +10,11 @@ from __future__ import annotations
 from typing import final
 
 from shaderbuild import ir
-from shaderbuild.plugin import Context
 from shaderbuild_glsl.writer.rewriting import PartwiseCopies
-from shaderbuild_glsl.writer.target import Target, target_of
+from shaderbuild_glsl.writer.target import Target
 
 
-def run(module: ir.Module, context: Context) -> None:
-    target = target_of(module, context)
+def run(module: ir.Module, target: Target) -> None:
     if any("block" in v.decorations or is_patch_input(target, v) for v in module.variables):
         _Copies(target, ir.traits.OTHER_SPACE).run()
 

@@ -16,20 +16,25 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ir
-from shaderbuild.lowering import Address, recast, registers_for, with_element
-from shaderbuild.plugin import Context
-from shaderbuild_glsl.writer.buffers.rules import Mismatch, Rule, is_row_major
-from shaderbuild_glsl.writer.buffers.views import TwinView, View, WordView
+from shaderbuild.lowering import (
+    Address,
+    View,
+    WordView,
+    recast,
+    registers_for,
+    scalars_in,
+    with_element,
+)
 from shaderbuild_glsl.writer.declaration import declaration_of
+from shaderbuild_glsl.writer.layout_rules import Mismatch, Rule, TwinView, is_row_major
 from shaderbuild_glsl.writer.rewriting import Pass
-from shaderbuild_glsl.writer.target import Target, target_of
+from shaderbuild_glsl.writer.target import Target
 
 _SPACES: Final = ("uniform", "storage", "immediate", "shader_record", "physical_storage")
 _MEMORY_QUALIFIERS: Final = ("coherent", "volatile", "restrict", "readonly", "writeonly")
 
 
-def run(module: ir.Module, context: Context) -> None:
-    target = target_of(module, context)
+def run(module: ir.Module, target: Target) -> None:
     rules = {name: Rule(name) for name in ["std140", "std430", "scalar"]}
     views: dict[ir.Expr, View] = {}
     interest = 0
@@ -47,7 +52,7 @@ def run(module: ir.Module, context: Context) -> None:
 
 def _arrange(target: Target, rules: dict[str, Rule], variable: ir.Variable) -> View | None:
     """Settle a buffer's form. There is no view if every access can stay as it is."""
-    options, space = target.options, variable.space
+    options, space, declaration = target.options, variable.space, declaration_of(variable)
     if space == "immediate":
         # Few engines can set a plain uniform of another width, and Mesa misplaces doubles.
         usual = "uniform_buffer" if variable.store.traits & ir.traits.SCALARS else "plain_uniforms"
@@ -63,22 +68,20 @@ def _arrange(target: Target, rules: dict[str, Rule], variable: ir.Variable) -> V
         if variable.name in options["flatten_blocks"] or struct in options["flatten_blocks"]:
             return _flattened(target, variable)
         if is_plain:
-            declaration_of(variable).plain = True
+            declaration.plain = True
             return None
     target.require("storage_blocks" if space == "storage" else "uniform_blocks", variable.pos)
-    declaration_of(variable).block = True
+    declaration.block = True
     if space == "immediate":
-        declaration_of(variable).layout.append("push_constant")
+        declaration.layout.append("push_constant")
     for word in _MEMORY_QUALIFIERS if space.endswith("storage") else ():
         is_implied = word == "readonly" and variable.access == "read"
-        if (is_implied or word in variable.decorations) and word not in declaration_of(
-            variable
-        ).qualifiers:
+        if (is_implied or word in variable.decorations) and word not in declaration.qualifiers:
             # These words came with storage textures, and all but two only promise something.
             if word == "coherent" or word == "volatile":
                 target.require("images", variable.pos)
             if target.has("images"):
-                declaration_of(variable).qualifiers.append(word)
+                declaration.qualifiers.append(word)
     is_array = "descriptors" in variable.decorations
     store = ir.innermost(variable.store) if is_array else variable.store
     for name in ["std140"] if space == "uniform" else ["std430", "std140"]:
@@ -166,20 +169,13 @@ def _words(variable: ir.Variable, type: ir.Type) -> View:
 
 
 def _flattened(target: Target, variable: ir.Variable) -> View:
-    scalars = _scalars(variable.store)
+    scalars = scalars_in(variable.store)
     scalar = scalars.pop() if len(scalars) == 1 else ir.U32
     if scalar.size != 4 or scalar is ir.U32:
         scalar = ir.U32
         target.require("unsigned", variable.pos)
     declaration_of(variable).plain = True
     return _words(variable, registers_for(_size(variable.store), scalar))
-
-
-def _scalars(type: ir.Type) -> set[ir.Scalar]:
-    type = ir.innermost(type)
-    if isinstance(type, ir.Struct):
-        return {scalar for member in type.members for scalar in _scalars(member.type)}
-    return {ir.scalar_of(type)}
 
 
 @final
@@ -197,14 +193,7 @@ class _Accesses(Pass):
         return view.at is not root or (view.is_block and is_whole)
 
     def _view(self, place: ir.Expr, repeated: bool) -> View:
-        if isinstance(place, ir.Field):
-            return self._view(place.base, repeated).field(place.index)
-        if isinstance(place, ir.Swizzle):
-            return self._view(place.base, repeated).part(place.indices()[0])
-        if not isinstance(place, ir.Index):
-            return self.views[place]
-        base, index = self._view(place.base, repeated), self.expression(place.index)
-        return base.element(self.out.keep(index, "index") if repeated else index)
+        return self.views[ir.root_of(place)].follow(place, self, repeated)
 
     def _is_repeated(self, place: ir.Expr) -> bool:
         type = ir.store_of(place.type)

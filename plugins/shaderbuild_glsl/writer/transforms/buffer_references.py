@@ -9,22 +9,20 @@ What is not a struct is wrapped in one. Each then looks like an array of buffers
 
 from __future__ import annotations
 
-from typing import final
+from functools import partial
 
 from shaderbuild import ir
-from shaderbuild.plugin import Context
+from shaderbuild.lowering import Lowering, scalars_in
 from shaderbuild_glsl.writer.declaration import declaration_of
-from shaderbuild_glsl.writer.rewriting import Pass
-from shaderbuild_glsl.writer.target import Target, target_of
+from shaderbuild_glsl.writer.target import Target
 
 
-def run(module: ir.Module, context: Context) -> None:
+def run(module: ir.Module, target: Target) -> None:
     if not any(v.space == "physical_storage" for v in module.variables):
         return
-    target = target_of(module, context)
     target.require("buffer_reference", target.main().pos)
     target.require("buffer_reference_uvec2", target.main().pos)
-    wrapping = _Wrapping(target)
+    wrapped: dict[ir.Expr, ir.Variable] = {}
     for index, variable in enumerate(module.variables):
         if variable.space != "physical_storage":
             continue
@@ -32,31 +30,18 @@ def run(module: ir.Module, context: Context) -> None:
         if not isinstance(type, ir.Struct):
             type = ir.Struct("Value", [ir.Member("value", type)])
             made = variable.remade(variable.space, ir.array(type), variable.access)
-            module.variables[index] = wrapping.wrapped[variable] = made
+            module.variables[index] = wrapped[variable] = made
             variable = made
         variable.decorations = {**variable.decorations, "descriptors": True}
         declaration_of(variable).reference = target.namer.fresh(type.name + "_ref")
-        alignment = f"buffer_reference_align = {_least_alignment(type)}"
+        # Every address of the type is sure to be a multiple of its smallest scalar.
+        alignment = f"buffer_reference_align = {min([each.size for each in scalars_in(type)])}"
         declaration_of(variable).layout.extend(["buffer_reference", alignment])
-    if wrapping.wrapped:
-        wrapping.run()
+    if wrapped:
+        Lowering(module, ir.traits.OTHER_SPACE).replace(ir.Index, partial(_unwrapped, wrapped))
 
 
-def _least_alignment(type: ir.Type) -> int:
-    """That of its smallest scalar, which every address of the type is sure to have."""
-    type = ir.innermost(type)
-    if isinstance(type, ir.Struct):
-        return min([_least_alignment(member.type) for member in type.members])
-    return ir.scalar_of(type).size
-
-
-@final
-class _Wrapping(Pass):
-    def __init__(self, target: Target) -> None:
-        super().__init__(target, ir.traits.OTHER_SPACE)
-        self.wrapped: dict[ir.Expr, ir.Variable] = {}
-
-    def leave(self, node: ir.Expr) -> ir.Expr:
-        if isinstance(node, ir.Index) and node.base in self.wrapped:
-            return ir.Field(ir.Index(self.wrapped[node.base], node.index, node.pos), 0, node.pos)
+def _unwrapped(wrapped: dict[ir.Expr, ir.Variable], rewriter: Lowering, node: ir.Index) -> ir.Expr:
+    if node.base not in wrapped:
         return node
+    return ir.Field(ir.Index(wrapped[node.base], node.index, node.pos), 0, node.pos)

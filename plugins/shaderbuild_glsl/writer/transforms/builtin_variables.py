@@ -11,29 +11,25 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ir
-from shaderbuild.lowering import copy_converted, recast, rerooted, with_element
-from shaderbuild.plugin import Context
+from shaderbuild.lowering import copy_converted, recast, rerooted, value_at, with_element
 from shaderbuild_glsl.writer.builtin_values import BUILTIN_VALUES
 from shaderbuild_glsl.writer.declaration import declaration_of
 from shaderbuild_glsl.writer.rewriting import Pass
 from shaderbuild_glsl.writer.subgroup_table import KINDS
-from shaderbuild_glsl.writer.target import Target, target_of
+from shaderbuild_glsl.writer.target import Target
 from shaderbuild_glsl.writer.transforms.subgroups import require_subgroups
 
 _UVEC3: Final[ir.Type] = ir.vector(ir.U32, 3)
 _ON_VULKAN: Final = {"vertex_index": "gl_VertexIndex", "instance_index": "gl_InstanceIndex"}
 
 
-def run(module: ir.Module, context: Context) -> None:
-    target = target_of(module, context)
+def run(module: ir.Module, target: Target) -> None:
     options = target.options
     if options["multiview"] and target.stage == "vertex":
         target.require("multiview", target.main().pos)
         target.layouts.append(f"layout(num_views = {options['multiview']}) in;")
     given = [
-        v
-        for v in module.variables
-        if v.io is not None and v.io.builtin and not declaration_of(v).built_in
+        v for v in module.variables if v.io and v.io.builtin and not declaration_of(v).built_in
     ]
     if not given:
         return
@@ -113,9 +109,8 @@ def _linear_index(target: Target, of_group: bool) -> ir.Expr:
     at = ir.Load(target.built_in(name, "input", _UVEC3))
     counts: ir.Expr = ir.Load(target.built_in("gl_NumWorkGroups", "input", _UVEC3))
     if not of_group:
-        counts = ir.binary(
-            "*", counts, ir.Load(target.built_in("gl_WorkGroupSize", "input", _UVEC3))
-        )
+        size = ir.Load(target.built_in("gl_WorkGroupSize", "input", _UVEC3))
+        counts = ir.binary("*", counts, size)
     rows = ir.binary("+", ir.part(at, 1), ir.binary("*", ir.part(at, 2), ir.part(counts, 1)))
     return ir.binary("+", ir.part(at, 0), ir.binary("*", rows, ir.part(counts, 0)))
 
@@ -140,8 +135,7 @@ class _Uses(Pass):
             copy = self.out.var("copy", node.type)
             copy_converted(self.out, copy, source)
             return ir.Load(copy)
-        value = ir.Load(source, node.pos) if isinstance(source.type, ir.Pointer) else source
-        return recast(value, ir.scalar_of(node.type))
+        return recast(value_at(source), ir.scalar_of(node.type))
 
     def _interpolated(self, node: ir.Builtin) -> ir.Expr:
         source = self.sources.get(ir.root_of(node.arguments[0]))

@@ -13,10 +13,9 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ir
-from shaderbuild.lowering import POLYFILLS, component, joined, recast
-from shaderbuild.plugin import Context
+from shaderbuild.lowering import POLYFILLS, are_ordered, component, joined, recast
 from shaderbuild_glsl.writer.rewriting import Pass, call, choose
-from shaderbuild_glsl.writer.target import Target, target_of
+from shaderbuild_glsl.writer.target import Target
 
 _BIT_COUNTS: Final = {
     "countOneBits": "bitCount",
@@ -41,8 +40,8 @@ _SPECIAL: Final = frozenset(
 )
 
 
-def run(module: ir.Module, context: Context) -> None:
-    _Builtins(target_of(module, context)).run()
+def run(module: ir.Module, target: Target) -> None:
+    _Builtins(target).run()
 
 
 @final
@@ -75,16 +74,14 @@ class _Builtins(Pass):
             # A plain derivative is either fine or coarse, and WGSL asks no more of a coarse one.
             return ir.builtin(_COARSE[name], x, pos=node.pos)
         if name == "fma":
-            return POLYFILLS[name](self.out, node.arguments)
+            return POLYFILLS[name](self.out, *node.arguments)
         if name in _INTEGER_FORMS:
             return None if ir.scalar_of(node.type).is_float else _through_floats(node)
         if name in _BIT_FUNCTIONS:
             if x.type.scalar is ir.F64:
                 return None  # The extension for that type has its functions.
             self.require("bitcast" if name.endswith("exp") else "unsigned", node)
-        return self.polyfill(
-            node, _is_nan if name == "isNan" else _is_inf if name == "isInf" else None
-        )
+        return self.polyfill(node, {"isNan": _is_nan, "isInf": _is_inf}.get(name))
 
     def _special(self, node: ir.Builtin) -> ir.Expr:
         name, arguments, type = node.name, node.arguments, node.type
@@ -106,7 +103,8 @@ class _Builtins(Pass):
             count = call(_BIT_COUNTS[name], ir.with_scalar(type, ir.I32), arguments)
             return recast(count, ir.scalar_of(type))
         if name == "smoothstep":
-            return node if _rises(first, arguments[1]) else self.polyfill(node)
+            rises = are_ordered(first, arguments[1], strictly=True)
+            return node if rises else self.polyfill(node)
         if name == "quantizeToF16":
             self.require("half_packing", node)
             return self.polyfill(node, _quantized)
@@ -134,21 +132,13 @@ class _Builtins(Pass):
     def _split(self, node: ir.Builtin) -> ir.Expr:
         name, result = node.name, node.type
 
-        def body(out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
+        def body(out: ir.Writer, x: ir.Expr) -> ir.Expr:
             parts = out.var("parts", result)
-            effect = call(name, arguments[0].type, [arguments[0], ir.Field(parts, 1)])
+            effect = call(name, x.type, [x, ir.Field(parts, 1)])
             out.store(ir.Field(parts, 0), effect)
             return ir.Load(parts)
 
         return self.polyfill(node, body)
-
-
-def _rises(low: ir.Expr, high: ir.Expr) -> bool:
-    if not isinstance(low, ir.Constant) or not isinstance(high, ir.Constant):
-        return False
-    if low.type.width == 1:
-        return bool(low.value < high.value)
-    return all(each < high.value[index] for index, each in enumerate(low.value))
 
 
 def _through_floats(node: ir.Builtin) -> ir.Expr:
@@ -162,18 +152,16 @@ def _through_floats(node: ir.Builtin) -> ir.Expr:
     return recast(call(node.name, type, arguments), ir.scalar_of(node.type))
 
 
-def _is_nan(out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
+def _is_nan(out: ir.Writer, x: ir.Expr) -> ir.Expr:
     """The shared polyfills of this and `isInf` read bits, which legacy versions cannot."""
-    return ir.binary("!=", arguments[0], arguments[0])
+    return ir.binary("!=", x, x)
 
 
-def _is_inf(out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
-    x = arguments[0]
+def _is_inf(out: ir.Writer, x: ir.Expr) -> ir.Expr:
     return ir.binary("&", ir.binary("!=", x, 0.0), ir.binary("==", ir.binary("*", x, 2.0), x))
 
 
-def _chosen(out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
-    otherwise, then, condition = arguments
+def _chosen(out: ir.Writer, otherwise: ir.Expr, then: ir.Expr, condition: ir.Expr) -> ir.Expr:
     parts = [
         choose(ir.part(condition, index), ir.part(then, index), ir.part(otherwise, index))
         for index in range(then.type.width)
@@ -181,8 +169,7 @@ def _chosen(out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
     return ir.Construct(then.type, parts)
 
 
-def _quantized(out: ir.Writer, arguments: list[ir.Expr]) -> ir.Expr:
-    value = arguments[0]
+def _quantized(out: ir.Writer, value: ir.Expr) -> ir.Expr:
     parts: list[ir.Expr] = []
     for index in range(value.type.width):
         packed = ir.builtin("pack2x16float", ir.splat(component(value, index), 2))

@@ -11,21 +11,19 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ir
-from shaderbuild.lowering import aggregates_in, count_members
-from shaderbuild.plugin import Context
+from shaderbuild.lowering import count_members, types_in
 from shaderbuild_glsl.writer.rewriting import Pass
-from shaderbuild_glsl.writer.target import target_of
+from shaderbuild_glsl.writer.target import Target
 
 _MAX_MEMBERS: Final = 65_536
 
 
-def run(module: ir.Module, context: Context) -> None:
-    target = target_of(module, context)
+def run(module: ir.Module, target: Target) -> None:
     entry = module.entry_points[0]
     if entry.stage == "compute":
         target.require("compute", entry.function.pos)
     known: dict[ir.Type, int] = {}
-    for type in aggregates_in(module):
+    for type in types_in(module):
         if count_members(type, known) > _MAX_MEMBERS:
             largest = f"over the limit of {_MAX_MEMBERS} members, counting those of nested structs"
             raise module.error(f"for GLSL, a type is {largest}", entry.function.pos)

@@ -8,22 +8,20 @@ It is done last in a vertex or an evaluation shader, and ahead of each vertex of
 
 from __future__ import annotations
 
-from typing import final
+from functools import partial
 
 from shaderbuild import ir
-from shaderbuild.plugin import Context
 from shaderbuild_glsl.writer.rewriting import Pass, at_end
-from shaderbuild_glsl.writer.target import Target, target_of
+from shaderbuild_glsl.writer.target import Target
 
 
-def run(module: ir.Module, context: Context) -> None:
-    if not context.options["remap_depth"] and not context.options["flip_y"]:
+def run(module: ir.Module, target: Target) -> None:
+    if not target.options["remap_depth"] and not target.options["flip_y"]:
         return
-    target = target_of(module, context)
     for variable in module.variables:
         if variable.space == "output" and variable.io and variable.io.builtin == "position":
             if target.stage == "geometry":
-                _Vertices(target, variable).run()
+                Pass(target, ir.traits.EFFECT).replace(ir.Builtin, partial(_emitted, variable))
             elif target.stage == "vertex" or target.stage == "tess_evaluation":
                 _move(target, at_end(target), variable)
 
@@ -36,13 +34,7 @@ def _move(target: Target, out: ir.Writer, position: ir.Expr) -> None:
         out.store(y, ir.Unary("-", ir.Load(y)))
 
 
-@final
-class _Vertices(Pass):
-    def __init__(self, target: Target, position: ir.Variable) -> None:
-        super().__init__(target, ir.traits.EFFECT)
-        self.position = position
-
-    def leave(self, node: ir.Expr) -> ir.Expr:
-        if isinstance(node, ir.Builtin) and node.name == "emitVertex":
-            _move(self.target, self.out, self.position)
-        return node
+def _emitted(position: ir.Variable, rewriter: Pass, node: ir.Builtin) -> ir.Expr:
+    if node.name == "emitVertex":
+        _move(rewriter.target, rewriter.out, position)
+    return node

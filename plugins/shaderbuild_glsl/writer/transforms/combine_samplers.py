@@ -13,19 +13,18 @@ from typing import final
 
 from shaderbuild import ir
 from shaderbuild.lowering import rerooted, with_element
-from shaderbuild.plugin import Context
 from shaderbuild_glsl.writer.declaration import declaration_of
+from shaderbuild_glsl.writer.functions import COMBINED_SAMPLER
 from shaderbuild_glsl.writer.resources import NO_SAMPLER, key_of, kind_of, pair_name, resource_of
 from shaderbuild_glsl.writer.rewriting import Pass
-from shaderbuild_glsl.writer.target import Target, target_of
+from shaderbuild_glsl.writer.target import Target
 from shaderbuild_glsl.writer.transforms.plan_slots import unit_of
 from shaderbuild_glsl.writer.transforms.textures import handle
 
 
-def run(module: ir.Module, context: Context) -> None:
-    target = target_of(module, context)
+def run(module: ir.Module, target: Target) -> None:
     if not target.vulkan:
-        context.reflection["combined_samplers"] = []
+        target.reflection["combined_samplers"] = []
     parts = [each for each in module.variables if kind_of(each) in ("texture", "sampler")]
     if not parts and not module.library:
         return
@@ -45,7 +44,7 @@ def run(module: ir.Module, context: Context) -> None:
 
 
 def _is_pair(node: ir.Expr) -> bool:
-    return isinstance(node, ir.Intrinsic) and not node.name and isinstance(node.type, ir.Texture)
+    return isinstance(node, ir.Intrinsic) and node.name == COMBINED_SAMPLER
 
 
 @final

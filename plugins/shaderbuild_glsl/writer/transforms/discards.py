@@ -10,39 +10,26 @@ OpenGL ignores the sample mask without multisampling, where WGSL applies its low
 
 from __future__ import annotations
 
-from typing import final
-
 from shaderbuild import ir
-from shaderbuild.plugin import Context
+from shaderbuild.lowering import access_of, replace_statements
+from shaderbuild_glsl.writer.resources import kind_of
 from shaderbuild_glsl.writer.rewriting import at_end, call
-from shaderbuild_glsl.writer.target import target_of
+from shaderbuild_glsl.writer.target import Target
 
 
-def run(module: ir.Module, context: Context) -> None:
-    target = target_of(module, context)
+def run(module: ir.Module, target: Target) -> None:
     if target.stage != "fragment" or target.vulkan or not module.rules.portable:
         return
     for variable in module.variables.copy():
         if variable.space == "output" and variable.io and variable.io.builtin == "sample_mask":
             count = ir.Load(target.built_in("gl_NumSamples", "input", ir.I32))
             is_clear = ir.binary("==", ir.binary("&", ir.Load(variable), 1), 0)
-            at_end(target).if_(ir.binary("&&", ir.binary("<=", count, 1), is_clear)).add(
-                ir.Discard()
-            )
-    if any(_is_writable(variable) for variable in module.variables):
-        _Fences(module, 0).run()
+            is_masked = ir.binary("&&", ir.binary("<=", count, 1), is_clear)
+            at_end(target).if_(is_masked).add(ir.Discard())
+    if any(kind_of(v).startswith("storage") and access_of(v) != "read" for v in module.variables):
+        replace_statements(module, ir.Discard, _fence)
 
 
-def _is_writable(variable: ir.Variable) -> bool:
-    store = ir.innermost(variable.store)
-    if isinstance(store, ir.Texture):
-        return store.kind == "storage" and store.access != "read"
-    return variable.space == "storage" and variable.access != "read"
-
-
-@final
-class _Fences(ir.Rewriter):
-    def statement(self, statement: ir.Stmt) -> None:
-        if isinstance(statement, ir.Discard):
-            self.out.evaluate(call("memoryBarrier", ir.VOID, [], ir.traits.EFFECT))
-        self.descend(statement)
+def _fence(out: ir.Writer, discard: ir.Discard) -> None:
+    out.evaluate(call("memoryBarrier", ir.VOID, [], ir.traits.EFFECT))
+    out.add(discard)

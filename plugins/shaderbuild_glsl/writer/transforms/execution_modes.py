@@ -11,9 +11,8 @@ from __future__ import annotations
 from typing import Final
 
 from shaderbuild import ir
-from shaderbuild.plugin import Context
 from shaderbuild_glsl.writer.declaration import declaration_of
-from shaderbuild_glsl.writer.target import Target, target_of
+from shaderbuild_glsl.writer.target import Target
 
 RAY_STAGES: Final = ("ray_generation", "intersection", "any_hit", "closest_hit", "miss", "callable")
 
@@ -25,12 +24,22 @@ _FEATURES: Final = {
     "mesh": "mesh",
     **dict.fromkeys(RAY_STAGES, "ray_tracing"),
 }
-# For each mode with no operand: the feature that it needs, and its declaration.
-_FLAGS: Final[dict[str, tuple[str, str]]] = {
+# For each mode: the feature that it needs, and its declaration, with `{}` for its operand.
+_MODES: Final[dict[str, tuple[str, str]]] = {
     "early_fragment_tests": ("early_tests", "layout(early_fragment_tests) in;"),
     "post_depth_coverage": ("post_depth_coverage", "layout(post_depth_coverage) in;"),
     "require_full_quads": ("quad_control", "layout(full_quads) in;"),
     "quad_derivatives": ("quad_control", "layout(quad_derivatives) in;"),
+    "input_primitive": ("", "layout({}) in;"),
+    "spacing": ("", "layout({}_spacing) in;"),
+    "winding": ("", "layout({}) in;"),
+    "point_mode": ("", "layout(point_mode) in;"),
+    "output_vertices": ("", "layout(max_vertices = {}) out;"),
+    "output_primitives": ("", "layout(max_primitives = {}) out;"),
+    "output_primitive": ("", "layout({}) out;"),
+    "invocations": ("invocations", "layout(invocations = {}) in;"),
+    "interlock": ("interlock", "layout({}) in;"),
+    "derivative_group": ("compute_derivatives", "layout(derivative_group_{}NV) in;"),
 }
 _FRAG_COORD_MODES: Final = ("origin_lower_left", "pixel_center_integer")
 _PATCH_MODES: Final = ("input_primitive", "spacing", "winding", "point_mode")
@@ -47,18 +56,18 @@ def is_nv(target: Target) -> bool:
     return "nv" in target.module.entry_points[0].modes
 
 
-def run(module: ir.Module, context: Context) -> None:
-    target, entry = target_of(module, context), module.entry_points[0]
+def run(module: ir.Module, target: Target) -> None:
+    entry = module.entry_points[0]
     if entry.stage in _FEATURES:
-        target.require(
-            _FEATURES[entry.stage] + ("_nv" if is_nv(target) else ""), entry.function.pos
-        )
+        vendor = "_nv" if is_nv(target) else ""
+        target.require(_FEATURES[entry.stage] + vendor, entry.function.pos)
     for mode, value in entry.modes.items():
         _declare_mode(target, entry, mode, value)
-    ids = [override.id for override in module.overrides if override.id >= 0]
-    if len(set(ids)) < len(ids):
-        message = "cannot give two different constants one id; give them their values"
-        raise module.error(f"{'Vulkan ' * target.vulkan}GLSL {message}")
+    by_id: dict[int, ir.Override] = {}
+    for override in module.overrides:
+        if override.id >= 0 and by_id.setdefault(override.id, override) is not override:
+            message = "cannot give two different constants one id; give them their values"
+            raise module.error(f"{'Vulkan ' * target.vulkan}GLSL {message}", override.pos)
     for family in ("ray_payload", "callable_data"):
         _locate([each for each in module.variables if each.space.endswith(family)])
     for variable in module.variables:
@@ -66,48 +75,25 @@ def run(module: ir.Module, context: Context) -> None:
 
 
 def _declare_mode(target: Target, entry: ir.EntryPoint, mode: str, value: int | str) -> None:
-    stage, pos, line = entry.stage, entry.function.pos, ""
-    if mode in _FLAGS:
-        feature, line = _FLAGS[mode]
-        target.require("ext_" + feature if target.es and "post" in mode else feature, pos)
-    elif mode in _PATCH_MODES and stage == "tess_control":
-        return  # GLSL states these in the evaluation stage only. They are in the reflection.
-    elif mode in _PATCH_MODES:
-        word = (
-            "point_mode"
-            if mode == "point_mode"
-            else f"{value}_spacing"
-            if mode == "spacing"
-            else value
-        )
-        line = f"layout({word}) in;"
-    elif mode == "output_vertices":
-        if stage == "tess_evaluation":
-            return
-        line = f"layout({'vertices' if stage == 'tess_control' else 'max_vertices'} = {value}) out;"
-    elif mode == "output_primitives":
-        line = f"layout(max_primitives = {value}) out;"
-    elif mode == "output_primitive":
-        line = f"layout({value}) out;"
-    elif mode == "invocations":
-        if value == 1:
-            return
-        target.require("invocations", pos)
-        line = f"layout(invocations = {value}) in;"
-    elif mode == "interlock":
-        target.require("interlock", pos)
-        if str(value).startswith("shading_rate"):
-            target.require("shading_rate_image", pos)
-        line = f"layout({value}) in;"
-    elif mode == "derivative_group":
-        target.require("compute_derivatives", pos)
-        line = f"layout(derivative_group_{value}NV) in;"
-    elif mode in _FRAG_COORD_MODES:
+    stage, pos = entry.stage, entry.function.pos
+    # GLSL states each mode of tessellation in one of its stages only. All are in the reflection.
+    is_elsewhere = stage == "tess_control" and mode in _PATCH_MODES
+    is_elsewhere |= stage == "tess_evaluation" and mode == "output_vertices"
+    if is_elsewhere or (mode == "invocations" and value == 1) or mode in ("nv", "xfb", "depth"):
+        return
+    if mode in _FRAG_COORD_MODES:
         _declare_origin(target, mode, pos)
-    elif mode not in ("nv", "xfb", "depth"):
+    elif mode == "output_vertices" and stage == "tess_control":
+        target.layouts.append(f"layout(vertices = {value}) out;")
+    elif mode in _MODES:
+        feature, line = _MODES[mode]
+        if feature:
+            target.require("ext_" + feature if target.es and "post" in mode else feature, pos)
+        if mode == "interlock" and str(value).startswith("shading_rate"):
+            target.require("shading_rate_image", pos)
+        target.layouts.append(line.format(value))
+    else:
         raise target.module.error(f"the GLSL back end has no execution mode `{mode}`", pos)
-    if line:
-        target.layouts.append(line)
 
 
 def _declare_origin(target: Target, mode: str, pos: int) -> None:
@@ -134,15 +120,10 @@ def _qualify(target: Target, variable: ir.Variable) -> None:
     if is_nv(target) and variable.space in _NV_STORAGE:
         declaration_of(variable).storage = _NV_STORAGE[variable.space]
     if variable.space == "shader_record":
-        declaration_of(variable).layout.append(
-            "shaderRecordNV" if is_nv(target) else "shaderRecordEXT"
-        )
+        declaration_of(variable).layout.append("shaderRecord" + ("NV" if is_nv(target) else "EXT"))
         target.name((variable, "block"), variable.name + "_block")
-    if (
-        "descriptors" in variable.decorations
-        and isinstance(store, ir.Array)
-        and store.runtime_sized
-    ):
+    is_unbounded = isinstance(store, ir.Array) and store.runtime_sized
+    if is_unbounded and "descriptors" in variable.decorations:
         target.require("nonuniform", pos)
     if ir.innermost(store) is ir.ACCELERATION_STRUCTURE and target.stage not in RAY_STAGES:
         target.require("ray_query", pos)

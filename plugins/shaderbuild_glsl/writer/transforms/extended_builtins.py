@@ -13,15 +13,14 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ir
-from shaderbuild.plugin import Context
 from shaderbuild_glsl.writer.declaration import declaration_of
 from shaderbuild_glsl.writer.rewriting import Pass, call
-from shaderbuild_glsl.writer.target import target_of
+from shaderbuild_glsl.writer.target import Target
 from shaderbuild_glsl.writer.transforms.execution_modes import RAY_STAGES, is_nv
 
 # A row is the IR's name, GLSL's, and the feature that it needs. `#` stands for EXT or NV.
 _ROWS: Final = """
-terminateInvocation discard;
+terminateInvocation discard
 helperInvocation helperInvocationEXT demote
 beginInvocationInterlock beginInvocationInterlockARB interlock
 endInvocationInterlock endInvocationInterlockARB interlock
@@ -50,8 +49,8 @@ _FUNCTIONS: Final = {row.split()[0]: [*row.split()[1:], ""] for row in _ROWS.str
 _EFFECT: Final[int] = ir.traits.EFFECT | ir.traits.READS
 
 
-def run(module: ir.Module, context: Context) -> None:
-    _Operations(target_of(module, context), ir.traits.EXTENDED).run()
+def run(module: ir.Module, target: Target) -> None:
+    _Operations(target, ir.traits.EXTENDED).run()
 
 
 @final
@@ -66,7 +65,7 @@ class _Operations(Pass):
     def statement(self, statement: ir.Stmt) -> None:
         if isinstance(statement, ir.Discard) and self._demotes():
             self.target.require("demote", statement.pos)
-            self.out.evaluate(call("demote;", ir.VOID, [], _EFFECT))
+            self.out.evaluate(call("demote", ir.VOID, [], _EFFECT))
         else:
             self.descend(statement)
 
@@ -88,7 +87,7 @@ class _Operations(Pass):
         elif name == "traceRay" or name == "executeCallable":
             name, arguments = self._by_location(node, vendor), self._located(node)
         elif name == "ignoreIntersection" or name == "terminateRay":
-            name += "NV" if vendor == "NV" else "EXT;"
+            name += vendor
         elif name == "emitVertex" or name == "endPrimitive":
             if arguments:
                 self.require("streams", node)

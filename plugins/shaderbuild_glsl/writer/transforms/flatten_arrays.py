@@ -14,17 +14,15 @@ from __future__ import annotations
 from typing import Any, Final, final
 
 from shaderbuild import ir
-from shaderbuild.lowering import Retyping, aggregates_in, recast, value_at
-from shaderbuild.plugin import Context
-from shaderbuild_glsl.writer.target import target_of
+from shaderbuild.lowering import Retyping, recast, types_in, value_at
+from shaderbuild_glsl.writer.target import Target
 
 _MAX_LISTED: Final = 16
 
 
-def run(module: ir.Module, context: Context) -> None:
-    target = target_of(module, context)
+def run(module: ir.Module, target: Target) -> None:
     is_asked = target.options["flatten_arrays"] or not target.has("nested_arrays")
-    if is_asked or any(_is_misfolded(type) for type in aggregates_in(module)):
+    if is_asked or any(_is_misfolded(type) for type in types_in(module)):
         _Flattener(module).flatten()
 
 
@@ -66,7 +64,7 @@ class _Flattener(Retyping):
     def flatten(self) -> None:
         module = self.module
         module.structs = [each for each in module.structs if self.type(each) is each]
-        if any(_is_nested(type) for type in aggregates_in(module)):
+        if any(_is_nested(type) for type in types_in(module)):
             self.run()
 
     def member(self, old: ir.Member) -> ir.Member:
@@ -106,11 +104,7 @@ class _Flattener(Retyping):
         whole, start = self._row(node.base) if is_inner else (self.expression(node.base), ir.u32(0))
         index, span = recast(self.expression(node.index), ir.U32), _span(ir.store_of(node.type))
         if span > 1:
-            index = (
-                ir.u32(index.value * span)
-                if isinstance(index, ir.Constant)
-                else ir.binary("*", index, span)
-            )
+            index = ir.fold(ir.binary("*", index, span))
         return whole, _plus(start, index) if is_inner else index
 
     def _is_row(self, node: ir.Expr) -> bool:
@@ -125,9 +119,8 @@ class _Flattener(Retyping):
     def _read_row(self, whole: ir.Expr, start: ir.Expr, type: ir.Type) -> ir.Expr:
         count = ir.count_of(type)
         if count <= _MAX_LISTED:
-            return ir.Construct(
-                type, [value_at(ir.Index(whole, _plus(start, ir.u32(i)))) for i in range(count)]
-            )
+            places = [ir.Index(whole, _plus(start, ir.u32(index))) for index in range(count)]
+            return ir.Construct(type, [value_at(each) for each in places])
         row = self.out.var("row", type)
         at, body = self.out.for_range(0, count)
         body.store(ir.Index(row, at), value_at(ir.Index(whole, _plus(start, at))))

@@ -11,16 +11,14 @@ from __future__ import annotations
 from typing import final
 
 from shaderbuild import ir
-from shaderbuild.lowering import with_element
-from shaderbuild.plugin import Context
+from shaderbuild.lowering import rerooted, with_element
 from shaderbuild_glsl.writer.rewriting import PartwiseCopies
-from shaderbuild_glsl.writer.target import Target, target_of
+from shaderbuild_glsl.writer.target import Target
 from shaderbuild_glsl.writer.transforms.block_copies import is_decorated
 from shaderbuild_glsl.writer.transforms.mask_outputs import is_masked
 
 
-def run(module: ir.Module, context: Context) -> None:
-    target = target_of(module, context)
+def run(module: ir.Module, target: Target) -> None:
     wanted = target.options["flatten_io_blocks"] or not target.can("io_blocks")
     rewriter: _Members | None = None
     for variable in module.variables.copy():
@@ -43,7 +41,7 @@ def run(module: ir.Module, context: Context) -> None:
     if rewriter is not None:
         rewriter.run()
         if wanted or target.es:
-            run(module, context)  # A member may be a struct itself.
+            run(module, target)  # A member may be a struct itself.
 
 
 def _is_nested(variable: ir.Variable, struct: ir.Struct) -> bool:
@@ -108,9 +106,7 @@ class _Members(PartwiseCopies):
         return place in self.members
 
     def _member(self, block: ir.Expr, index: int) -> ir.Expr:
-        if isinstance(block, ir.Index):
-            return ir.Index(self._member(block.base, index), block.index, block.pos)
-        return self.members[block][index]
+        return rerooted(block, self.members[ir.root_of(block)][index])
 
     def part(self, whole: ir.Expr, index: int) -> ir.Expr:
         is_block = isinstance(ir.store_of(whole.type), ir.Struct)

@@ -15,17 +15,15 @@ from typing import Final, final
 
 from shaderbuild import ir
 from shaderbuild.lowering import component, make_private, recast, resized
-from shaderbuild.plugin import Context
 from shaderbuild_glsl.writer.declaration import declaration_of
 from shaderbuild_glsl.writer.rewriting import Pass, at_end, at_start, call
-from shaderbuild_glsl.writer.target import Target, target_of
+from shaderbuild_glsl.writer.target import Target
 from shaderbuild_glsl.writer.transforms.textures import handle
 
 _VEC4: Final[ir.Type] = ir.vector(ir.F32, 4)
 
 
-def run(module: ir.Module, context: Context) -> None:
-    target = target_of(module, context)
+def run(module: ir.Module, target: Target) -> None:
     if target.stage != "fragment":
         return
     out, loads = ir.Writer([]), _SubpassLoads(target)
@@ -74,10 +72,8 @@ def _last_color(target: Target, location: int, type: ir.Type, pos: int) -> ir.Ex
 def _shared_output(target: Target, location: int, type: ir.Type, pos: int) -> ir.Variable:
     """The output at a location, made wide enough to give a `type`."""
     module = target.module
-    outputs = [v for v in module.variables if v.space == "output" and v.io is not None]
-    found = [
-        v for v in outputs if v.io is not None and v.io.location == location and v.io.blend_src < 1
-    ]
+    outputs = [v for v in module.variables if v.space == "output"]
+    found = [v for v in outputs if v.io and v.io.location == location and v.io.blend_src < 1]
     written = found[0] if found else None
     if written is not None:
         store = written.store

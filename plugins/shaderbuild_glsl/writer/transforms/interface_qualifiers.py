@@ -15,10 +15,9 @@ from __future__ import annotations
 from typing import Final
 
 from shaderbuild import ir
-from shaderbuild.plugin import Context
 from shaderbuild_glsl.writer.builtin_values import PER_VERTEX
 from shaderbuild_glsl.writer.declaration import declaration_of
-from shaderbuild_glsl.writer.target import Target, target_of
+from shaderbuild_glsl.writer.target import Target
 from shaderbuild_glsl.writer.transforms.block_copies import is_decorated, is_patch_input
 from shaderbuild_glsl.writer.transforms.execution_modes import RAY_STAGES, is_nv
 
@@ -50,8 +49,7 @@ _PER_PRIMITIVE: Final = (
 )
 
 
-def run(module: ir.Module, context: Context) -> None:
-    target = target_of(module, context)
+def run(module: ir.Module, target: Target) -> None:
     members: dict[str, list[ir.Variable]] = {"input": [], "output": []}
     for variable in module.variables:
         if variable.space not in members:
@@ -109,16 +107,15 @@ def _qualify(target: Target, variable: ir.Variable) -> None:
 
 def _place_builtin(target: Target, variable: ir.Variable, builtin: str) -> None:
     stage, pos, name = target.stage, variable.pos, target.names[variable]
+    modes = target.module.entry_points[0].modes
     if stage in RAY_STAGES and is_nv(target) and name.endswith("EXT"):
         target.names[variable] = name.removesuffix("EXT") + "NV"
     elif builtin == "hit_tnv":
         target.names[variable] = "gl_HitTEXT"
-    elif builtin == "frag_depth" and "depth" in target.module.entry_points[0].modes:
+    elif builtin == "frag_depth" and "depth" in modes:
         if target.has("conservative_depth"):
             declaration_of(variable).redeclared = True
-            declaration_of(variable).layout.append(
-                f"depth_{target.module.entry_points[0].modes['depth']}"
-            )
+            declaration_of(variable).layout.append(f"depth_{modes['depth']}")
     elif builtin == "layer" or builtin == "viewport_index":
         if stage == "vertex" or stage == "tess_evaluation":
             target.require("vertex_layer", pos)

@@ -8,17 +8,17 @@ A section that covers more is slower, and never wrong.
 from __future__ import annotations
 
 from shaderbuild import ir
-from shaderbuild.plugin import Context
+from shaderbuild.lowering import blocks_in
+from shaderbuild_glsl.writer.target import Target
 
 _BOUNDS = ("beginInvocationInterlockARB", "endInvocationInterlockARB")
 
 
-def run(module: ir.Module, context: Context) -> None:
+def run(module: ir.Module, target: Target) -> None:
     entry = module.entry_points[0]
     if "interlock" not in entry.modes:
         return
-    blocks = [function.body for function in module.functions]
-    blocks += [inner for body in blocks for s in ir.statements_in(body) for inner in s.blocks()]
+    blocks = [block for function in module.functions for block in blocks_in(function.body)]
     found = [each for body in blocks for each in body if _bound(each)]
     main = entry.function.body
     if not found or (len(found) == 2 and [_bound(s) for s in main if _bound(s)] == list(_BOUNDS)):

@@ -11,50 +11,35 @@ from __future__ import annotations
 from typing import final
 
 from shaderbuild import ir
-from shaderbuild.lowering import holds_array, value_at
-from shaderbuild.plugin import Context
-from shaderbuild_glsl.writer.rewriting import at_start
-from shaderbuild_glsl.writer.target import target_of
+from shaderbuild.lowering import copy_by_parts, holds_array
+from shaderbuild_glsl.writer.rewriting import ElementwiseCopies, at_start
+from shaderbuild_glsl.writer.target import Target
 
 
-def run(module: ir.Module, context: Context) -> None:
-    target = target_of(module, context)
+def run(module: ir.Module, target: Target) -> None:
     if target.has("array_values"):
         return
-    rewriter, out = _Arrays(module), ir.Writer([])
+    rewriter, out = _Arrays(target), ir.Writer([])
     for index, variable in enumerate(module.variables):
         first = variable.initializer
         if first is not None and holds_array(variable.store):
-            made = module.variables[index] = variable.remade(
-                "private", variable.store, "read_write"
-            )
+            made = variable.remade("private", variable.store, "read_write")
             made.initializer, out.pos = None, variable.pos
-            rewriter.replaced[variable] = made
-            _copy(out, made, first)
+            module.variables[index] = rewriter.replaced[variable] = made
+            copy_by_parts(out, made, first, _holds_array)
     rewriter.run()
     at_start(target, out)
 
 
-def _copy(out: ir.Writer, place: ir.Expr, value: ir.Expr) -> None:
-    type = value.type
-    source = value.place if isinstance(value, ir.Load) else value
-    if not holds_array(type):
-        out.store(place, value)
-    elif isinstance(type, ir.Array) and not isinstance(value, (ir.Constant, ir.Construct, ir.Zero)):
-        at, body = out.for_range(0, type.count)
-        _copy(body, ir.Index(place, at), value_at(ir.Index(source, at)))
-    else:
-        for index in range(ir.count_of(type)):
-            is_listed = isinstance(value, ir.Construct)
-            part = value.operands()[index] if is_listed else value_at(ir.part(source, index))
-            _copy(out, ir.part(place, index), part)
+def _holds_array(value: ir.Expr) -> bool:
+    return holds_array(value.type)
 
 
 @final
-class _Arrays(ir.Rewriter):
-    def __init__(self, module: ir.Module) -> None:
-        super().__init__(module, ir.traits.AGGREGATE | ir.traits.GLOBAL | ir.traits.CALL)
-        self.replaced: dict[ir.Expr, ir.Expr] = {}
+class _Arrays(ElementwiseCopies):
+    def __init__(self, target: Target) -> None:
+        interest = ir.traits.AGGREGATE | ir.traits.GLOBAL | ir.traits.CALL
+        super().__init__(target, interest, _holds_array)
         self.results: dict[ir.Function | None, ir.Parameter] = {}
 
     def begin_function(self, function: ir.Function) -> bool:
@@ -70,7 +55,7 @@ class _Arrays(ir.Rewriter):
 
     def enter(self, node: ir.Expr) -> ir.Expr | None:
         if not isinstance(node, ir.Call) or not node.function.effects:
-            return self.replaced.get(node)
+            return None
         arguments = self.expressions(node.arguments)
         if node.function in self.results:
             result = self.out.var("returned", node.type)
@@ -80,26 +65,10 @@ class _Arrays(ir.Rewriter):
         return made if node.traits & ir.traits.EFFECT else self.out.let("returned", made)
 
     def statement(self, statement: ir.Stmt) -> None:
-        out, values = self.out, statement.expressions()
-        is_copy = isinstance(statement, (ir.Bind, ir.Declare, ir.Store, ir.Return))
-        if not is_copy or not values or not holds_array(values[-1].type):
-            self.descend(statement)
-            return
-        value = self.expression(values[-1])
-        place: ir.Expr
-        if isinstance(statement, ir.Bind):
-            place = out.var(statement.let.name, value.type)
-            self.replaced[statement.let] = ir.Load(place)
-        elif isinstance(statement, ir.Declare):
-            place, statement.value = statement.variable, None
-            out.add(statement)
-        elif isinstance(statement, ir.Store):
-            place = out.keep(self.expression(statement.place))
-            if isinstance(value, ir.Load):
-                # The copy may change what an index of its source reads.
-                value = ir.Load(out.keep(value.place))
+        if isinstance(statement, ir.Return) and self.function in self.results:
+            assert statement.value is not None
+            value = self.expression(statement.value)
+            copy_by_parts(self.out, self.results[self.function], value, _holds_array)
+            self.out.return_()
         else:
-            place = self.results[self.function]
-        _copy(out, place, value)
-        if isinstance(statement, ir.Return):
-            out.return_()
+            super().statement(statement)

@@ -9,20 +9,19 @@ written in the body. Any other loop runs inside such a loop, with a warning abou
 
 from __future__ import annotations
 
-from typing import Final, final
+from functools import partial
+from typing import Final
 
 from shaderbuild import ir
-from shaderbuild.lowering import continues
-from shaderbuild.plugin import Context
-from shaderbuild_glsl.writer.target import target_of
+from shaderbuild.lowering import continues, count_writes, loop_counter, replace_statements
+from shaderbuild_glsl.writer.target import Target
 
 _COMPARISONS: Final = ("<", "<=", ">", ">=", "==", "!=")
 
 
-def run(module: ir.Module, context: Context) -> None:
-    target = target_of(module, context)
+def run(module: ir.Module, target: Target) -> None:
     if target.es and target.legacy:
-        _Loops(module, context).run()
+        replace_statements(module, ir.Loop, partial(_bound, target))
 
 
 def _is_constant(node: ir.Expr | None) -> bool:
@@ -37,61 +36,42 @@ def _constant_beside(node: ir.Expr | None, counter: ir.Variable, ops: tuple[str,
 
 def _counter_of(loop: ir.Loop) -> ir.Variable | None:
     """The variable that starts at a constant, steps by one, and is written nowhere else."""
-    if len(loop.setup) != 1 or len(loop.continuing) != 1:
+    found = loop_counter(loop)
+    if found is None:
         return None
-    first, step = loop.setup[0], loop.continuing[0]
-    if not isinstance(first, ir.Declare) or not isinstance(step, ir.Store):
-        return None
-    counter = first.variable
-    if counter.store.width != 1 or not _is_constant(first.value) or step.place is not counter:
-        return None
-    for statement in ir.statements_in(loop.body):
-        if isinstance(statement, ir.Store) and statement.place is counter:
-            return None
-    for node in ir.nodes_in(loop.body, ir.traits.CALL):
-        if isinstance(node, ir.Call) and counter in node.arguments:
-            return None
-    return counter if _constant_beside(step.value, counter, ("+", "-")) else None
+    counter, start, step = found
+    is_regular = _is_constant(start) and _constant_beside(step, counter, ("+", "-"))
+    is_own = counter.store.width == 1 and counter not in count_writes(loop.body)
+    return counter if is_regular and is_own else None
 
 
-@final
-class _Loops(ir.Rewriter):
-    def __init__(self, module: ir.Module, context: Context) -> None:
-        super().__init__(module, 0)
-        self.context = context
-        self.bound: int = context.options["max_loop_iterations"]
-
-    def statement(self, statement: ir.Stmt) -> None:
-        self.descend(statement)
-        if not isinstance(statement, ir.Loop):
-            return
-        loop, counter = statement, _counter_of(statement)
-        if counter is not None and _constant_beside(loop.condition, counter, _COMPARISONS):
-            return
-        message = (
-            f"GLSL ES 100 needs a constant bound, so this loop ends after {self.bound} rounds at "
-            "most; the option 'max_loop_iterations' sets that"
-        )
-        self.context.warnings.append(
-            ir.diagnostic_at(self.module.sources, "warning", message, loop.pos)
-        )
+def _bound(target: Target, out: ir.Writer, loop: ir.Loop) -> None:
+    counter, bound = _counter_of(loop), target.options["max_loop_iterations"]
+    if counter is not None and _constant_beside(loop.condition, counter, _COMPARISONS):
+        out.add(loop)
+        return
+    message = (
+        f"GLSL ES 100 needs a constant bound, so this loop ends after {bound} rounds at "
+        "most; the option 'max_loop_iterations' sets that"
+    )
+    target.warnings.append(ir.diagnostic_at(target.module.sources, "warning", message, loop.pos))
+    if counter is not None and _counts_from_zero(loop):
+        # The counter stays the loop's own, so that it can still index any array.
         head = ir.Writer([], loop.pos)
-        if counter is not None and _counts_from_zero(loop):
-            # The counter stays the loop's own, so that it can still index any array.
-            if loop.condition is not None:
-                head.break_unless(loop.condition)
-            loop.condition = ir.binary("<", ir.Load(counter), self.bound)
-            loop.body = head.body + loop.body
-            return
-        self.out.body.pop()
-        self.out.body.extend(loop.setup)
-        round, body = self.out.for_range(0, self.bound)
-        is_skipped = continues(loop.body)
-        if is_skipped and loop.continuing:
-            body.if_(ir.binary(">", round, 0)).body.extend(loop.continuing)
         if loop.condition is not None:
-            body.break_unless(loop.condition)
-        body.body.extend(loop.body if is_skipped else loop.body + loop.continuing)
+            head.break_unless(loop.condition)
+        loop.condition = ir.binary("<", ir.Load(counter), bound)
+        loop.body = head.body + loop.body
+        out.add(loop)
+        return
+    out.body.extend(loop.setup)
+    round, body = out.for_range(0, bound)
+    is_skipped = continues(loop.body)
+    if is_skipped and loop.continuing:
+        body.if_(ir.binary(">", round, 0)).body.extend(loop.continuing)
+    if loop.condition is not None:
+        body.break_unless(loop.condition)
+    body.body.extend(loop.body if is_skipped else loop.body + loop.continuing)
 
 
 def _counts_from_zero(loop: ir.Loop) -> bool:

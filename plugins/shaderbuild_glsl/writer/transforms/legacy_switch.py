@@ -7,16 +7,14 @@ If a case leaves early, the chain goes in a loop that runs once, for `break` to 
 
 from __future__ import annotations
 
-from typing import final
-
 from shaderbuild import ir
-from shaderbuild.plugin import Context
-from shaderbuild_glsl.writer.target import target_of
+from shaderbuild.lowering import replace_statements
+from shaderbuild_glsl.writer.target import Target
 
 
-def run(module: ir.Module, context: Context) -> None:
-    if target_of(module, context).legacy:
-        _Switches(module, 0).run()
+def run(module: ir.Module, target: Target) -> None:
+    if target.legacy:
+        replace_statements(module, ir.Switch, _lower)
 
 
 def _breaks(body: list[ir.Stmt]) -> bool:
@@ -28,27 +26,20 @@ def _breaks(body: list[ir.Stmt]) -> bool:
     return False
 
 
-@final
-class _Switches(ir.Rewriter):
-    def statement(self, statement: ir.Stmt) -> None:
-        self.descend(statement)
-        if not isinstance(statement, ir.Switch):
-            return
-        out = self.out
-        out.body.pop()
-        selector = out.keep(statement.selector, "selector")
-        branches: list[ir.Branch] = []
-        otherwise: list[ir.Stmt] = []
-        for case in statement.cases:
-            if case.body and isinstance(case.body[-1], ir.Break):
-                case.body.pop()
-            if case.is_default:
-                otherwise = case.body
-            else:
-                branches.append(ir.Branch(_is_one_of(selector, case.values), case.body))
-        if any(_breaks(case.body) for case in statement.cases):
-            out = out.for_range(0, 1)[1]
-        out.add(ir.If(branches, otherwise, out.pos) if branches else ir.Block(otherwise, out.pos))
+def _lower(out: ir.Writer, statement: ir.Switch) -> None:
+    selector = out.keep(statement.selector, "selector")
+    branches: list[ir.Branch] = []
+    otherwise: list[ir.Stmt] = []
+    for case in statement.cases:
+        if case.body and isinstance(case.body[-1], ir.Break):
+            case.body.pop()
+        if case.is_default:
+            otherwise = case.body
+        else:
+            branches.append(ir.Branch(_is_one_of(selector, case.values), case.body))
+    if any(_breaks(case.body) for case in statement.cases):
+        out = out.for_range(0, 1)[1]
+    out.add(ir.If(branches, otherwise, out.pos) if branches else ir.Block(otherwise, out.pos))
 
 
 def _is_one_of(selector: ir.Expr, values: list[int]) -> ir.Expr:

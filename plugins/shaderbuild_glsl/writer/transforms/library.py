@@ -9,14 +9,12 @@ from __future__ import annotations
 
 from shaderbuild import ir
 from shaderbuild.lowering import make_private, replace_variable
-from shaderbuild.plugin import Context
-from shaderbuild_glsl.writer.target import target_of
+from shaderbuild_glsl.writer.target import Target
 
 
-def run(module: ir.Module, context: Context) -> None:
+def run(module: ir.Module, target: Target) -> None:
     if not module.library:
         return
-    target = target_of(module, context)
     for function in module.functions:
         calls = ir.nodes_in(function.body, ir.traits.CALL)
         if (

@@ -16,16 +16,14 @@ from __future__ import annotations
 from typing import Any
 
 from shaderbuild import ir
-from shaderbuild.lowering import copy_converted, make_private, recast, resized
-from shaderbuild.plugin import Context
+from shaderbuild.lowering import copy_converted, find_statements, make_private, recast, resized
 from shaderbuild_glsl.writer.declaration import Declaration, declaration_of
 from shaderbuild_glsl.writer.options import PIXEL_LOCAL_FORMATS
 from shaderbuild_glsl.writer.rewriting import at_end, at_start, call
-from shaderbuild_glsl.writer.target import Target, describe, target_of
+from shaderbuild_glsl.writer.target import Target, describe
 
 
-def run(module: ir.Module, context: Context) -> None:
-    target = target_of(module, context)
+def run(module: ir.Module, target: Target) -> None:
     if target.stage != "fragment":
         return
     own = [each for each in module.variables if each.space == "pixel_local"]
@@ -65,16 +63,9 @@ def _block(
     return block
 
 
-def _is_written(module: ir.Module, variable: ir.Variable) -> bool:
-    for function in module.functions:
-        for statement in ir.statements_in(function.body):
-            if isinstance(statement, ir.Store) and ir.root_of(statement.place) is variable:
-                return True
-    return False
-
-
 def _convert(target: Target, variable: ir.Variable) -> bool:
-    struct, is_written = variable.store, _is_written(target.module, variable)
+    struct, stores = variable.store, find_statements(target.module, ir.Store)
+    is_written = any(ir.root_of(each.place) is variable for each in stores)
     assert isinstance(struct, ir.Struct)
     members = [(m.name, "r32f" if m.type is ir.F32 else "r32ui") for m in struct.members]
     block = _block(target, variable.name + "_storage", "__pixel_localEXT", members, variable.pos)

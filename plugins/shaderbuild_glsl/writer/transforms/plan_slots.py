@@ -17,7 +17,6 @@ from __future__ import annotations
 from typing import Final
 
 from shaderbuild import ir
-from shaderbuild.plugin import Context
 from shaderbuild_glsl.writer.declaration import declaration_of
 from shaderbuild_glsl.writer.resources import (
     NO_SAMPLER,
@@ -29,7 +28,7 @@ from shaderbuild_glsl.writer.resources import (
     pair_name,
 )
 from shaderbuild_glsl.writer.slots import Claim
-from shaderbuild_glsl.writer.target import Target, target_of
+from shaderbuild_glsl.writer.target import Target
 
 _Use = tuple[ir.Expr, ir.Expr | None, bool]
 """A texture, its sampler, and whether they compare."""
@@ -39,11 +38,10 @@ _TAKES_PAIRS: Final = ("sampled", "depth", "external")
 _MOST_PAIRS: Final = 64
 
 
-def run(module: ir.Module, context: Context) -> None:
-    target = target_of(module, context)
+def run(module: ir.Module, target: Target) -> None:
     if target.vulkan:
         return
-    whole = module if target.stage == "compute" else context.whole or module
+    whole = module if target.stage == "compute" else target.context.whole or module
     claims: list[_Ranked] = []
     has_textures = False
     for variable in whole.variables:
@@ -58,9 +56,8 @@ def run(module: ir.Module, context: Context) -> None:
             claims.append(_ranked(target, params, _claim(target, params), 0))
     turns: dict[tuple[int, int], int] = {}
     for texture, sampler, compares in _pairs(whole) if has_textures else []:
-        turn = turns[texture.group, texture.binding] = (
-            turns.get((texture.group, texture.binding), -1) + 1
-        )
+        place = texture.group, texture.binding
+        turn = turns[place] = turns.get(place, -1) + 1
         planes = [_part(texture, "_plane1", "handle")] if _is_external(texture) else []
         for plane in [texture, *planes]:
             claim = _pair_claim(target, plane, sampler, compares)
@@ -89,7 +86,7 @@ def unit_of(target: Target, texture: ir.Variable, sampler: Key, compares: bool) 
 
 def _claim(target: Target, variable: ir.Variable) -> Claim:
     slots, kind, count = target.slots, kind_of(variable), count_of(variable)
-    source, move = _declared(variable), moved_to(target, variable)
+    source, move = variable.part_of or variable, moved_to(target, variable)
     if move is not None:
         preferred, own = [move["slot"]], True
     elif source.binding >= 0:
@@ -105,7 +102,7 @@ def _claim(target: Target, variable: ir.Variable) -> Claim:
 
 def _pair_claim(target: Target, texture: ir.Variable, sampler: Key, compares: bool) -> Claim:
     slots, count = target.slots, count_of(texture)
-    source, move = _declared(texture), moved_to(target, texture)
+    source, move = texture.part_of or texture, moved_to(target, texture)
     preferred: list[int] = []
     own = True
     if move is not None:
@@ -146,11 +143,6 @@ def _granted(target: Target, variable: ir.Variable, wanted: Claim) -> int:
 def _place(variable: ir.Variable) -> object:
     """Variables of different entry points may be one resource."""
     return key_of(variable)[:2] if variable.binding >= 0 else key_of(variable)
-
-
-def _declared(variable: ir.Variable) -> ir.Variable:
-    """The external texture that a hidden variable is a part of, or else the variable."""
-    return variable.part_of or variable
 
 
 def _part(texture: ir.Variable, suffix: str, space: str) -> ir.Variable:

@@ -7,29 +7,24 @@ Some old drivers ignore the order when a matrix goes from a block straight into 
 
 from __future__ import annotations
 
-from typing import final
-
 from shaderbuild import ir
-from shaderbuild.plugin import Context
-from shaderbuild_glsl.writer.buffers.rules import is_row_major
+from shaderbuild_glsl.writer.layout_rules import is_row_major
 from shaderbuild_glsl.writer.rewriting import Pass
-from shaderbuild_glsl.writer.target import target_of
+from shaderbuild_glsl.writer.target import Target
 
 
-def run(module: ir.Module, context: Context) -> None:
-    if context.options["row_major_wrapper"]:
-        _Loads(target_of(module, context), ir.traits.UNIFORM).run()
+def run(module: ir.Module, target: Target) -> None:
+    if target.options["row_major_wrapper"]:
+        Pass(target, ir.traits.UNIFORM).replace(ir.Load, _wrap)
 
 
-@final
-class _Loads(Pass):
-    def leave(self, node: ir.Expr) -> ir.Expr:
-        if not isinstance(node, ir.Load) or not node.place.type.traits & ir.traits.UNIFORM:
-            return node
-        place = node.place
-        while isinstance(place, ir.Index):
-            place = place.base
-        is_wrapped = isinstance(node.type, (ir.Matrix, ir.Struct))
-        if is_wrapped and isinstance(place, ir.Field) and is_row_major(place.member):
-            return self.call("load_row_major", {"a": node}, lambda out, given: given[0], node.pos)
+def _wrap(rewriter: Pass, node: ir.Load) -> ir.Expr:
+    if not node.place.type.traits & ir.traits.UNIFORM:
         return node
+    place = node.place
+    while isinstance(place, ir.Index):
+        place = place.base
+    is_wrapped = isinstance(node.type, (ir.Matrix, ir.Struct))
+    if is_wrapped and isinstance(place, ir.Field) and is_row_major(place.member):
+        return rewriter.call("load_row_major", {"a": node}, lambda out, a: a, node.pos)
+    return node

@@ -11,13 +11,12 @@ from typing import Final, final
 
 from shaderbuild import Diagnostic, ShaderError, ir
 from shaderbuild.lowering import holds_array
-from shaderbuild.plugin import Context
 from shaderbuild_glsl.writer.declaration import declaration_of
 from shaderbuild_glsl.writer.functions import NEEDED
 from shaderbuild_glsl.writer.printer import subgroup_fallback
 from shaderbuild_glsl.writer.printer.module import print_module
 from shaderbuild_glsl.writer.rewriting import Pass
-from shaderbuild_glsl.writer.target import Target, target_of
+from shaderbuild_glsl.writer.target import Target
 
 _SCALARS: Final = {
     "f16": "f16",
@@ -29,15 +28,17 @@ _TYPES: Final[int] = ir.traits.SCALARS | ir.traits.HANDLE
 _OPERATIONS: Final[int] = ir.traits.DERIVATIVE | ir.traits.PACKING | ir.traits.EXTENDED
 
 
-def run(module: ir.Module, context: Context) -> None:
-    target, functions = target_of(module, context), module.functions
+def run(module: ir.Module, target: Target) -> None:
+    functions = module.functions
     try:
         _Features(target).run()
     except ShaderError as error:
         if not target.options["show_partial_text"]:
             raise
         first, module.functions = error.diagnostics[0], functions
-        note = Diagnostic("note", f"the GLSL so far:\n{print_module(module, context).code!s}")
+        note = Diagnostic(
+            "note", f"the GLSL so far:\n{print_module(module, target.context).code!s}"
+        )
         raise ShaderError([replace(first, notes=(*first.notes, note))]) from None
     asked = [[name] for name in dict.fromkeys(target.options["extensions"])]
     target.extensions.extend([each for each in asked if each not in target.extensions])
@@ -62,7 +63,8 @@ def _reflect(target: Target) -> None:
 @final
 class _Features(Pass):
     def __init__(self, target: Target) -> None:
-        is_broad = target.legacy or target.options["float_format"] == "bits"
+        self.spells_bits: bool = target.options["float_format"] == "bits"
+        is_broad = target.legacy or self.spells_bits
         nested = 0 if target.has("nested_arrays") else ir.traits.AGGREGATE
         super().__init__(target, ir.traits.ALL if is_broad else _TYPES | _OPERATIONS | nested)
         self.seen: set[ir.Type] = set()
@@ -115,7 +117,7 @@ class _Features(Pass):
             # Legacy versions take a loop's counter.
             if node.index.traits & ir.traits.RUNTIME and not self.target.legacy:
                 self.require("texture_indices", node)
-        elif isinstance(node, ir.Constant | ir.Zero | ir.Construct | ir.Convert | ir.Intrinsic):
+        elif isinstance(node, (ir.Constant, ir.Zero, ir.Construct, ir.Convert, ir.Intrinsic)):
             self._value(node)
         return node
 
@@ -123,9 +125,7 @@ class _Features(Pass):
         """One whose type is written out."""
         if holds_array(node.type):
             self.require("array_values", node)
-        if self.target.options["float_format"] == "bits" and isinstance(
-            node, ir.Constant | ir.Zero
-        ):
+        if self.spells_bits and isinstance(node, (ir.Constant, ir.Zero)):
             self.require("bitcast", node)
         self._type(node.type, node)
 

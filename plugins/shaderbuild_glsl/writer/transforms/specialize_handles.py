@@ -15,12 +15,11 @@ from __future__ import annotations
 from typing import final
 
 from shaderbuild import ir
-from shaderbuild.plugin import Context
-from shaderbuild_glsl.writer.target import Target, target_of
+from shaderbuild_glsl.writer.target import Target
 
 
-def run(module: ir.Module, context: Context) -> None:
-    _Specializer(target_of(module, context)).run()
+def run(module: ir.Module, target: Target) -> None:
+    _Specializer(target).run()
 
 
 @final

@@ -7,28 +7,26 @@ and one that is only written `writeonly`. ES allows both at once only for the r3
 from __future__ import annotations
 
 from shaderbuild import ir
-from shaderbuild.plugin import Context
+from shaderbuild.lowering import find_nodes
 from shaderbuild_glsl.writer.declaration import declaration_of
 from shaderbuild_glsl.writer.resources import kind_of
-from shaderbuild_glsl.writer.target import Target, target_of
+from shaderbuild_glsl.writer.target import Target
 from shaderbuild_glsl.writer.texel_formats import ES_FORMATS, format_name
 
 
-def run(module: ir.Module, context: Context) -> None:
+def run(module: ir.Module, target: Target) -> None:
     images = [each for each in module.variables if kind_of(each) == "storage_texture"]
     if not images:
         return
-    target = target_of(module, context)
     read: set[ir.Expr] = set()
     written: set[ir.Expr] = set()
-    for function in module.functions:
-        for node in ir.nodes_in(function.body, ir.traits.TEXTURE):
-            if isinstance(node, ir.Intrinsic) and "image" in node.name.lower() and node.arguments:
-                image = ir.root_of(node.arguments[0])
-                if "Load" in node.name or "Atomic" in node.name:
-                    read.add(image)
-                if "Store" in node.name or "Atomic" in node.name:
-                    written.add(image)
+    for node in find_nodes(module, ir.Intrinsic, ir.traits.TEXTURE):
+        if "image" in node.name.lower() and node.arguments:
+            image = ir.root_of(node.arguments[0])
+            if "Load" in node.name or "Atomic" in node.name:
+                read.add(image)
+            if "Store" in node.name or "Atomic" in node.name:
+                written.add(image)
     for variable in images:
         _qualify(target, variable, variable in read, variable in written)
 
@@ -52,10 +50,8 @@ def _qualify(target: Target, variable: ir.Variable, is_read: bool, is_written: b
     elif access != "write":
         target.require("formatless_loads", pos)
     qualifiers = declaration_of(variable).qualifiers
-    qualifiers += [
-        word
-        for word in ["coherent", "volatile", "restrict"]
-        if word in variable.decorations and word not in qualifiers
-    ]
+    for word in ["coherent", "volatile", "restrict"]:
+        if word in variable.decorations and word not in qualifiers:
+            qualifiers.append(word)
     if access != "read_write":
         qualifiers.append(access + "only")

@@ -2,19 +2,18 @@
 
     quadSwapX(x)   ->   subgroupQuadSwapHorizontal(x)
 
-On desktop OpenGL each call is also noted, for the fallbacks of `printing.subgroup_fallback`.
+On desktop OpenGL each call is also noted, for the fallbacks of `printer.subgroup_fallback`.
 """
 
 from __future__ import annotations
 
-from typing import Final, final
+from typing import Final
 
 from shaderbuild import ir
 from shaderbuild.lowering import recast
-from shaderbuild.plugin import Context
 from shaderbuild_glsl.writer.rewriting import Pass
 from shaderbuild_glsl.writer.subgroup_table import KINDS
-from shaderbuild_glsl.writer.target import Target, target_of
+from shaderbuild_glsl.writer.target import Target
 
 _RENAMED: Final = {
     "quadBroadcast": "subgroupQuadBroadcast",
@@ -24,9 +23,9 @@ _RENAMED: Final = {
 }
 
 
-def run(module: ir.Module, context: Context) -> None:
-    if "subgroups" in context.reflection["features"]:
-        _Subgroups(target_of(module, context), ir.traits.SUBGROUP).run()
+def run(module: ir.Module, target: Target) -> None:
+    if "subgroups" in target.reflection["features"]:
+        Pass(target, ir.traits.SUBGROUP).replace(ir.Builtin, _lower)
 
 
 def require_subgroups(target: Target, name: str, type: ir.Type, pos: int) -> None:
@@ -43,15 +42,11 @@ def require_subgroups(target: Target, name: str, type: ir.Type, pos: int) -> Non
         target.require(f"subgroup_{'float' if scalar.is_float else 'int'}{scalar.size * 8}", pos)
 
 
-@final
-class _Subgroups(Pass):
-    def leave(self, node: ir.Expr) -> ir.Expr:
-        if not isinstance(node, ir.Builtin):
-            return node
-        name = _RENAMED.get(node.name, node.name)
-        if name not in KINDS:
-            return node
-        arguments = node.arguments[:1] + [recast(each, ir.U32) for each in node.arguments[1:]]
-        type = arguments[0].type if arguments else ir.U32
-        require_subgroups(self.target, name, type, self.position_of(node))
-        return ir.Intrinsic(name, node.type, arguments, node.overload.traits, False, node.pos)
+def _lower(rewriter: Pass, node: ir.Builtin) -> ir.Expr:
+    name = _RENAMED.get(node.name, node.name)
+    if name not in KINDS:
+        return node
+    arguments = node.arguments[:1] + [recast(each, ir.U32) for each in node.arguments[1:]]
+    type = arguments[0].type if arguments else ir.U32
+    require_subgroups(rewriter.target, name, type, rewriter.position_of(node))
+    return ir.Intrinsic(name, node.type, arguments, node.overload.traits, False, node.pos)

@@ -8,11 +8,11 @@ from __future__ import annotations
 from typing import final
 
 from shaderbuild import ir
-from shaderbuild.plugin import Context
+from shaderbuild_glsl.writer.target import Target
 
 
-def run(module: ir.Module, context: Context) -> None:
-    if context.options["temporaries"]:
+def run(module: ir.Module, target: Target) -> None:
+    if target.options["temporaries"]:
         _Temporaries(module, ir.traits.RUNTIME).run()
 
 

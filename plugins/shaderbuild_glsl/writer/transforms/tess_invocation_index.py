@@ -10,41 +10,25 @@ from __future__ import annotations
 from typing import final
 
 from shaderbuild import ir
-from shaderbuild.plugin import Context
+from shaderbuild.lowering import find_nodes, find_statements, rerooted
 from shaderbuild_glsl.writer.builtin_values import PER_VERTEX
-from shaderbuild_glsl.writer.target import target_of
+from shaderbuild_glsl.writer.target import Target
 from shaderbuild_glsl.writer.transforms.block_copies import is_decorated
 
 
-def run(module: ir.Module, context: Context) -> None:
+def run(module: ir.Module, target: Target) -> None:
     if module.entry_points[0].stage != "tess_control":
         return
-    target = target_of(module, context)
     copies = _Copies(module)
     own = target.built_in("gl_InvocationID", "input", ir.I32)
-    for function in module.functions:
-        for statement in ir.statements_in(function.body):
-            if not isinstance(statement, ir.Store):
-                continue
-            vertex = _vertex_of(statement.place)
-            if vertex is None:
-                continue
-            if not copies.is_copy(vertex.index, own):
-                message = "GLSL can write a per-vertex output only at the index `gl_InvocationID`"
-                raise module.error(message, statement.pos)
-            bare = ir.Index(vertex.base, ir.Load(own), vertex.pos)
-            statement.place = _through(statement.place, vertex, bare)
-
-
-def _through(place: ir.Expr, old: ir.Expr, new: ir.Expr) -> ir.Expr:
-    if place is not old:
-        if isinstance(place, ir.Index):
-            return ir.Index(_through(place.base, old, new), place.index, place.pos)
-        if isinstance(place, ir.Field):
-            return ir.Field(_through(place.base, old, new), place.index, place.pos)
-        if isinstance(place, ir.Swizzle):
-            return ir.Swizzle(_through(place.base, old, new), place.letters, place.pos)
-    return new
+    for store in find_statements(module, ir.Store):
+        vertex = _vertex_of(store.place)
+        if vertex is None:
+            continue
+        if not copies.is_copy(vertex.index, own):
+            message = "GLSL can write a per-vertex output only at the index `gl_InvocationID`"
+            raise module.error(message, store.pos)
+        store.place = rerooted(store.place, ir.Index(vertex.base, ir.Load(own), vertex.pos), vertex)
 
 
 def _vertex_of(place: ir.Expr) -> ir.Index | None:
@@ -68,18 +52,15 @@ class _Copies:
         self.given: dict[ir.Expr, list[ir.Expr]] = {}
         for variable in module.variables:
             self._give(variable, variable.initializer)
-        for function in module.functions:
-            for statement in ir.statements_in(function.body):
-                if isinstance(statement, ir.Bind):
-                    self._give(statement.let, statement.value)
-                elif isinstance(statement, ir.Declare):
-                    self._give(statement.variable, statement.value)
-                elif isinstance(statement, ir.Store):
-                    self._give(ir.root_of(statement.place), statement.value)
-            for node in ir.nodes_in(function.body):
-                if isinstance(node, ir.Call):
-                    for index, parameter in enumerate(node.function.parameters):
-                        self._give(parameter, node.arguments[index])
+        for bind in find_statements(module, ir.Bind):
+            self._give(bind.let, bind.value)
+        for declare in find_statements(module, ir.Declare):
+            self._give(declare.variable, declare.value)
+        for store in find_statements(module, ir.Store):
+            self._give(ir.root_of(store.place), store.value)
+        for call in find_nodes(module, ir.Call, ir.traits.CALL):
+            for parameter, argument in zip(call.function.parameters, call.arguments, strict=True):
+                self._give(parameter, argument)
 
     def _give(self, symbol: ir.Expr, value: ir.Expr | None) -> None:
         if value is not None:

@@ -13,9 +13,9 @@ from typing import Final, final
 
 from shaderbuild import ir
 from shaderbuild.lowering import component, joined, named_arguments, recast, resized
-from shaderbuild.plugin import Context
+from shaderbuild_glsl.writer.functions import COMBINED_SAMPLER
 from shaderbuild_glsl.writer.rewriting import Pass, call
-from shaderbuild_glsl.writer.target import target_of
+from shaderbuild_glsl.writer.target import Target
 
 _AXES: Final = {"1d": 1, "buffer": 1, "2d": 2, "rect": 2, "3d": 3, "cube": 3}
 _SHAPES: Final = {"1d": "1D", "2d": "2D", "3d": "3D", "cube": "Cube", "rect": "2DRect"}
@@ -24,8 +24,8 @@ _KEPT: Final[int] = _EFFECT | ir.traits.TEXTURE | ir.traits.DERIVATIVE
 _WITHOUT_LEVELS: Final = ("buffer", "rect")
 
 
-def run(module: ir.Module, context: Context) -> None:
-    _Images(target_of(module, context), ir.traits.TEXTURE).run()
+def run(module: ir.Module, target: Target) -> None:
+    _Images(target, ir.traits.TEXTURE).run()
 
 
 def handle(texture: ir.Expr, sampler: ir.Expr | None, compares: bool) -> ir.Expr:
@@ -38,7 +38,7 @@ def handle(texture: ir.Expr, sampler: ir.Expr | None, compares: bool) -> ir.Expr
     pair = ir.texture(
         kind, type.dimension, type.texel, type.arrayed, type.multisampled, combined=True
     )
-    return ir.Intrinsic("", pair, [texture] if sampler is None else [texture, sampler], 0)
+    return call(COMBINED_SAMPLER, pair, [texture] if sampler is None else [texture, sampler])
 
 
 @final
@@ -231,9 +231,8 @@ class _Images(Pass):
                 given.setdefault("level", ir.constant(ir.I32, 0))
             else:
                 given.pop("level", None)
-        if "offset" in given and (
-            type.multisampled or not isinstance(given["offset"], ir.Constant)
-        ):
+        offset = given.get("offset")
+        if offset is not None and (type.multisampled or not isinstance(offset, ir.Constant)):
             shift = resized(given.pop("offset"), given["coords"].type.width)
             given["coords"] = ir.binary("+", given["coords"], shift)
         for parameter in ("coords", "level", "sample_index"):
@@ -279,11 +278,8 @@ class _Images(Pass):
     def _count(self, made: _Call, prefix: str) -> ir.Expr:
         target, texture = self.target, made.given["texture"]
         role = "levels" if made.node.name == "imageLevels" else "samples"
-        if (
-            isinstance(texture, ir.Variable)
-            and not target.has("query_" + role)
-            and not target.vulkan
-        ):
+        is_hidden = not target.has("query_" + role) and not target.vulkan
+        if is_hidden and isinstance(texture, ir.Variable):
             details: dict[str, object] = {"kind": "uniform", "role": role, "of": texture.name}
             return ir.Load(target.hidden_uniform(f"{texture.name}_{role}", ir.U32, details))
         self.require("query_" + role, made.node)

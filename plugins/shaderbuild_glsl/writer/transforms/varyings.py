@@ -8,22 +8,17 @@ which every device can. Legacy versions get `attribute`, `varying` and `gl_FragD
 from __future__ import annotations
 
 from shaderbuild import ir
-from shaderbuild.lowering import copy_converted, make_private, resized, with_element
-from shaderbuild.plugin import Context
+from shaderbuild.lowering import copy_converted, make_private, resized, scalars_in, with_element
 from shaderbuild_glsl.writer.declaration import declaration_of
 from shaderbuild_glsl.writer.keywords import LINKED_PREFIX
 from shaderbuild_glsl.writer.rewriting import at_end, at_start
-from shaderbuild_glsl.writer.target import Target, describe, target_of
+from shaderbuild_glsl.writer.target import Target, describe
 
 
-def run(module: ir.Module, context: Context) -> None:
-    target = target_of(module, context)
-    own = [
-        v
-        for v in module.variables
-        if v.space in ("input", "output") and not declaration_of(v).built_in
-    ]
-    for variable in own:
+def run(module: ir.Module, target: Target) -> None:
+    for variable in module.variables.copy():
+        if variable.space not in ("input", "output") or declaration_of(variable).built_in:
+            continue
         if target.legacy and target.stage == "fragment" and variable.space == "output":
             _write_frag_data(target, variable)
             continue
@@ -59,10 +54,8 @@ def _write_frag_data(target: Target, variable: ir.Variable) -> None:
     if not ir.scalar_of(ir.innermost(store)).is_float:
         target.require("integer_io", pos)
     data = target.built_in("gl_FragData", "output", ir.array(ir.vector(ir.F32, 4), 32))
-    held, count = (
-        make_private(target.module, variable),
-        store.count if isinstance(store, ir.Array) else 0,
-    )
+    held = make_private(target.module, variable)
+    count = store.count if isinstance(store, ir.Array) else 0
     for index in range(max(count, 1)):
         if io.location + index > 0:
             target.require("draw_buffers", pos)
@@ -73,7 +66,7 @@ def _write_frag_data(target: Target, variable: ir.Variable) -> None:
 
 
 def _declare(target: Target, variable: ir.Variable) -> None:
-    io, pos = variable.io or ir.Interface(), variable.pos
+    io, pos, declaration = variable.io or ir.Interface(), variable.pos, declaration_of(variable)
     is_varying, type = _is_varying(target, variable), ir.innermost(variable.store)
     is_block = "block" in variable.decorations and isinstance(type, ir.Struct)
     has_locations = target.has("varying_locations" if is_varying else "locations")
@@ -81,22 +74,20 @@ def _declare(target: Target, variable: ir.Variable) -> None:
         target.require("varying_locations", pos)
         has_locations = True
     if target.legacy:
-        declaration_of(variable).storage = "varying" if is_varying else "attribute"
+        declaration.storage = "varying" if is_varying else "attribute"
     if has_locations:
-        declaration_of(variable).layout.extend(_placement(target, io, pos))
+        declaration.layout.extend(_placement(target, io, pos))
     elif io.blend_src >= 0 or io.component > 0:
         _placement(target, io, pos)
     location = _first_location(io, type)
     linked = f"{LINKED_PREFIX}{location}" if is_varying and not has_locations else ""
     if isinstance(type, ir.Struct) and is_block:
         target.require("io_blocks", pos)
-        declaration_of(variable).block = True
-        declaration_of(variable).members = [
-            _member(target, each, has_locations) for each in type.members
-        ]
+        declaration.block = True
+        declaration.members = [_member(target, each, has_locations) for each in type.members]
         target.names[variable, "block"] = linked or target.namer.fresh(type.name)
     else:
-        declaration_of(variable).qualifiers.extend(
+        declaration.qualifiers.extend(
             _qualifiers(target, variable.space, io, type, pos, is_varying)
         )
         if linked and location >= 0:
@@ -133,16 +124,10 @@ def _placement(target: Target, io: ir.Interface, pos: int) -> list[str]:
     return layout
 
 
-def _is_interpolable(type: ir.Type) -> bool:
-    if isinstance(type, ir.Struct):
-        return all(_is_interpolable(ir.innermost(member.type)) for member in type.members)
-    return type.scalar is ir.F32 or type.scalar is ir.F16
-
-
 def _qualifiers(
     target: Target, space: str, io: ir.Interface, type: ir.Type, pos: int, is_varying: bool
 ) -> list[str]:
-    is_exact = not _is_interpolable(type)
+    is_exact = not scalars_in(type) <= {ir.F32, ir.F16}
     if is_exact:
         target.require("integer_io", pos)
     if not is_varying:

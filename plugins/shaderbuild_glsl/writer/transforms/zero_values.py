@@ -10,15 +10,14 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ir
-from shaderbuild.plugin import Context
+from shaderbuild.lowering import copy_by_parts
 from shaderbuild_glsl.writer.rewriting import Pass, at_start
-from shaderbuild_glsl.writer.target import Target, target_of
+from shaderbuild_glsl.writer.target import Target
 
 _MAX_LISTED: Final = 16
 
 
-def run(module: ir.Module, context: Context) -> None:
-    target = target_of(module, context)
+def run(module: ir.Module, target: Target) -> None:
     rewriter, out = _Zeros(target), ir.Writer([])
     for variable in module.variables:
         if variable.initializer is not None and rewriter.is_large(variable.initializer):
@@ -56,16 +55,7 @@ class _Zeros(Pass):
         return isinstance(value, ir.Zero) and self._elements(value.type) > self.limit
 
     def fill(self, out: ir.Writer, place: ir.Expr) -> None:
-        type = ir.store_of(place.type)
-        if self._elements(type) <= self.limit:
-            out.store(place, ir.Zero(type))
-        elif isinstance(type, ir.Array):
-            end = ir.u32(type.count) if type.length is None else ir.convert(type.length, ir.U32)
-            index, body = out.for_range(0, end)
-            self.fill(body, ir.Index(place, index))
-        else:
-            for number in range(ir.count_of(type)):
-                self.fill(out, ir.Field(place, number))
+        copy_by_parts(out, place, ir.Zero(ir.store_of(place.type)), self.is_large)
 
     def enter(self, node: ir.Expr) -> ir.Expr | None:
         if not self.is_large(node):

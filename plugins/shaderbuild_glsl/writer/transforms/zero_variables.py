@@ -6,23 +6,22 @@ That is the local, private and workgroup ones, and the stage's own outputs. WGSL
 from __future__ import annotations
 
 from shaderbuild import ir
-from shaderbuild.plugin import Context
+from shaderbuild.lowering import find_statements
+from shaderbuild_glsl.writer.target import Target
 
 
-def run(module: ir.Module, context: Context) -> None:
-    if not context.options["zero_variables"]:
+def run(module: ir.Module, target: Target) -> None:
+    if not target.options["zero_variables"]:
         return
-    stage = context.reflection["stage"]
+    stage = target.stage
     spaces = ["private", "workgroup"] if stage == "compute" else ["private"]
     for variable in module.variables:
         is_own = variable.io is None or not variable.io.builtin
         is_output = variable.space == "output" and is_own and stage not in ("tess_control", "mesh")
         if variable.initializer is None and (variable.space in spaces or is_output):
             variable.initializer = _zero(variable)
-    for function in module.functions:
-        for statement in ir.statements_in(function.body):
-            if isinstance(statement, ir.Declare) and statement.value is None:
-                statement.value = _zero(statement.variable)
+    for statement in find_statements(module, ir.Declare):
+        statement.value = statement.value or _zero(statement.variable)
 
 
 def _zero(variable: ir.Variable) -> ir.Expr | None:

@@ -1,4 +1,4 @@
-"""Which buffer a place lies in, and the load of a composite from one."""
+"""Which buffer a place lies in, and the functions that access one."""
 
 from __future__ import annotations
 
@@ -6,7 +6,14 @@ from collections.abc import Callable
 from typing import Final, final
 
 from shaderbuild import ir
-from shaderbuild.lowering import Address, is_descriptor_array, with_element
+from shaderbuild.lowering import (
+    Body,
+    Lowering,
+    each_part,
+    is_descriptor_array,
+    part_at,
+    with_element,
+)
 
 
 @final
@@ -23,23 +30,30 @@ class Buffer:
             whole = ir.Index(whole, index)
         return whole
 
-    def passed_with(self, arguments: dict[str, ir.Expr]) -> dict[str, ir.Expr]:
-        """The arguments of a function that accesses it: these, and then the indices."""
+    def call(
+        self,
+        rewriter: Lowering,
+        name: str,
+        arguments: dict[str, ir.Expr],
+        body: Body,
+        variant: object,
+    ) -> ir.Expr:
+        """As `Lowering.call`, which is also passed the indices. `body` takes the buffer second."""
+        count = len(arguments)
         for number, index in enumerate(self.indices):
             arguments[f"element{number or ''}"] = index
-        return arguments
 
-    def received(self, parameters: list[ir.Expr]) -> Buffer:
-        """This buffer as that function's body names it."""
-        return Buffer(self.variable, parameters[len(parameters) - len(self.indices) :])
+        def received(out: ir.Writer, *given: ir.Expr) -> ir.Expr | None:
+            return body(out, Buffer(self.variable, list(given[count:])), *given[:count])
+
+        return rewriter.call(name, arguments, received, -1, (self.variable, variant))
 
 
 def buffer_of(place: ir.Expr, variable: ir.Variable, mapper: ir.Mapper) -> Buffer:
     """`variable` stands for the root of `place`. Indices are passed through `mapper`."""
     indices: list[ir.Expr] = []
-    while "descriptors" in variable.decorations and isinstance(
-        place, ir.Index | ir.Field | ir.Swizzle
-    ):
+    is_array = "descriptors" in variable.decorations
+    while is_array and isinstance(place, (ir.Index, ir.Field, ir.Swizzle)):
         if isinstance(place, ir.Index) and is_descriptor_array(place.base):
             indices.insert(0, ir.convert(mapper.expression(place.index), ir.U32))
         place = place.base
@@ -48,20 +62,16 @@ def buffer_of(place: ir.Expr, variable: ir.Variable, mapper: ir.Mapper) -> Buffe
 
 def arrayed_like(variable: ir.Variable, element: ir.Type) -> ir.Type:
     """`element`, in the arrays that an array of buffers holds its block in."""
-    return (
-        with_element(variable.store, element) if "descriptors" in variable.decorations else element
-    )
+    is_array = "descriptors" in variable.decorations
+    return with_element(variable.store, element) if is_array else element
 
 
-def load_by_parts(
-    out: ir.Writer, type: ir.Type, address: Address, load: Callable[[Address, ir.Type], ir.Expr]
+def assembled(
+    out: ir.Writer, type: ir.Type, part: Callable[[ir.Expr, ir.Type], ir.Expr]
 ) -> ir.Expr:
+    """A composite, which `part` gives each part of by its index and its type."""
     value = out.var("value", type)
-    if isinstance(type, ir.Array):
-        index, body = out.for_range(0, type.count)
-        body.store(ir.Index(value, index), load(address.element(type, index), type.element))
-    else:
-        for number in range(ir.count_of(type)):
-            part = load(address.part(type, number), ir.part_of(type, number))
-            out.store(ir.part(value, number), part)
+    for body, index in each_part(out, type):
+        place = part_at(value, index)
+        body.store(place, part(index, ir.store_of(place.type)))
     return ir.Load(value)

@@ -39,10 +39,8 @@ def count_of(variable: ir.Variable) -> int:
 
 def move_of(variable: ir.Variable, context: Context) -> Any:
     """The entry of the option `bindings` that applies, or None. One by name comes first."""
-    moves = context.options["bindings"]
-    return move_for(variable, [each for each in moves if "name" in each]) or move_for(
-        variable, moves
-    )
+    moves = sorted(context.options["bindings"], key=lambda each: "name" not in each)
+    return move_for(variable, moves)
 
 
 def is_view(type: ir.Texture, context: Context) -> bool:

@@ -7,6 +7,7 @@ from typing import Final, final
 
 from shaderbuild import ir
 from shaderbuild.lowering import Lines
+from shaderbuild_hlsl.writer import builtin_names
 from shaderbuild_hlsl.writer.builtin_names import NUMERIC, SPELLINGS
 from shaderbuild_hlsl.writer.printer.literals import literal
 from shaderbuild_hlsl.writer.printer.types import Types, is_spelt_as_element
@@ -30,6 +31,11 @@ _REINTERPRETATIONS: Final = {
     "f16": "asfloat16",
     "i16": "asint16",
     "u16": "asuint16",
+}
+_OPERATORS: Final = {
+    builtin_names.SUBSCRIPT: "{}[{}]",
+    builtin_names.SAMPLE_SUBSCRIPT: "{}.sample[{}][{}]",
+    builtin_names.ASSIGNMENT: "{} = {}",
 }
 _BOUNDING: Final = frozenset(["clamp", "max", "min"])
 _NEEDS_ALL_LANES: Final = ir.traits.DERIVATIVE | ir.traits.CALL
@@ -106,11 +112,8 @@ class Expressions:
         """What a postfix operator is applied to."""
         if isinstance(node, ir.Symbol) or isinstance(node, ir.Load):
             return self.text(node)
-        return (
-            f"({self.text(node)})"
-            if self._is_loose(node) or _is_prefixed(node)
-            else self.text(node)
-        )
+        text = self.text(node)
+        return f"({text})" if self._is_loose(node) or _is_prefixed(node) else text
 
     def _is_loose(self, node: ir.Expr) -> bool:
         """Whether its text has an infix operator outside all brackets."""
@@ -217,16 +220,9 @@ class Expressions:
 
     def _intrinsic(self, node: ir.Intrinsic) -> str:
         name, arguments = node.name, node.arguments
-        if name == "[]":
-            return f"{self.text(arguments[0])}[{self.text(arguments[1])}]"
-        if name == "[]=":
-            return "{}[{}] = {}".format(*[self.text(argument) for argument in arguments])
-        if name.startswith("[][]"):
-            value = " = " + self.text(arguments[3]) if name.endswith("=") else ""
-            return "{}.sample[{}][{}]".format(*[self.text(each) for each in arguments[:3]]) + value
-        if name.startswith("."):
-            return f"{self.text(arguments[0])}{name} {self.text(arguments[1])}"
-        if name == "{}":
+        if name in _OPERATORS:
+            return _OPERATORS[name].format(*[self.text(argument) for argument in arguments])
+        if name == builtin_names.INITIALIZER_LIST:
             return "{" + self._list(arguments) + "}"
         if not node.method:
             return f"{name}({', '.join([self.typed(argument) for argument in arguments])})"

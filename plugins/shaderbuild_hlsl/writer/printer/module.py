@@ -140,27 +140,23 @@ class _Printer:
         out.blank()
 
     def cbuffer(self, variable: ir.Variable) -> None:
-        name = self.expressions.text(variable)
+        out, name = self.out, self.expressions.text(variable)
         if "descriptors" in variable.decorations:
             block, _, rest = self.types.declaration(variable.store, name).partition(" ")
-            self.out.add(
-                self.placed(variable, f"ConstantBuffer<{block}> {rest}") + ";", variable.pos
-            )
-            self.out.blank()
-            return
-        self.out.add(self.placed(variable, f"cbuffer {name}") + " {", variable.pos)
-        order = matrix_order(variable.store) if declaration_of(variable).typed else ""
-        self.out.add(f"    {order}{self.types.declaration(variable.store, name)};", variable.pos)
-        self.out.add("};")
-        self.out.blank()
+            out.add(self.placed(variable, f"ConstantBuffer<{block}> {rest}") + ";", variable.pos)
+        else:
+            out.add(self.placed(variable, f"cbuffer {name}") + " {", variable.pos)
+            order = matrix_order(variable.store) if declaration_of(variable).typed else ""
+            out.add(f"    {order}{self.types.declaration(variable.store, name)};", variable.pos)
+            out.add("};")
+        out.blank()
 
     def variable(self, variable: ir.Variable) -> None:
         text = self.types.declaration(variable.store, self.expressions.text(variable))
         if variable.space == "handle":
-            is_coherent = (
-                "coherent" in variable.decorations or "volatile" in variable.decorations
-            ) and text.startswith("RW")
-            text = self.placed(variable, "globallycoherent " + text if is_coherent else text)
+            is_shared = "coherent" in variable.decorations or "volatile" in variable.decorations
+            coherence = "globallycoherent " if is_shared and text.startswith("RW") else ""
+            text = self.placed(variable, coherence + text)
         elif variable.space == "immediate":
             text = "[[vk::push_constant]] " + text
         elif variable.space == "workgroup":

@@ -58,7 +58,7 @@ class Statements(Emitter):
         if isinstance(statement, ir.If):
             first = statement.branches[0]
             if isinstance(first.condition, ir.Intrinsic) and first.condition.name == ON_SPIRV:
-                self.out.add(ON_SPIRV)
+                self.out.add("#ifdef __spirv__")
                 self.block(first.body, indent)
                 self.out.add("#else")
                 self.block(statement.otherwise, indent)

@@ -7,7 +7,7 @@
 
 from __future__ import annotations
 
-from typing import final
+from functools import partial
 
 from shaderbuild import ir
 from shaderbuild.lowering import Lowering
@@ -16,29 +16,21 @@ from shaderbuild_hlsl.writer.lowering.buffers import Buffer, buffer_of
 
 
 def run(module: ir.Module, context: Context) -> None:
-    if any(isinstance(ir.innermost(variable.store), ir.Opaque) for variable in module.variables):
-        _Lengths(module, ir.traits.INTRINSIC).run()
+    """`storage_buffers` leaves the trait STORAGE on these intrinsics alone."""
+    Lowering(module, ir.traits.STORAGE).replace(ir.Intrinsic, _lower)
 
 
-@final
-class _Lengths(Lowering):
-    def enter(self, node: ir.Expr) -> ir.Expr | None:
-        if not isinstance(node, ir.Intrinsic) or node.name != "arrayLength":
-            return None
-        whole, offset, stride = node.arguments
-        variable = ir.root_of(whole)
-        assert isinstance(variable, ir.Variable)
-        buffer = buffer_of(whole, variable, self)
-        return self.call(
-            f"{variable.name}_length",
-            buffer.passed_with({}),
-            lambda out, given: _length(out, buffer.received(given), offset, stride),
-            -1,
-            buffer.variable,
-        )
+def _lower(rewriter: Lowering, node: ir.Intrinsic) -> ir.Expr:
+    if node.name != "arrayLength":
+        return node
+    whole, offset, stride = node.arguments
+    variable = ir.root_of(whole)
+    assert isinstance(variable, ir.Variable)
+    buffer, name = buffer_of(whole, variable, rewriter), f"{variable.name}_length"
+    return buffer.call(rewriter, name, {}, partial(_length, offset, stride), None)
 
 
-def _length(out: ir.Writer, buffer: Buffer, offset: ir.Expr, stride: ir.Expr) -> ir.Expr:
+def _length(offset: ir.Expr, stride: ir.Expr, out: ir.Writer, buffer: Buffer) -> ir.Expr:
     size = out.var("size", ir.U32)
     out.evaluate(ir.Intrinsic("GetDimensions", ir.VOID, [buffer.whole(), size], method=True))
     if isinstance(offset, ir.Constant) and offset.value == 0:

@@ -10,39 +10,30 @@ A function with no effects writes nothing. One can reach a local variable only t
 
 from __future__ import annotations
 
-from typing import final
-
 from shaderbuild import ir
 from shaderbuild.lowering import Lowering
 from shaderbuild.plugin import Context
 
 
 def run(module: ir.Module, context: Context) -> None:
-    for function in module.functions:
-        if function.effects and any(_is_aggregate(each) for each in function.parameters):
-            _Copies(module, ir.traits.EFFECT).run()
-            return
+    parameters = [each for f in module.functions if f.effects for each in f.parameters]
+    if any(each.type.traits & ir.traits.AGGREGATE for each in parameters):
+        Lowering(module, ir.traits.EFFECT).replace(ir.Call, _with_copies)
 
 
-def _is_aggregate(node: ir.Expr) -> bool:
-    return isinstance(node.type, ir.Array) or isinstance(node.type, ir.Struct)
-
-
-@final
-class _Copies(Lowering):
-    def enter(self, node: ir.Expr) -> ir.Expr | None:
-        if not isinstance(node, ir.Call):
-            return node
-        pointed = [ir.root_of(each) for each in node.arguments if isinstance(each.type, ir.Pointer)]
-        arguments = node.arguments.copy()
-        for index, argument in enumerate(arguments):
-            source = ir.root_of(argument)
-            if _is_aggregate(argument) and isinstance(source, ir.Call):
-                # Its result may be a copy of a variable.
-                arguments[index] = self.out.let(source.function.name + "_result", argument)
-            elif _is_aggregate(argument) and isinstance(source, ir.Load):
-                root, type = ir.root_of(source.place), source.place.type
-                assert isinstance(root, ir.Symbol) and isinstance(type, ir.Pointer)
-                if type.writable and (type.space != "function" or root in pointed):
-                    arguments[index] = self.out.let(root.name + "_copy", argument)
-        return ir.Call(node.function, arguments, node.pos)
+def _with_copies(rewriter: Lowering, node: ir.Call) -> ir.Expr:
+    pointed = [ir.root_of(each) for each in node.arguments if isinstance(each.type, ir.Pointer)]
+    arguments = node.arguments.copy()
+    for index, argument in enumerate(arguments):
+        if not argument.type.traits & ir.traits.AGGREGATE:
+            continue
+        source = ir.root_of(argument)
+        if isinstance(source, ir.Call):
+            # Its result may be a copy of a variable.
+            arguments[index] = rewriter.out.let(source.function.name + "_result", argument)
+        elif isinstance(source, ir.Load):
+            root, type = ir.root_of(source.place), source.place.type
+            assert isinstance(root, ir.Symbol) and isinstance(type, ir.Pointer)
+            if type.writable and (type.space != "function" or root in pointed):
+                arguments[index] = rewriter.out.let(root.name + "_copy", argument)
+    return ir.Call(node.function, arguments, node.pos)

@@ -9,7 +9,7 @@ here nor native to HLSL is refused.
 
 from __future__ import annotations
 
-from typing import Final, final
+from typing import Final
 
 from shaderbuild import ir
 from shaderbuild.lowering import Body, Lowering, joined
@@ -26,19 +26,17 @@ _BIAS: Final = 1023
 
 
 def run(module: ir.Module, context: Context) -> None:
-    _Doubles(module, ir.traits.F64).run()
+    Lowering(module, ir.traits.F64).replace(ir.Builtin, _lower)
 
 
-@final
-class _Doubles(Lowering):
-    def leave(self, node: ir.Expr) -> ir.Expr:
-        if not isinstance(node, ir.Builtin) or not node.overload.is_const or node.name in _NATIVE:
-            return node
-        if not node.arguments or node.arguments[0].type.scalar is not ir.F64:
-            return node
-        if node.name not in _SHARED and node.name not in _OWN:
-            raise self.module.error(f"HLSL has no '{node.name}' for f64", node.pos)
-        return self.polyfill(node, _OWN.get(node.name))
+def _lower(rewriter: Lowering, node: ir.Builtin) -> ir.Expr:
+    if not node.overload.is_const or node.name in _NATIVE:
+        return node
+    if not node.arguments or node.arguments[0].type.scalar is not ir.F64:
+        return node
+    if node.name not in _SHARED and node.name not in _OWN:
+        raise rewriter.module.error(f"HLSL has no '{node.name}' for f64", node.pos)
+    return rewriter.polyfill(node, _OWN.get(node.name))
 
 
 def _rounded(out: ir.Writer, x: ir.Expr, step: str, test: str) -> ir.Expr:
@@ -46,8 +44,7 @@ def _rounded(out: ir.Writer, x: ir.Expr, step: str, test: str) -> ir.Expr:
     return ir.builtin("select", near, ir.binary(step, near, 1.0), ir.binary(test, near, x))
 
 
-def _square_root(out: ir.Writer, given: list[ir.Expr]) -> ir.Expr:
-    x = given[0]
+def _square_root(out: ir.Writer, x: ir.Expr) -> ir.Expr:
     parts: list[ir.Expr] = [ir.builtin("sqrt", ir.part(x, i)) for i in range(ir.count_of(x.type))]
     return joined(parts) if parts else _root(out, x)
 
@@ -70,9 +67,8 @@ def _root(out: ir.Writer, x: ir.Expr) -> ir.Expr:
     near.precise = True  # The product of the two powers may not be finite.
     root = out.let("root", ir.convert(ir.builtin("sqrt", ir.convert(near, ir.F32)), ir.F64))
     for _ in range(2):
-        root = out.let(
-            "root", ir.binary("*", ir.binary("+", root, ir.binary("/", near, root)), 0.5)
-        )
+        twice = ir.binary("+", root, ir.binary("/", near, root))
+        root = out.let("root", ir.binary("*", twice, 0.5))
     is_own_root = ir.binary("||", ir.binary("==", x, 0.0), ir.binary("==", biased, 0x7FF))
     return ir.builtin("select", ir.binary("*", root, _power_of_two(half)), x, is_own_root)
 
@@ -83,8 +79,8 @@ def _power_of_two(exponent: ir.Expr) -> ir.Expr:
 
 
 _OWN: Final[dict[str, Body]] = {
-    "round": lambda out, given: _nearest(out, given[0]),
-    "floor": lambda out, given: _rounded(out, given[0], "-", ">"),
-    "ceil": lambda out, given: _rounded(out, given[0], "+", "<"),
+    "round": _nearest,
+    "floor": lambda out, x: _rounded(out, x, "-", ">"),
+    "ceil": lambda out, x: _rounded(out, x, "+", "<"),
     "sqrt": _square_root,
 }

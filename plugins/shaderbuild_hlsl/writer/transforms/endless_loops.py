@@ -41,14 +41,14 @@ def _may_be_endless(loop: ir.Loop) -> bool:
     tests = loop.expressions()
     if _varies(tests, loop.continuing):
         return False
-    if not loop.continuing and loop.body and isinstance(loop.body[-1], ir.Break | ir.Return):
+    if not loop.continuing and loop.body and isinstance(loop.body[-1], (ir.Break, ir.Return)):
         return False
     inside = ir.statements_in(loop.body + loop.continuing)
     _leaves(loop.body, True, tests)
-    if loop.body and isinstance(loop.body[-1], ir.Break | ir.Return):
+    if loop.body and isinstance(loop.body[-1], (ir.Break, ir.Return)):
         # Here a `continue` decides something too, since it has an exit to skip.
         for statement in inside:
-            tests += statement.expressions() if isinstance(statement, ir.If | ir.Switch) else []
+            tests += statement.expressions() if isinstance(statement, (ir.If, ir.Switch)) else []
     return not _varies(tests, inside)
 
 
@@ -59,7 +59,7 @@ def _leaves(body: list[ir.Stmt], breaks: bool, tests: list[ir.Expr]) -> bool:
     """
     found = False
     for statement in body:
-        inner = breaks and not isinstance(statement, ir.Loop | ir.Switch)
+        inner = breaks and not isinstance(statement, (ir.Loop, ir.Switch))
         if isinstance(statement, ir.Return) or (breaks and isinstance(statement, ir.Break)):
             found = True
         elif True in [_leaves(block, inner, tests) for block in statement.blocks()]:
@@ -76,7 +76,7 @@ def _varies(tests: list[ir.Expr], statements: list[ir.Stmt]) -> bool:
             changed.add(ir.root_of(statement.place))
         elif isinstance(statement, ir.Declare):
             changed.add(statement.variable)
-        if isinstance(statement, ir.Bind | ir.Evaluate) and isinstance(statement.value, ir.Call):
+        if isinstance(statement, (ir.Bind, ir.Evaluate)) and isinstance(statement.value, ir.Call):
             changed.update([ir.root_of(argument) for argument in statement.value.arguments])
     for statement in statements:
         if isinstance(statement, ir.Bind) and _depends(statement.value, changed):

@@ -25,6 +25,7 @@ from typing import Final, final
 from shaderbuild import ir
 from shaderbuild.lowering import components, joined
 from shaderbuild.plugin import Context
+from shaderbuild_hlsl.writer.builtin_names import ASSIGNMENT
 from shaderbuild_hlsl.writer.state import require_model
 
 _VEC4: Final = ir.vector(ir.F32, 4)
@@ -155,10 +156,8 @@ def _check_types(module: ir.Module, elements: list[_Element]) -> None:
 def _check_locations(module: ir.Module, elements: list[_Element], count: int, what: str) -> None:
     for element in elements:
         if element.io.location >= count:
-            message = (
-                f"D3D12 has room for {count} {what}, so not for location {element.io.location}"
-            )
-            raise module.error(message, element.pos)
+            room = f"D3D12 has room for {count} {what}"
+            raise module.error(f"{room}, so not for location {element.io.location}", element.pos)
 
 
 def _linked(module: ir.Module, elements: list[_Element]) -> list[_Element]:
@@ -232,8 +231,8 @@ def _write(module: ir.Module, out: ir.Writer, member: ir.Expr, element: _Element
     if not module.rules.typed_links or width == type.width:
         out.store(member, joined([value, *[ir.constant(scalar, 0)] * (type.width - width)], scalar))
     else:
-        arguments = [member, ir.convert(value, scalar)]
-        out.evaluate(ir.Intrinsic(f".{'xyz'[:width]} =", ir.VOID, arguments, ir.traits.EFFECT))
+        arguments = [components(ir.Load(member), 0, width), ir.convert(value, scalar)]
+        out.evaluate(ir.Intrinsic(ASSIGNMENT, ir.VOID, arguments, ir.traits.EFFECT))
 
 
 def _read(context: Context, member: ir.Expr, type: ir.Type) -> ir.Expr:

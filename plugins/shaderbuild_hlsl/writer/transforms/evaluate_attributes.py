@@ -11,7 +11,7 @@ conversion, an array or an index that varies. `check_capabilities` gets those, a
 
 from __future__ import annotations
 
-from typing import Final, final
+from typing import Final
 
 from shaderbuild import ir
 from shaderbuild.plugin import Context
@@ -25,28 +25,27 @@ _NAMES: Final = {
 
 
 def run(module: ir.Module, context: Context) -> None:
-    _Evaluations(module, context, ir.traits.EXTENDED).run()
+    if any(each.space == "input" for each in module.variables):
+        Pass(module, context, ir.traits.EXTENDED).replace(ir.Builtin, _lower)
 
 
-@final
-class _Evaluations(Pass):
-    def leave(self, node: ir.Expr) -> ir.Expr:
-        if not isinstance(node, ir.Builtin) or node.name not in _NAMES:
-            return node
-        place = node.arguments[0]
-        interfaces = _interfaces(place)
-        if any(io.interpolation == "flat" for io in interfaces):
-            return ir.Load(place)
-        if not interfaces or any(io.builtin for io in interfaces) or node.type.scalar is not ir.F32:
-            return node
-        self.require_dxil("6.0", f"`{node.name}`", node.pos)
-        arguments: list[ir.Expr] = [ir.Load(place)]
-        if node.name == "interpolateAtSample":
-            arguments.append(ir.convert(node.arguments[1], ir.U32))
-        elif node.name == "interpolateAtOffset":
-            steps = ir.builtin("floor", ir.binary("*", node.arguments[1], 16))
-            arguments.append(ir.convert(ir.builtin("clamp", steps, -8, 7), ir.I32))
-        return ir.Intrinsic(_NAMES[node.name], node.type, arguments, pos=node.pos)
+def _lower(rewriter: Pass, node: ir.Builtin) -> ir.Expr:
+    if node.name not in _NAMES:
+        return node
+    place = node.arguments[0]
+    interfaces = _interfaces(place)
+    if any(io.interpolation == "flat" for io in interfaces):
+        return ir.Load(place)
+    if not interfaces or any(io.builtin for io in interfaces) or node.type.scalar is not ir.F32:
+        return node
+    rewriter.require_dxil("6.0", f"`{node.name}`", node.pos)
+    arguments: list[ir.Expr] = [ir.Load(place)]
+    if node.name == "interpolateAtSample":
+        arguments.append(ir.convert(node.arguments[1], ir.U32))
+    elif node.name == "interpolateAtOffset":
+        steps = ir.builtin("floor", ir.binary("*", node.arguments[1], 16))
+        arguments.append(ir.convert(ir.builtin("clamp", steps, -8, 7), ir.I32))
+    return ir.Intrinsic(_NAMES[node.name], node.type, arguments, pos=node.pos)
 
 
 def _interfaces(place: ir.Expr) -> list[ir.Interface]:

@@ -9,33 +9,25 @@ variable starts at zero, since DXIL's validator refuses to output an undefined v
 
 from __future__ import annotations
 
-from typing import Final, final
-
 from shaderbuild import ir
-from shaderbuild.lowering import is_descriptor_array
+from shaderbuild.lowering import find_nodes, find_statements, is_descriptor_array
 from shaderbuild.plugin import Context
 from shaderbuild_hlsl.writer.state import Pass, output_of, require_model
 
-_EFFECT: Final[int] = ir.traits.EFFECT | ir.traits.READS
-
 
 def run(module: ir.Module, context: Context) -> None:
-    builtins = _Builtins(module, context, ir.traits.EXTENDED)
+    rewriter = Pass(module, context, ir.traits.EXTENDED)
     for entry in module.entry_points:
         _take_modes(entry, context)
     for variable in module.variables:
         type = ir.innermost(variable.store)
         if isinstance(type, ir.Texture):
-            _check_texture(builtins, variable, type)
-    for function in module.functions:
-        for statement in ir.statements_in(function.body):
-            if isinstance(statement, ir.Declare) and statement.value is None:
-                if ir.innermost(statement.variable.store) is not ir.RAY_QUERY:
-                    statement.value = ir.Zero(statement.variable.store)
-    builtins.run()
-    if any(
-        each.space != "handle" and "descriptors" in each.decorations for each in module.variables
-    ):
+            _check_texture(rewriter, variable, type)
+    for each in find_statements(module, ir.Declare):
+        if each.value is None and ir.innermost(each.variable.store) is not ir.RAY_QUERY:
+            each.value = ir.Zero(each.variable.store)
+    rewriter.replace(ir.Builtin, _lower)
+    if any("descriptors" in v.decorations and v.space != "handle" for v in module.variables):
         _refuse_whole_arrays(module)
 
 
@@ -50,11 +42,8 @@ def _take_modes(entry: ir.EntryPoint, context: Context) -> None:
 def _check_texture(rewriter: Pass, variable: ir.Variable, type: ir.Texture) -> None:
     what, is_storage = f"{type.name}, which '{variable.name}' is", type.kind == "storage"
     is_64_bit = type.texel.size == 8 and type.format.startswith("r64")
-    if (
-        type.kind == "subpass"
-        or type.dimension == "rect"
-        or not (type.texel.size == 4 or is_64_bit)
-    ):
+    has_usual_texels = type.texel.size == 4 or is_64_bit
+    if type.kind == "subpass" or type.dimension == "rect" or not has_usual_texels:
         raise rewriter.module.error(f"HLSL has no {what}", variable.pos)
     if is_storage and (is_64_bit or type.multisampled or type.dimension == "cube"):
         model = "6.7" if type.multisampled and type.access != "read" else "6.0"
@@ -62,32 +51,26 @@ def _check_texture(rewriter: Pass, variable: ir.Variable, type: ir.Texture) -> N
 
 
 def _refuse_whole_arrays(module: ir.Module) -> None:
-    for function in module.functions:
-        for statement in ir.statements_in(function.body):
-            places = [statement.place] if isinstance(statement, ir.Store) else []
-            for each in statement.expressions():
-                places += [n.place for n in ir.nodes_of(each) if isinstance(n, ir.Load)]
-            for place in places:
-                if isinstance(ir.store_of(place.type), ir.Array) and is_descriptor_array(place):
-                    raise module.error("HLSL cannot copy an array of buffers", statement.pos)
+    copies = [(each.place, each.pos) for each in find_statements(module, ir.Store)]
+    copies += [(each.place, each.pos) for each in find_nodes(module, ir.Load, ir.traits.AGGREGATE)]
+    for place, pos in copies:
+        if isinstance(ir.store_of(place.type), ir.Array) and is_descriptor_array(place):
+            raise module.error("HLSL cannot copy an array of buffers", pos)
 
 
-@final
-class _Builtins(Pass):
-    def leave(self, node: ir.Expr) -> ir.Expr:
-        if not isinstance(node, ir.Builtin):
-            return node
-        name, arguments = node.name, node.arguments
-        if name == "nanMin" or name == "nanMax":
-            return ir.builtin(name[3:].lower(), *arguments, pos=node.pos)
-        if name == "nanClamp":
-            return ir.builtin("min", ir.builtin("max", *arguments[:2]), arguments[2], pos=node.pos)
-        if name == "nonUniform":
-            return ir.Intrinsic("NonUniformResourceIndex", node.type, arguments)
-        if name == "atomicCompSwap":
-            swap = ir.builtin("atomicCompareExchangeWeak", *arguments, pos=node.pos)
-            return ir.Field(self.out.let("swapped", swap), 0)
-        if name == "helperInvocation":
-            require_model(self.context, "6.6")
-            return ir.Intrinsic("IsHelperLane", ir.BOOL, [], _EFFECT, False, node.pos)
-        return node
+def _lower(rewriter: Pass, node: ir.Builtin) -> ir.Expr:
+    name, arguments = node.name, node.arguments
+    if name == "nanMin" or name == "nanMax":
+        return ir.builtin(name[3:].lower(), *arguments, pos=node.pos)
+    if name == "nanClamp":
+        return ir.builtin("min", ir.builtin("max", *arguments[:2]), arguments[2], pos=node.pos)
+    if name == "nonUniform":
+        return ir.Intrinsic("NonUniformResourceIndex", node.type, arguments)
+    if name == "atomicCompSwap":
+        swap = ir.builtin("atomicCompareExchangeWeak", *arguments, pos=node.pos)
+        return ir.Field(rewriter.out.let("swapped", swap), 0)
+    if name == "helperInvocation":
+        require_model(rewriter.context, "6.6")
+        own = ir.traits.EFFECT | ir.traits.READS
+        return ir.Intrinsic("IsHelperLane", ir.BOOL, [], own, False, node.pos)
+    return node

@@ -9,7 +9,8 @@ reduction, reads the active lanes in turn and takes in those that count for this
 
 from __future__ import annotations
 
-from typing import Final, final
+from functools import partial
+from typing import Final
 
 from shaderbuild import ir
 from shaderbuild.lowering import named_arguments, named_for
@@ -23,36 +24,35 @@ _INFINITY: Final = 0x7F800000
 
 
 def run(module: ir.Module, context: Context) -> None:
-    _Operations(module, context, ir.traits.SUBGROUP).run()
+    Pass(module, context, ir.traits.SUBGROUP).replace(ir.Builtin, _lower)
 
 
-@final
-class _Operations(Pass):
-    def leave(self, node: ir.Expr) -> ir.Expr:
-        if not isinstance(node, ir.Builtin) or not node.overload.traits & ir.traits.EXTENDED:
-            return node
-        name = node.name.removeprefix("subgroup")
-        arguments = named_arguments(node)
-        if name.endswith("Rotate"):
-            return self._rotate(node)
-        if name.startswith("Quad"):
-            self.require_dxil("6.7", f"`{node.name}`", node.pos)
-            own = ir.traits.EFFECT | ir.traits.READS
-            return ir.Intrinsic(name, ir.BOOL, node.arguments, own, False, node.pos)
-        if "Ballot" in name:
-            return self.call(node.name, arguments, lambda o, g: _of_ballot(o, name, g), node.pos)
-        if name.startswith(_RANGES):
-            function = named_for(node.name, node.type)
-            return self.call(function, arguments, lambda o, g: _lane_by_lane(o, name, g), node.pos)
+def _lower(rewriter: Pass, node: ir.Builtin) -> ir.Expr:
+    if not node.overload.traits & ir.traits.EXTENDED:
         return node
+    name = node.name.removeprefix("subgroup")
+    arguments = named_arguments(node)
+    if name.endswith("Rotate"):
+        return _rotate(node)
+    if name.startswith("Quad"):
+        rewriter.require_dxil("6.7", f"`{node.name}`", node.pos)
+        own = ir.traits.EFFECT | ir.traits.READS
+        return ir.Intrinsic(name, ir.BOOL, node.arguments, own, False, node.pos)
+    if "Ballot" in name:
+        return rewriter.call(node.name, arguments, partial(_of_ballot, name), node.pos)
+    if name.startswith(_RANGES):
+        function = named_for(node.name, node.type)
+        return rewriter.call(function, arguments, partial(_lane_by_lane, name), node.pos)
+    return node
 
-    def _rotate(self, node: ir.Builtin) -> ir.Expr:
-        size = node.argument("size")
-        last = ir.binary("-", lane_count() if size is None else size, 1)
-        lane = ir.binary("&", ir.binary("+", own_lane(), node.arguments[1]), last)
-        if size is not None:
-            lane = ir.binary("|", lane, ir.binary("&", own_lane(), ir.Unary("~", last)))
-        return ir.builtin("subgroupShuffle", node.arguments[0], lane, pos=node.pos)
+
+def _rotate(node: ir.Builtin) -> ir.Expr:
+    size = node.argument("size")
+    last = ir.binary("-", lane_count() if size is None else size, 1)
+    lane = ir.binary("&", ir.binary("+", own_lane(), node.arguments[1]), last)
+    if size is not None:
+        lane = ir.binary("|", lane, ir.binary("&", own_lane(), ir.Unary("~", last)))
+    return ir.builtin("subgroupShuffle", node.arguments[0], lane, pos=node.pos)
 
 
 def _has_lane(ballot: ir.Expr, lane: ir.Expr) -> ir.Expr:
@@ -60,7 +60,7 @@ def _has_lane(ballot: ir.Expr, lane: ir.Expr) -> ir.Expr:
     return ir.binary("!=", ir.binary("&", ir.binary(">>", word, ir.binary("&", lane, 31)), 1), 0)
 
 
-def _of_ballot(out: ir.Writer, name: str, given: list[ir.Expr]) -> ir.Expr:
+def _of_ballot(name: str, out: ir.Writer, *given: ir.Expr) -> ir.Expr:
     if name == "InverseBallot" or name == "BallotBitExtract":
         return _has_lane(given[0], given[1] if len(given) > 1 else out.let("lane", own_lane()))
     count = own_lane() if "Exclusive" in name else lane_count()
@@ -71,9 +71,8 @@ def _of_ballot(out: ir.Writer, name: str, given: list[ir.Expr]) -> ir.Expr:
         counts = out.let("counts", ir.builtin("countOneBits", words))
         return ir.builtin("dot", counts, ir.constant(words.type, 1))
     is_lowest = name.endswith("LSB")
-    bits = out.let(
-        "found", ir.builtin("firstTrailingBit" if is_lowest else "firstLeadingBit", words)
-    )
+    search = "firstTrailingBit" if is_lowest else "firstLeadingBit"
+    bits = out.let("found", ir.builtin(search, words))
     result: ir.Expr = ir.constant(ir.U32, -1)
     for index in [3, 2, 1, 0] if is_lowest else [0, 1, 2, 3]:
         lane = ir.binary("+", ir.part(bits, index), 32 * index)
@@ -81,7 +80,7 @@ def _of_ballot(out: ir.Writer, name: str, given: list[ir.Expr]) -> ir.Expr:
     return result
 
 
-def _lane_by_lane(out: ir.Writer, name: str, given: list[ir.Expr]) -> ir.Expr:
+def _lane_by_lane(name: str, out: ir.Writer, *given: ir.Expr) -> ir.Expr:
     value, operation = given[0], name[len("Inclusive") :]
     own = out.let("own", own_lane())
     active = out.let("active", ir.builtin("subgroupBallot", True))

@@ -12,7 +12,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ir
-from shaderbuild.lowering import is_in
+from shaderbuild.lowering import is_in, unsigned_of
 from shaderbuild.plugin import Context
 from shaderbuild_hlsl.writer.lowering.atomics import interlocked
 from shaderbuild_hlsl.writer.state import Pass, require_model
@@ -32,7 +32,7 @@ def run(module: ir.Module, context: Context) -> None:
 @final
 class _Atomics(Pass):
     def statement(self, statement: ir.Stmt) -> None:
-        if isinstance(statement, ir.Bind | ir.Evaluate):
+        if isinstance(statement, (ir.Bind, ir.Evaluate)):
             call = statement.value
             if isinstance(call, ir.Builtin) and call.name.startswith("atomic"):
                 result = self._write(call, isinstance(statement, ir.Bind))
@@ -49,8 +49,7 @@ class _Atomics(Pass):
         if scalar.size == 8:
             require_model(self.context, "6.6")
             if is_in("storage", place):
-                what = "a 64-bit atomic on a buffer"
-                self.require_dxil("6.6", what, call.pos)
+                self.require_dxil("6.6", "a 64-bit atomic on a buffer", call.pos)
         operation = _OPERATIONS.get(call.name, call.name.removeprefix("atomic"))
         if call.name == "atomicLoad":
             values = [ir.constant(scalar, 0)]
@@ -68,5 +67,4 @@ def _negated(value: ir.Expr, scalar: ir.Scalar) -> ir.Expr:
     """Without a sign, so that the lowest i32 wraps."""
     if isinstance(value, ir.Constant):
         return ir.constant(scalar, -value.value)
-    unsigned = ir.scalar_type("uint", scalar.size)
-    return ir.convert(ir.binary("-", 0, ir.convert(value, unsigned)), scalar)
+    return ir.convert(ir.binary("-", 0, ir.convert(value, unsigned_of(scalar))), scalar)

@@ -25,6 +25,7 @@ from shaderbuild.lowering import holds_array
 from shaderbuild.plugin import Context
 
 _MENTIONS: Final = ir.traits.LET | ir.traits.LOCAL
+_MAY_COPY: Final = ir.traits.AGGREGATE | ir.traits.CALL
 
 
 def run(module: ir.Module, context: Context) -> None:
@@ -35,10 +36,6 @@ def run(module: ir.Module, context: Context) -> None:
         copies.visit(function)
     if not module.library:  # Its functions are called from an entry point of the user's.
         _store_initializers(module, copies.assigned)
-
-
-def _is_aggregate(type: ir.Type) -> bool:
-    return isinstance(type, ir.Array) or isinstance(type, ir.Struct)
 
 
 def _space(place: ir.Expr) -> str:
@@ -91,7 +88,7 @@ def _store_initializers(module: ir.Module, assigned: set[ir.Expr]) -> None:
 
 def _storable(out: ir.Writer, name: str, value: ir.Expr) -> ir.Expr:
     """An initializer list or an effect can be only the value of a declaration."""
-    if isinstance(value, ir.Construct | ir.Constant) or value.traits & ir.traits.EFFECT:
+    if isinstance(value, (ir.Construct, ir.Constant)) or value.traits & ir.traits.EFFECT:
         return out.let(name + "_first", value)
     return value
 
@@ -130,14 +127,15 @@ class _Copies:
         for index, statement in enumerate(body):
             out.pos = statement.pos
             if isinstance(statement, ir.Declare) and statement.value is None:
-                if _is_aggregate(statement.variable.store):
+                if statement.variable.store.traits & ir.traits.AGGREGATE:
                     bare[statement.variable] = statement
             elif isinstance(statement, ir.Store):
-                self._store(out, statement, bare)
-                if _fills_workgroup_array(statement):
-                    _store_parts(out, statement.place, out.let("whole", statement.value))
-                    continue
-            else:
+                if statement.value.type.traits & ir.traits.AGGREGATE:
+                    self._store(out, statement, bare)
+                    if _fills_workgroup_array(statement):
+                        _store_parts(out, statement.place, out.let("whole", statement.value))
+                        continue
+            elif not isinstance(statement, ir.Bind) or statement.value.traits & _MAY_COPY:
                 self._other(statement)
                 if self._pinned(out, statement, body, index, after):
                     continue
@@ -149,8 +147,6 @@ class _Copies:
 
     def _store(self, out: ir.Writer, store: ir.Store, bare: dict[ir.Expr, ir.Declare]) -> None:
         place = store.place
-        if not _is_aggregate(store.value.type):
-            return
         source = ir.root_of(store.value)
         if isinstance(source, ir.Load) and _space(place) == _space(source.place) == "workgroup":
             store.value = out.let("copy", store.value)
@@ -210,7 +206,7 @@ class _Copies:
     def _sources(self, value: ir.Expr) -> set[ir.Expr]:
         """The variables that an aggregate, or one inside it, may be a copy of."""
         found: set[ir.Expr] = set()
-        if not _is_aggregate(ir.store_of(value.type)):
+        if not ir.store_of(value.type).traits & ir.traits.AGGREGATE:
             return found
         root = ir.root_of(value)
         if isinstance(root, ir.Load):

@@ -10,7 +10,7 @@
 
 from __future__ import annotations
 
-from typing import Final, final
+from typing import Final
 
 from shaderbuild import ir
 from shaderbuild.lowering import POLYFILLS, Lowering, joined
@@ -20,31 +20,29 @@ _POLYFILLED: Final = frozenset("acosh asinh atanh fract frexp fwidthCoarse fwidt
 
 
 def run(module: ir.Module, context: Context) -> None:
-    _Builtins(module, ir.traits.BUILTIN).run()
+    Lowering(module, ir.traits.BUILTIN).replace(ir.Builtin, _lower)
 
 
-@final
-class _Builtins(Lowering):
-    def leave(self, node: ir.Expr) -> ir.Expr:
-        if not isinstance(node, ir.Builtin) or not node.arguments:
-            return node
-        name, first = node.name, node.arguments[0]
-        if name in _POLYFILLED or (name == "mix" and first.type.scalar is ir.F16):
-            return self.polyfill(node)
-        if name == "ldexp":
-            return self.polyfill(node, _ldexp)
-        if name.endswith("pack2x16float"):
-            return self.call(name, {"e": first}, _pack if name[0] == "p" else _unpack, node.pos)
-        if name == "sign" and node.type.scalar in (ir.I16, ir.I64):
-            return ir.builtin("clamp", first, -1, 1, pos=node.pos)
-        if name == "sign" and node.type.scalar is not ir.I32:
-            signs = ir.Intrinsic("sign", ir.with_scalar(node.type, ir.I32), [first], pos=node.pos)
-            return ir.convert(signs, ir.scalar_of(node.type))
-        if name == "abs" and ir.scalar_of(node.type).kind == "uint":
-            return first
-        if name == "quantizeToF16":
-            return _from_halves(_to_halves(first))
+def _lower(rewriter: Lowering, node: ir.Builtin) -> ir.Expr:
+    if not node.arguments:
         return node
+    name, first = node.name, node.arguments[0]
+    if name in _POLYFILLED or (name == "mix" and first.type.scalar is ir.F16):
+        return rewriter.polyfill(node)
+    if name == "ldexp":
+        return rewriter.polyfill(node, _ldexp)
+    if name.endswith("pack2x16float"):
+        return rewriter.call(name, {"e": first}, _pack if name[0] == "p" else _unpack, node.pos)
+    if name == "sign" and node.type.scalar in (ir.I16, ir.I64):
+        return ir.builtin("clamp", first, -1, 1, pos=node.pos)
+    if name == "sign" and node.type.scalar is not ir.I32:
+        signs = ir.Intrinsic("sign", ir.with_scalar(node.type, ir.I32), [first], pos=node.pos)
+        return ir.convert(signs, ir.scalar_of(node.type))
+    if name == "abs" and ir.scalar_of(node.type).kind == "uint":
+        return first
+    if name == "quantizeToF16":
+        return _from_halves(_to_halves(first))
+    return node
 
 
 def _to_halves(value: ir.Expr) -> ir.Expr:
@@ -55,19 +53,19 @@ def _from_halves(bits: ir.Expr) -> ir.Expr:
     return ir.Intrinsic("f16tof32", ir.with_scalar(bits.type, ir.F32), [bits], pos=bits.pos)
 
 
-def _pack(out: ir.Writer, given: list[ir.Expr]) -> ir.Expr:
-    halves = out.let("halves", _to_halves(given[0]))
+def _pack(out: ir.Writer, pair: ir.Expr) -> ir.Expr:
+    halves = out.let("halves", _to_halves(pair))
     return ir.binary("|", ir.part(halves, 0), ir.binary("<<", ir.part(halves, 1), 16))
 
 
-def _unpack(out: ir.Writer, given: list[ir.Expr]) -> ir.Expr:
+def _unpack(out: ir.Writer, word: ir.Expr) -> ir.Expr:
     """`f16tof32` reads only the low half of each word."""
-    return _from_halves(joined([given[0], ir.binary(">>", given[0], 16)], ir.U32))
+    return _from_halves(joined([word, ir.binary(">>", word, 16)], ir.U32))
 
 
-def _ldexp(out: ir.Writer, given: list[ir.Expr]) -> ir.Expr:
+def _ldexp(out: ir.Writer, x: ir.Expr, exponent: ir.Expr) -> ir.Expr:
     """DXC would otherwise be free to multiply the two powers first."""
-    result = POLYFILLS["ldexp"](out, given)
+    result = POLYFILLS["ldexp"](out, x, exponent)
     for statement in out.body:
         if isinstance(statement, ir.Bind) and statement.let.type.scalar is ir.F32:
             statement.let.precise = True

@@ -18,7 +18,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ir
-from shaderbuild.lowering import blocks_in
+from shaderbuild.lowering import blocks_in, find_statements
 from shaderbuild.plugin import Context
 from shaderbuild_hlsl.writer.state import declaration_of, output_of
 
@@ -70,10 +70,9 @@ def _write_inline(module: ir.Module, context: Context, mode: str) -> None:
         f"[[{needs}, vk::ext_instruction({opcode})]] void {name}();"
         for name, opcode in _OPCODES.items()
     ]
-    for function in module.functions:
-        for statement in ir.statements_in(function.body):
-            if isinstance(statement, ir.Evaluate) and _bound(statement):
-                statement.value = ir.Intrinsic(_bound(statement), ir.VOID, [], ir.traits.EFFECT)
+    for statement in find_statements(module, ir.Evaluate):
+        if _bound(statement):
+            statement.value = ir.Intrinsic(_bound(statement), ir.VOID, [], ir.traits.EFFECT)
     arguments: list[ir.Expr] = [ir.u32(number + (order == "unordered"))]
     stated = ir.Intrinsic("vk::ext_execution_mode", ir.VOID, arguments, ir.traits.EFFECT)
     module.entry_points[0].function.body.insert(0, ir.Evaluate(stated))
@@ -117,7 +116,7 @@ class _Section:
         if not bounds:
             return set()
         first = body[bounds[0]]
-        if len(bounds) == 1 and isinstance(first, ir.Evaluate | ir.Bind):
+        if len(bounds) == 1 and isinstance(first, (ir.Evaluate, ir.Bind)):
             call = first.value
             if isinstance(call, ir.Call) and not call.arguments:
                 return self.named_in(call.function.body)

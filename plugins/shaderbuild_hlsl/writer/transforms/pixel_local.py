@@ -20,6 +20,7 @@ from typing import Any, Final
 from shaderbuild import ir
 from shaderbuild.lowering import binding_plan, make_private, require_input
 from shaderbuild.plugin import Context, suggest
+from shaderbuild_hlsl.writer.builtin_names import ASSIGNMENT, SUBSCRIPT
 from shaderbuild_hlsl.writer.options import PIXEL_LOCAL_FORMATS
 
 _OWN_FORMATS: Final = {scalar: format for format, scalar in PIXEL_LOCAL_FORMATS.items()}
@@ -43,23 +44,21 @@ def _load_and_store(module: ir.Module, context: Context, variable: ir.Variable) 
     loads, stores = ir.Writer([], variable.pos), ir.Writer([], variable.pos)
     position = require_input(wrapper, "position", ir.vector(ir.F32, 4))
     pixel = loads.let("pixel", ir.convert(ir.Swizzle(position, "xy"), ir.U32))
-    option = context.options["pixel_local"]
+    option, plan = context.options["pixel_local"], binding_plan(context)
     for index, member in enumerate(struct.members):
         format, register = _settings(module, option, member)
         texel = ir.SCALARS[PIXEL_LOCAL_FORMATS[format]]
         view = ir.Variable(f"{variable.name}_{member.name}", "handle", _VIEWS[texel])
         module.variables.append(view)
         details = {"access": view.access, "role": "pixel_local", "member": member.name}
-        resource = binding_plan(context).hide(
-            view, "storage_texture", {**details, "format": format}
-        )
+        resource = plan.hide(view, "storage_texture", {**details, "format": format})
         resource.space, resource.number = option.get("space", 0), register
 
         place = ir.Field(variable, index)
-        stored = ir.Intrinsic("[]", texel, [view, pixel], ir.traits.READS)
+        stored = ir.Intrinsic(SUBSCRIPT, texel, [view, pixel], ir.traits.READS)
         loads.store(place, ir.bitcast(stored, member.type))
-        arguments = [view, pixel, ir.bitcast(ir.Load(place), texel)]
-        stores.evaluate(ir.Intrinsic("[]=", ir.VOID, arguments, ir.traits.EFFECT))
+        arguments = [stored, ir.bitcast(ir.Load(place), texel)]
+        stores.evaluate(ir.Intrinsic(ASSIGNMENT, ir.VOID, arguments, ir.traits.EFFECT))
     end = len(wrapper.body) - (0 if wrapper.result is ir.VOID else 1)
     wrapper.body = loads.body + wrapper.body[:end] + stores.body + wrapper.body[end:]
     wrapper.effects = True

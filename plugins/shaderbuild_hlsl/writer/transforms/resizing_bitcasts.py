@@ -9,35 +9,26 @@ bitcast goes through 32-bit words, the low half or word first:
 
 from __future__ import annotations
 
-from typing import final
-
 from shaderbuild import ir
 from shaderbuild.lowering import Lowering, components, joined, short_name
 from shaderbuild.plugin import Context
 
 
 def run(module: ir.Module, context: Context) -> None:
-    _Bitcasts(module, ir.traits.SCALARS).run()
+    Lowering(module, ir.traits.SCALARS).replace(ir.Bitcast, _lower)
 
 
-@final
-class _Bitcasts(Lowering):
-    def leave(self, node: ir.Expr) -> ir.Expr:
-        if not isinstance(node, ir.Bitcast):
-            return node
-        source, type = node.operand, node.type
-        before, after = ir.scalar_of(source.type), ir.scalar_of(type)
-        if before.size == after.size and before.size <= 4:
-            return node
-        if before.size == after.size and before.is_integer and after.is_integer:
-            return ir.convert(source, after)
-        name = f"{short_name(type)}_from_{short_name(source.type)}"
-        return self.call(
-            name,
-            {"value": source},
-            lambda out, given: _from_words(_to_words(out, given[0]), type),
-            node.pos,
-        )
+def _lower(rewriter: Lowering, node: ir.Bitcast) -> ir.Expr:
+    source, type = node.operand, node.type
+    before, after = ir.scalar_of(source.type), ir.scalar_of(type)
+    if before.size == after.size and before.size <= 4:
+        return node
+    if before.size == after.size and before.is_integer and after.is_integer:
+        return ir.convert(source, after)
+    name = f"{short_name(type)}_from_{short_name(source.type)}"
+    return rewriter.call(
+        name, {"value": source}, lambda out, bits: _from_words(_to_words(out, bits), type), node.pos
+    )
 
 
 def _to_words(out: ir.Writer, value: ir.Expr) -> list[ir.Expr]:

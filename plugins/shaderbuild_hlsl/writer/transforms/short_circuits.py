@@ -8,7 +8,7 @@ bounds, in just the case that the left side is there to rule out.
 
 from __future__ import annotations
 
-from typing import Final, final
+from typing import Final
 
 from shaderbuild import ir
 from shaderbuild.lowering import Lowering
@@ -19,13 +19,10 @@ _UNSAFE: Final = ir.traits.CALL | ir.traits.DYNAMIC_INDEX | ir.traits.INTRINSIC
 
 def run(module: ir.Module, context: Context) -> None:
     if context.options["hlsl_version"] < 2021:
-        _Guards(module, ir.traits.SHORT_CIRCUIT).run()
+        Lowering(module, ir.traits.SHORT_CIRCUIT).replace(ir.Binary, _guard)
 
 
-@final
-class _Guards(Lowering):
-    def leave(self, node: ir.Expr) -> ir.Expr:
-        if isinstance(node, ir.Binary) and (node.op == "&&" or node.op == "||"):
-            if self.function is not None and node.right.traits & _UNSAFE:
-                return self.out.short_circuit(node.op, node.left, [], node.right)
-        return node
+def _guard(rewriter: Lowering, node: ir.Binary) -> ir.Expr:
+    if node.op in ("&&", "||") and rewriter.function is not None and node.right.traits & _UNSAFE:
+        return rewriter.out.short_circuit(node.op, node.left, [], node.right)
+    return node

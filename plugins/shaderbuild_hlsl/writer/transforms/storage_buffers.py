@@ -12,13 +12,23 @@ write. On that path, two atomics replace the half instead.
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Final, final
 
 from shaderbuild import ir
-from shaderbuild.lowering import Address, Lowering, address_of, components, is_in, short_name
+from shaderbuild.lowering import (
+    Address,
+    Lowering,
+    address_of,
+    components,
+    each_part,
+    is_in,
+    part_at,
+    short_name,
+)
 from shaderbuild.plugin import Context
 from shaderbuild_hlsl.writer.builtin_names import NUMERIC, ON_SPIRV
-from shaderbuild_hlsl.writer.lowering.buffers import Buffer, arrayed_like, buffer_of, load_by_parts
+from shaderbuild_hlsl.writer.lowering.buffers import Buffer, arrayed_like, assembled, buffer_of
 from shaderbuild_hlsl.writer.state import declaration_of
 
 _READ_ONLY: Final = ir.Opaque("ByteAddressBuffer", 0, 1, ir.traits.HANDLE)
@@ -76,11 +86,9 @@ class _Accesses(Lowering):
         if isinstance(node, ir.Load) and is_in("storage", node.place):
             buffer, address = self._find(node.place)
             return self._load(buffer, address, node.type)
-        if (
-            isinstance(node, ir.Intrinsic)
-            and node.arguments
-            and is_in("storage", node.arguments[0])
-        ):
+        if isinstance(node, ir.Intrinsic) and node.name.startswith("Interlocked"):
+            if not is_in("storage", node.arguments[0]):
+                return None
             buffer, address = self._find(node.arguments[0])
             rest = self.expressions(node.arguments[1:])
             name = node.name + ("64" if ir.store_of(node.arguments[0].type).size == 8 else "")
@@ -90,7 +98,7 @@ class _Accesses(Lowering):
             array = ir.store_of(node.arguments[0].type)
             assert isinstance(array, ir.Array)
             arguments = [buffer.whole(), ir.u32(address.offset), ir.u32(array.stride)]
-            return ir.Intrinsic("arrayLength", ir.U32, arguments, pos=node.pos)
+            return ir.Intrinsic("arrayLength", ir.U32, arguments, ir.traits.STORAGE, pos=node.pos)
         return None
 
     def _find(self, place: ir.Expr) -> tuple[Buffer, Address]:
@@ -102,20 +110,15 @@ class _Accesses(Lowering):
             name, raw = _method("Load", type)
             own = 0 if buffer.variable.access == "read" else ir.traits.READS
             return ir.bitcast(ir.Intrinsic(name, raw, [buffer.whole(), offset], own, True), type)
-        return self.call(
-            f"load_{buffer.variable.name}_{short_name(type)}",
-            buffer.passed_with({"offset": offset}),
-            lambda out, given: self._load_parts(
-                out, buffer.received(given), address.moved(0, [(given[0], 1)]), type
-            ),
-            -1,
-            (buffer.variable, type, address.order()),
-        )
 
-    def _load_parts(
-        self, out: ir.Writer, buffer: Buffer, address: Address, type: ir.Type
-    ) -> ir.Expr:
-        return load_by_parts(out, type, address, lambda at, part: self._load(buffer, at, part))
+        def load_parts(out: ir.Writer, buffer: Buffer, start: ir.Expr) -> ir.Expr:
+            at = address.moved(0, [(start, 1)])
+            return assembled(
+                out, type, lambda i, part: self._load(buffer, at.element(type, i), part)
+            )
+
+        name = f"load_{buffer.variable.name}_{short_name(type)}"
+        return buffer.call(self, name, {"offset": offset}, load_parts, (type, address.order()))
 
     def _store(self, out: ir.Writer, buffer: Buffer, address: Address, value: ir.Expr) -> None:
         type, offset = value.type, address.counted_in(1)
@@ -123,33 +126,22 @@ class _Accesses(Lowering):
             name, raw = _method("Store", type)
             out.evaluate(_effect(name, [buffer.whole(), offset, _recast(value, raw)]))
             return
-        call = self.call(
-            f"store_{buffer.variable.name}_{short_name(type)}",
-            buffer.passed_with({"offset": offset, "value": value}),
-            lambda body, given: self._store_parts(
-                body, buffer.received(given), address.moved(0, [(given[0], 1)]), given[1]
-            ),
-            -1,
-            (buffer.variable, address.order()),
-        )
-        out.evaluate(call)
+        name = f"store_{buffer.variable.name}_{short_name(type)}"
+        arguments, body = {"offset": offset, "value": value}, partial(self._store_parts, address)
+        out.evaluate(buffer.call(self, name, arguments, body, address.order()))
 
     def _store_parts(
-        self, out: ir.Writer, buffer: Buffer, address: Address, value: ir.Expr
-    ) -> ir.Expr | None:
-        type = value.type
-        if isinstance(type, ir.Array):
-            index, body = out.for_range(0, type.count)
-            self._store(body, buffer, address.element(type, index), ir.Index(value, index))
-        elif isinstance(type, ir.Scalar):
-            self._store_half(out, buffer.whole(), address.counted_in(1), value)
+        self, address: Address, out: ir.Writer, buffer: Buffer, start: ir.Expr, value: ir.Expr
+    ) -> None:
+        type, address = value.type, address.moved(0, [(start, 1)])
+        if isinstance(type, ir.Scalar):
+            self._store_half(out, buffer.whole(), start, value)
         elif isinstance(type, ir.Vector) and not address.spread:
             self._store(out, buffer, address, components(value, 0, 2))
             self._store(out, buffer, address.part(type, 2), ir.part(value, 2))
         else:
-            for number in range(ir.count_of(type)):
-                self._store(out, buffer, address.part(type, number), ir.part(value, number))
-        return None
+            for body, index in each_part(out, type):
+                self._store(body, buffer, address.element(type, index), part_at(value, index))
 
     def _store_half(self, out: ir.Writer, buffer: ir.Expr, offset: ir.Expr, value: ir.Expr) -> None:
         if not self.vulkan:

@@ -23,9 +23,10 @@ _MASKS: Final = {"eq": (1, 2), "ge": (1, 3), "gt": (2, 3), "le": (0, 2), "lt": (
 
 def run(module: ir.Module, context: Context) -> None:
     wrapper = module.entry_points[0].function
+    if not any(each.io and "subgroup" in each.io.builtin for each in wrapper.parameters):
+        return
     for builtin, value in [("subgroup_invocation_id", own_lane()), ("subgroup_size", lane_count())]:
-        parameter = find_input(wrapper, builtin)
-        if parameter is not None:
+        if parameter := find_input(wrapper, builtin):
             replace_input(module, parameter, value)
     _compute_masks(module, wrapper)
     _count_subgroups(module, wrapper)

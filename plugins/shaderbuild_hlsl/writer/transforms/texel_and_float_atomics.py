@@ -16,6 +16,7 @@ from typing import Final, final
 from shaderbuild import ir
 from shaderbuild.lowering import is_in
 from shaderbuild.plugin import Context
+from shaderbuild_hlsl.writer.builtin_names import SUBSCRIPT
 from shaderbuild_hlsl.writer.lowering.atomics import interlocked
 from shaderbuild_hlsl.writer.state import Pass, output_of, require_model
 
@@ -34,7 +35,7 @@ def run(module: ir.Module, context: Context) -> None:
 @final
 class _Atomics(Pass):
     def statement(self, statement: ir.Stmt) -> None:
-        if isinstance(statement, ir.Bind | ir.Evaluate):
+        if isinstance(statement, (ir.Bind, ir.Evaluate)):
             call = statement.value
             if isinstance(call, ir.Builtin) and _is_possible(call):
                 old = self._write(call, isinstance(statement, ir.Bind))
@@ -50,13 +51,13 @@ class _Atomics(Pass):
         if isinstance(texture, ir.Texture):
             output_of(self.context).scalar_textures.add(texture)
             coords, values = out.keep(ir.convert(values[0], ir.U32), "coords"), values[1:]
-            place = ir.Intrinsic("[]", texture.texel, [out.keep(place), coords], ir.traits.READS)
+            at = [out.keep(place), coords]
+            place = ir.Intrinsic(SUBSCRIPT, texture.texel, at, ir.traits.READS)
         scalar = ir.scalar_of(ir.store_of(place.type))
         values = values or [ir.constant(scalar, 0)]
         if not scalar.is_float:
-            return interlocked(
-                out, _INTEGER_NAMES.get(operation, operation), place, values, is_used
-            )
+            operation = _INTEGER_NAMES.get(operation, operation)
+            return interlocked(out, operation, place, values, is_used)
         if scalar.size == 8:
             self.require_dxil("6.6", "a 64-bit atomic on a buffer", call.pos)
         if operation == "Store" or operation == "Exchange":

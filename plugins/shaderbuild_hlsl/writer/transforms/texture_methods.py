@@ -10,6 +10,7 @@ through its arguments, so a query calls a function that gives all of those as a 
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Final, final
 
 from shaderbuild import ir
@@ -22,6 +23,7 @@ from shaderbuild.lowering import (
     recast,
 )
 from shaderbuild.plugin import Context
+from shaderbuild_hlsl.writer.builtin_names import ASSIGNMENT, SAMPLE_SUBSCRIPT, SUBSCRIPT
 from shaderbuild_hlsl.writer.lowering.placing import is_view
 from shaderbuild_hlsl.writer.state import Pass, output_of, require_model
 
@@ -59,7 +61,7 @@ class _Operation:
         given = [node.arguments[0], *arguments]
         if self.status is not None:
             given.append(self.status)
-        return ir.Intrinsic(name, type, given, node.traits & _KEPT_TRAITS, name[0] != "[", node.pos)
+        return ir.Intrinsic(name, type, given, node.traits & _KEPT_TRAITS, True, node.pos)
 
     def texel(self, name: str, arguments: list[ir.Expr]) -> ir.Expr:
         scalar = self.type.texel
@@ -186,13 +188,14 @@ class _Methods(Pass):
             keys = [key for key in ("coords", "sample_index") if key in named]
             return operation.texel("Load", [named[key] for key in keys])
         at = [joined([named["coords"]], ir.U32)]
-        brackets = "[]"
+        subscript = SAMPLE_SUBSCRIPT if type.multisampled else SUBSCRIPT
         if type.multisampled:
-            at, brackets = [ir.convert(named["sample_index"], ir.U32), *at], "[][]"
+            at.insert(0, ir.convert(named["sample_index"], ir.U32))
         if "value" not in named:
-            return operation.texel(brackets, at)
+            return operation.texel(subscript, at)
         value = components(named["value"], 0, 1) if operation.is_scalar else named["value"]
-        return operation.method(brackets + "=", ir.VOID, [*at, value])
+        sides = [ir.Intrinsic(subscript, value.type, [named["texture"], *at]), value]
+        return ir.Intrinsic(ASSIGNMENT, ir.VOID, sides, ir.traits.EFFECT, pos=operation.node.pos)
 
     def _level(self, operation: _Operation) -> ir.Expr:
         sampler = operation.named["sampler"]
@@ -215,16 +218,14 @@ class _Methods(Pass):
         count = _AXES[type.dimension] + int(type.arrayed or has_faces)
         count += int(type.multisampled or len(arguments) > 1)
         name = ("level_dimensions_" if len(arguments) > 1 else "dimensions_") + type.shape
-        results = self.call(
-            name, arguments, lambda o, given: _dimensions(o, given, count), node.pos
-        )
+        results = self.call(name, arguments, partial(_dimensions, count), node.pos)
         if has_faces and type.arrayed:
             results = ir.binary("/", results, ir.Constant(results.type, (1, 1, 6)))
         first = 0 if asked == "Size" else count - 1
         return recast(components(results, first, node.type.width), ir.scalar_of(node.type))
 
 
-def _dimensions(out: ir.Writer, given: list[ir.Expr], count: int) -> ir.Expr:
+def _dimensions(count: int, out: ir.Writer, *given: ir.Expr) -> ir.Expr:
     results = out.var("results", ir.shaped(ir.U32, count))
     parts = [component(results, index) for index in range(count)]
     out.evaluate(ir.Intrinsic("GetDimensions", ir.VOID, [*given, *parts], method=True))
@@ -242,6 +243,5 @@ def _fetch(operation: _Operation) -> ir.Expr:
         arguments = [coords, named["sample_index"]]
     else:
         arguments = [joined([coords, named.get("level") or ir.constant(ir.I32, 0)], ir.I32)]
-    return operation.texel(
-        "Load", arguments + (operation.no_offset() if operation.is_sparse else [])
-    )
+    offset = operation.no_offset() if operation.is_sparse else []
+    return operation.texel("Load", arguments + offset)

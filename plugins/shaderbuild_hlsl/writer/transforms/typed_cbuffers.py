@@ -17,6 +17,7 @@ struct, an array or a stride that is not on a multiple of 16 bytes. So does an a
 
 from __future__ import annotations
 
+from functools import partial
 from typing import final
 
 from shaderbuild import ir
@@ -89,12 +90,8 @@ class _Padding(Lowering):
         end, is_same = 0, True
         for member in struct.members:
             type, offset = self.padded(member.type), member.offset
-            if (
-                type is None
-                or offset < end
-                or member.row_major
-                or member.matrix_stride not in (0, REGISTER)
-            ):
+            is_usual = not member.row_major and member.matrix_stride in (0, REGISTER)
+            if type is None or offset < end or not is_usual:
                 return None
             if offset % REGISTER and offset % REGISTER + _size(type) > REGISTER:
                 return None
@@ -142,9 +139,7 @@ class _Padding(Lowering):
         if type.width:
             return ir.Swizzle(value, "xyz")
         name = "unpadded_" + short_name(type)
-        return self.call(
-            name, {"padded": value}, lambda body, given: self._copy(body, given[0], type), -1, type
-        )
+        return self.call(name, {"padded": value}, partial(self._copy, type=type), -1, type)
 
     def _copy(self, out: ir.Writer, padded: ir.Expr, type: ir.Type) -> ir.Expr:
         value = out.var("value", type)

@@ -24,17 +24,19 @@ from shaderbuild.lowering import (
     Address,
     Lowering,
     address_of,
-    holds_only,
+    find_nodes,
     is_in,
     read_words,
     registers_for,
+    scalars_in,
     short_name,
 )
 from shaderbuild.plugin import Context
-from shaderbuild_hlsl.writer.lowering.buffers import Buffer, arrayed_like, buffer_of, load_by_parts
+from shaderbuild_hlsl.writer.lowering.buffers import Buffer, arrayed_like, assembled, buffer_of
 from shaderbuild_hlsl.writer.state import declaration_of
 
 _MAX_BYTES: Final = 65536
+_FLOATS: Final = frozenset([ir.F32])
 
 
 def run(module: ir.Module, context: Context) -> None:
@@ -61,15 +63,13 @@ def run(module: ir.Module, context: Context) -> None:
 
 def _read_as_words(module: ir.Module) -> set[ir.Expr]:
     """The variables of which something is read that is not made of f32 values alone."""
-    found: set[ir.Expr] = set()
-    if any(
-        each.space == "uniform" and not holds_only(ir.F32, each.store) for each in module.variables
+    if all(
+        scalars_in(each.store) <= _FLOATS for each in module.variables if each.space == "uniform"
     ):
-        for function in module.functions:
-            for node in ir.nodes_in(function.body, ir.traits.UNIFORM):
-                if isinstance(node, ir.Load) and not holds_only(ir.F32, node.type):
-                    found.add(ir.root_of(node.place))
-    return found
+        return set()
+    loads = find_nodes(module, ir.Load, ir.traits.UNIFORM)
+    others = {type for type in {each.type for each in loads} if not scalars_in(type) <= _FLOATS}
+    return {ir.root_of(each.place) for each in loads if each.type in others}
 
 
 def _registers(buffer: Buffer) -> ir.Expr:
@@ -92,23 +92,19 @@ class _Reads(Lowering):
 
     def _load(self, buffer: Buffer, address: Address, type: ir.Type) -> ir.Expr:
         is_whole_steps = address.steps_by(REGISTER)
-        if type.width:
-            if not address.terms or (
-                is_whole_steps and type.size <= REGISTER and not address.spread
-            ):
-                return read_words(_registers(buffer), type, address)
-        unit, start = (REGISTER, address.offset % REGISTER) if is_whole_steps else (1, 0)
-        return self.call(
-            f"load_{buffer.variable.name}_{short_name(type)}",
-            buffer.passed_with({"index" if is_whole_steps else "offset": address.counted_in(unit)}),
-            lambda out, given: self._parts(
-                out, buffer.received(given), address.moved(start, [(given[0], unit)]), type
-            ),
-            -1,
-            (buffer.variable, type, unit, start, address.order()),
-        )
-
-    def _parts(self, out: ir.Writer, buffer: Buffer, address: Address, type: ir.Type) -> ir.Expr:
-        if type.width:
+        is_one_read = is_whole_steps and type.size <= REGISTER and not address.spread
+        if type.width and (is_one_read or not address.terms):
             return read_words(_registers(buffer), type, address)
-        return load_by_parts(out, type, address, lambda at, part: self._load(buffer, at, part))
+        unit, start = (REGISTER, address.offset % REGISTER) if is_whole_steps else (1, 0)
+
+        def load_parts(out: ir.Writer, buffer: Buffer, first: ir.Expr) -> ir.Expr:
+            at = address.moved(start, [(first, unit)])
+            if type.width:
+                return read_words(_registers(buffer), type, at)
+            return assembled(
+                out, type, lambda i, part: self._load(buffer, at.element(type, i), part)
+            )
+
+        name = f"load_{buffer.variable.name}_{short_name(type)}"
+        arguments = {"index" if is_whole_steps else "offset": address.counted_in(unit)}
+        return buffer.call(self, name, arguments, load_parts, (type, unit, start, address.order()))

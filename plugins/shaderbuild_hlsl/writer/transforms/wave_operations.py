@@ -9,10 +9,10 @@ Shuffles up and down are like the second. A lane's number becomes a u32.
 
 from __future__ import annotations
 
-from typing import Final, final
+from typing import Final
 
 from shaderbuild import ir
-from shaderbuild.lowering import Lowering
+from shaderbuild.lowering import Lowering, unsigned_of
 from shaderbuild.plugin import Context
 from shaderbuild_hlsl.writer.lowering.lanes import own_lane
 
@@ -22,29 +22,27 @@ _BITWISE: Final = ("subgroupAnd", "subgroupOr", "subgroupXor")
 
 
 def run(module: ir.Module, context: Context) -> None:
-    _Waves(module, ir.traits.SUBGROUP).run()
+    Lowering(module, ir.traits.SUBGROUP).replace(ir.Builtin, _lower)
 
 
 def _unsigned(value: ir.Expr) -> ir.Expr:
-    scalar = ir.scalar_of(value.type)
-    return ir.convert(value, ir.scalar_type("uint", scalar.size)) if scalar.is_integer else value
+    is_integer = ir.scalar_of(value.type).is_integer
+    return ir.convert(value, unsigned_of(value.type)) if is_integer else value
 
 
-@final
-class _Waves(Lowering):
-    def enter(self, node: ir.Expr) -> ir.Expr | None:
-        if not isinstance(node, ir.Builtin) or not node.arguments:
-            return node
-        name, value, scalar = node.name, node.arguments[0], ir.scalar_of(node.type)
-        if name in _INCLUSIVE:
-            value = self.out.keep(_unsigned(value), "own")  # Without a sign, it wraps.
-            lower = self.out.let("lower", ir.builtin(name.replace("In", "Ex"), value))
-            return ir.convert(ir.binary(_INCLUSIVE[name], lower, value), scalar)
-        if name in _BITWISE and scalar.kind == "int":
-            return ir.convert(self.out.let("bits", ir.builtin(name, _unsigned(value))), scalar)
-        if name in _RELATIVE:
-            lane = ir.binary(_RELATIVE[name], own_lane(), node.arguments[1])
-            return ir.builtin("subgroupShuffle", value, lane, pos=node.pos)
-        if len(node.arguments) == 2:
-            return ir.builtin(name, value, _unsigned(node.arguments[1]), pos=node.pos)
+def _lower(rewriter: Lowering, node: ir.Builtin) -> ir.Expr:
+    if not node.arguments:
         return node
+    name, value, scalar = node.name, node.arguments[0], ir.scalar_of(node.type)
+    if name in _INCLUSIVE:
+        value = rewriter.out.keep(_unsigned(value), "own")  # Without a sign, it wraps.
+        lower = rewriter.out.let("lower", ir.builtin(name.replace("In", "Ex"), value))
+        return ir.convert(ir.binary(_INCLUSIVE[name], lower, value), scalar)
+    if name in _BITWISE and scalar.kind == "int":
+        return ir.convert(rewriter.out.let("bits", ir.builtin(name, _unsigned(value))), scalar)
+    if name in _RELATIVE:
+        lane = ir.binary(_RELATIVE[name], own_lane(), node.arguments[1])
+        return ir.builtin("subgroupShuffle", value, lane, pos=node.pos)
+    if len(node.arguments) == 2:
+        return ir.builtin(name, value, _unsigned(node.arguments[1]), pos=node.pos)
+    return node

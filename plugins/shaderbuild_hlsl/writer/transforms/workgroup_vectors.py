@@ -10,38 +10,30 @@ An element of an array that is itself picked at run time is safe, and is left al
 
 from __future__ import annotations
 
-from typing import final
-
 from shaderbuild import ir
-from shaderbuild.lowering import Lowering
+from shaderbuild.lowering import Lowering, is_in, rerooted
 from shaderbuild.plugin import Context
 
 
 def run(module: ir.Module, context: Context) -> None:
-    _WholeLoads(module, ir.traits.WORKGROUP).run()
+    if any(each.space == "workgroup" for each in module.variables):
+        Lowering(module, ir.traits.WORKGROUP).replace(ir.Load, _lower)
 
 
-@final
-class _WholeLoads(Lowering):
-    def leave(self, node: ir.Expr) -> ir.Expr:
-        if isinstance(node, ir.Load) and node.traits & ir.traits.DYNAMIC_INDEX:
-            type = node.place.type
-            if isinstance(type, ir.Pointer) and type.space == "workgroup":
-                return self._picked(node.place) or node
-        return node
+def _lower(rewriter: Lowering, node: ir.Load) -> ir.Expr:
+    if node.traits & ir.traits.DYNAMIC_INDEX and is_in("workgroup", node.place):
+        return _picked(rewriter.out, node.place) or node
+    return node
 
-    def _picked(self, place: ir.Expr) -> ir.Expr | None:
-        """The place's value as a part of a whole vector or matrix, or None if it needs none."""
-        if not isinstance(place, ir.Index | ir.Swizzle):
-            return None
-        if isinstance(ir.store_of(place.base.type), ir.Array):
-            return None
-        if place.base.traits & ir.traits.DYNAMIC_INDEX:
-            whole = self._picked(place.base)
-        else:
-            whole = self.out.let("whole", ir.Load(place.base, place.pos))
-        if whole is None:
-            return None
-        if isinstance(place, ir.Index):
-            return ir.Index(whole, place.index, place.pos)
-        return ir.Swizzle(whole, place.letters, place.pos)
+
+def _picked(out: ir.Writer, place: ir.Expr) -> ir.Expr | None:
+    """The place's value as a part of a whole vector or matrix, or None if it needs none."""
+    if not isinstance(place, (ir.Index, ir.Swizzle)):
+        return None
+    if isinstance(ir.store_of(place.base.type), ir.Array):
+        return None
+    if place.base.traits & ir.traits.DYNAMIC_INDEX:
+        whole = _picked(out, place.base)
+    else:
+        whole = out.let("whole", ir.Load(place.base, place.pos))
+    return None if whole is None else rerooted(place, whole, place.base)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ShaderError, ir
+from shaderbuild.lowering import Lines
 from shaderbuild.plugin import Context, Printed, ReadRequest, Source
 from shaderbuild_wgsl.reader.read import read
 from shaderbuild_wgsl.reader.rules.builtin_values import BUILTIN_VALUES
@@ -12,7 +13,6 @@ from shaderbuild_wgsl.reader.rules.properties import ADDRESS_SPACES
 from shaderbuild_wgsl.writer.layouts import is_natural
 from shaderbuild_wgsl.writer.printer.statements import StatementPrinter
 
-_STAGES: Final = ("vertex", "fragment", "compute")
 _RULES: Final = {
     "derivative_uniformity": ir.traits.DERIVATIVE,
     "subgroup_uniformity": ir.traits.SUBGROUP,
@@ -26,13 +26,13 @@ def print_module(module: ir.Module, context: Context) -> Printed:
     for binding in context.reflection["bindings"]:
         number = numbers.get(binding["name"], binding["binding"])
         binding["target"] = {"group": binding["group"], "binding": number}
-    code = "\n".join(printer.lines).strip("\n") + "\n"
+    code = "\n".join(printer.out.texts).strip("\n") + "\n"
     if not module.rules.checked:
-        _reflect_sizes(context, _verified(module, code, printer.origins))
+        _reflect_sizes(context, _verified(module, code, printer.out.origins))
         # The transforms may have replaced what the source needed, such as 16-bit integers.
         kept = {"immediates"}.intersection(context.reflection["features"])
         context.reflection["features"] = sorted(printer.enabled | kept)
-    return Printed(code, function, printer.origins)
+    return Printed(code, function, printer.out.origins)
 
 
 def _reflect_sizes(context: Context, written: ir.Module) -> None:
@@ -70,9 +70,6 @@ class _Printer(StatementPrinter):
         """Returns the entry point's name."""
         module = self.module
         (entry,) = module.entry_points
-        if entry.stage not in _STAGES:
-            self.pos = entry.function.pos
-            raise self.refuse(f"{entry.stage} stage")
         # What a host knows by name chooses first.
         name = self.namer.name(entry.function, entry.function.name)
         for symbol in [*module.overrides, *module.variables]:
@@ -85,39 +82,35 @@ class _Printer(StatementPrinter):
             self.constant(constant, False)
         for override in module.overrides:
             self._override(override)
-        self._gap()
+        self.out.blank()
         for variable in module.variables:
             self._variable(variable)
         for function in module.functions:
-            self._gap()
+            self.out.blank()
             self._function(function, entry if function is entry.function else None)
         self._put_first()
         return name
 
-    def _gap(self) -> None:
-        if self.lines and self.lines[-1]:
-            self.line("")
-
     def _put_first(self) -> None:
         """Declare what the lines so far turned out to need, above them."""
-        rest, rest_origins = self.lines, self.origins
-        self.lines, self.origins = [], []
-        done = 0
-        while done < len(self.structs):
-            self._struct(self.structs[done])
-            self._gap()
-            done += 1
+        rest, self.out = self.out, Lines()
+        for struct in self.structs:  # The list grows as members name further structs.
+            self._struct(struct)
+            self.out.blank()
         self.pos = -1
         for (_, value), name in self.constants.items():
             self.line(f"const {name} = {value};")
-        self._gap()
-        directives = [f"enable {name};" for name in sorted(self.enabled)]
+        self.out.blank()
+        declarations, self.out = self.out, Lines()
+        for name in sorted(self.enabled):
+            self.line(f"enable {name};")
         # The source passed under filters of its own, or is of a language without these rules.
         traits = ir.module_traits(self.module)
-        directives += [f"diagnostic(off, {rule});" for rule, bit in _RULES.items() if traits & bit]
-        directives += [""] if directives else []
-        self.lines = [*directives, *self.lines, *rest]
-        self.origins = [*[-1] * len(directives), *self.origins, *rest_origins]
+        for rule in [rule for rule, bit in _RULES.items() if traits & bit]:
+            self.line(f"diagnostic(off, {rule});")
+        self.out.blank()
+        self.out.extend(declarations)
+        self.out.extend(rest)
 
     def _struct(self, struct: ir.Struct) -> None:
         self.pos = struct.pos

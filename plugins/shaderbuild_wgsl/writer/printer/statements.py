@@ -5,24 +5,21 @@ from __future__ import annotations
 from typing import Final
 
 from shaderbuild import ir
+from shaderbuild.lowering import Lines, declared_by
 from shaderbuild_wgsl.writer.printer.expressions import ExpressionPrinter
 
 _COMPOUNDS: Final = ("+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>")
 
 
 class StatementPrinter(ExpressionPrinter):
-    """`origins` has the position that each of `lines` came from."""
-
     def __init__(self, module: ir.Module) -> None:
         super().__init__(module)
-        self.lines: list[str] = []
-        self.origins: list[int] = []
+        self.out = Lines()
         self._indent = ""
         self._loops = 0
 
     def line(self, text: str) -> None:
-        self.lines.append(self._indent + text if text else "")
-        self.origins.append(self.pos)
+        self.out.add(self._indent + text, self.pos)
 
     def open(self, head: str) -> None:
         self.line(head + " {" if head else "{")
@@ -145,16 +142,11 @@ def _fits_a_header(loop: ir.Loop) -> bool:
     """Whether a `for` can say it. Its update cannot see what its body declares."""
     if loop.break_if is not None or len(loop.setup) > 1 or len(loop.continuing) > 1:
         return False
-    if loop.setup and not isinstance(loop.setup[0], ir.Declare | ir.Bind | ir.Store | ir.Evaluate):
+    if loop.setup and not isinstance(loop.setup[0], (ir.Declare, ir.Bind, ir.Store, ir.Evaluate)):
         return False
     if not loop.continuing:
         return True
-    if not isinstance(loop.continuing[0], ir.Store | ir.Evaluate):
+    if not isinstance(loop.continuing[0], (ir.Store, ir.Evaluate)):
         return False
     used = set(ir.nodes_in(loop.continuing, ir.traits.LET | ir.traits.LOCAL))
-    for statement in loop.body:
-        if isinstance(statement, ir.Bind) and statement.let in used:
-            return False
-        if isinstance(statement, ir.Declare) and statement.variable in used:
-            return False
-    return True
+    return not any(declared_by(statement) in used for statement in loop.body)

@@ -15,11 +15,11 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ir
+from shaderbuild.lowering import View, find_nodes, part_at
 from shaderbuild.plugin import Context
 from shaderbuild_wgsl.writer.layouts import ANY, LayoutError, Shape, Shapes
 
 _SPACES: Final = ir.traits.UNIFORM | ir.traits.STORAGE | ir.traits.IMMEDIATE | ir.traits.WORKGROUP
-_MAX_UNROLLED: Final = 4
 
 
 def run(module: ir.Module, context: Context) -> None:
@@ -41,72 +41,102 @@ def run(module: ir.Module, context: Context) -> None:
             made = variable.remade(variable.space, shape.memory, variable.access)
             made.initializer = None
             module.variables[index] = made
-            accesses.spots[variable] = _Spot(shape, made)
-    if accesses.spots or atomics:
+            accesses.views[variable] = _ShapeView(shape, made)
+    if accesses.views or atomics:
         accesses.run()
 
 
 def _atomic_parts(module: ir.Module) -> dict[ir.Expr, list[tuple[int, ...]]]:
     found: dict[ir.Expr, list[tuple[int, ...]]] = {}
-    for function in module.functions:
-        for node in ir.nodes_in(function.body, ir.traits.ATOMIC):
-            if isinstance(node, ir.Builtin) and node.overload.traits & ir.traits.ATOMIC:
-                place, steps = node.arguments[0], list[int]()
-                while isinstance(place, (ir.Index, ir.Field, ir.Swizzle)):
-                    steps.insert(0, place.index if isinstance(place, ir.Field) else ANY)
-                    place = place.base
-                found.setdefault(place, []).append(tuple(steps))
+    for node in find_nodes(module, ir.Builtin, ir.traits.ATOMIC):
+        if node.overload.traits & ir.traits.ATOMIC:
+            place, steps = node.arguments[0], list[int]()
+            while isinstance(place, (ir.Index, ir.Field, ir.Swizzle)):
+                steps.insert(0, place.index if isinstance(place, ir.Field) else ANY)
+                place = place.base
+            found.setdefault(place, []).append(tuple(steps))
     return found
 
 
 @final
-class _Spot:
-    """Where a value lies. With a `column`, it is that column of the rows at `place`."""
+class _ShapeView(View):
+    """A value that lies `at` a place. With a `column`, it is that column of the rows there."""
 
-    def __init__(self, shape: Shape, place: ir.Expr, column: ir.Expr | None = None) -> None:
+    def __init__(self, shape: Shape, at: ir.Expr, column: ir.Expr | None = None) -> None:
+        super().__init__(shape.value if column is None else ir.element_of(shape.value))
         self.shape = shape
-        self.place = place
+        self.at = at
         self.column = column
+        if isinstance(shape.memory, ir.Struct):
+            self.unrolled = ir.count_of(self.type)  # No loop can choose among members.
 
-    def type(self) -> ir.Type:
-        return self.shape.value if self.column is None else ir.element_of(self.shape.value)
-
-    def is_plain(self) -> bool:
-        return self.column is None and self.shape.is_plain()
-
-    def member(self, index: int) -> _Spot | None:
+    def field(self, index: int) -> View:
         shape = self.shape
         if shape.is_plain():
-            return _plain(ir.Field(self.place, index))
-        slot = shape.slots[index]
-        return None if slot < 0 else _Spot(shape.parts[index], ir.Field(self.place, slot))
+            return _plain(ir.Field(self.at, index))
+        if shape.slots[index] < 0:
+            return _EmptyView(ir.part_of(self.type, index))
+        return _ShapeView(shape.parts[index], ir.Field(self.at, shape.slots[index]))
 
-    def element(self, index: ir.Expr) -> _Spot:
+    def element(self, index: ir.Expr) -> View:
         shape = self.shape
         if self.column is None and shape.transposed:
-            return _Spot(shape, self.place, index)
-        place: ir.Expr
-        if isinstance(index, ir.Constant) and isinstance(shape.memory, (ir.Vector, ir.Struct)):
-            place = ir.part(self.place, index.value)
-        else:
-            place = ir.Index(self.place, index)
+            return _ShapeView(shape, self.at, index)
+        is_named = isinstance(shape.memory, (ir.Vector, ir.Struct))
+        place = part_at(self.at, index) if is_named else ir.Index(self.at, index)
         if shape.is_plain():
             return _plain(place)
-        spot = _Spot(shape.parts[0], ir.Field(place, 0) if shape.wrapped else place)
-        return spot if self.column is None else spot.element(self.column)
+        view = _ShapeView(shape.parts[0], ir.Field(place, 0) if shape.wrapped else place)
+        return view if self.column is None else view.element(self.column)
 
-    def part(self, index: int) -> _Spot | None:
-        is_struct = isinstance(self.type(), ir.Struct)
-        return self.member(index) if is_struct else self.element(ir.u32(index))
+    def is_leaf(self) -> bool:
+        return self.column is None and self.shape.is_plain()
+
+    def place(self) -> ir.Expr:
+        return self.at
+
+    def _is_transposed(self) -> bool:
+        return (
+            self.column is None and self.shape.transposed and self.shape.memory.scalar is not None
+        )
+
+    def load(self, out: ir.Writer) -> ir.Expr:
+        if isinstance(self.shape.memory, ir.Atomic):
+            # It only reads, as the load that it stands for did, so it may sit in an expression.
+            return ir.Intrinsic("atomicLoad", self.type, [self.at], ir.traits.READS)
+        if self._is_transposed():
+            return ir.builtin("transpose", ir.Load(self.at))
+        return super().load(out)
+
+    def store(self, out: ir.Writer, value: ir.Expr) -> None:
+        if isinstance(self.shape.memory, ir.Atomic):
+            out.evaluate(ir.builtin("atomicStore", self.at, value))
+        elif self._is_transposed():
+            out.store(self.at, ir.builtin("transpose", value))
+        else:
+            super().store(out, value if self.is_leaf() else out.keep(value, "value"))
 
 
-def _plain(place: ir.Expr) -> _Spot:
+@final
+class _EmptyView(View):
+    """A member that takes no room, or a part of one."""
+
+    def field(self, index: int) -> View:
+        return _EmptyView(ir.part_of(self.type, index))
+
+    def element(self, index: ir.Expr) -> View:
+        return self.field(0)
+
+    def load(self, out: ir.Writer) -> ir.Expr:
+        return ir.Zero(self.type)
+
+    def store(self, out: ir.Writer, value: ir.Expr) -> None:
+        pass
+
+
+def _plain(place: ir.Expr) -> View:
     type = ir.store_of(place.type)
-    return _Spot(Shape(type, type), place)
-
-
-def _is_long(type: ir.Array) -> bool:
-    return not 0 < type.count <= _MAX_UNROLLED
+    return _ShapeView(Shape(type, type), place)
 
 
 @final
@@ -124,29 +154,28 @@ class _FromValue(ir.Mapper):
 class _Accesses(ir.Rewriter):
     def __init__(self, module: ir.Module) -> None:
         super().__init__(module, _SPACES)
-        self.spots: dict[ir.Expr, _Spot] = {}
+        self.views: dict[ir.Expr, View] = {}
 
-    def _spot(self, place: ir.Expr) -> _Spot | None:
-        """None for a member that takes no room, and for its parts."""
-        if not isinstance(place, (ir.Index, ir.Field, ir.Swizzle)):
-            return self.spots[place]
-        base = self._spot(place.base)
-        if base is None:
-            return None
-        if isinstance(place, ir.Field):
-            return base.member(place.index)
-        if isinstance(place, ir.Swizzle):
-            return base.element(ir.u32(place.indices()[0]))
-        return base.element(self.expression(place.index))
+    def _view(self, place: ir.Expr) -> View:
+        return self.views[ir.root_of(place)].follow(place, self)
+
+    def _copied(self, place: ir.Expr) -> View:
+        """The view of a place that is loaded or stored, which takes a length for each array."""
+        view = self._view(place)
+        type = view.type
+        while isinstance(type, ir.Struct):
+            type = type.members[-1].type
+        if isinstance(type, ir.Array) and not type.count:
+            raise self.module.error(f"WGSL has no value of the type {type.name}", self.out.pos)
+        return view
 
     def statement(self, statement: ir.Stmt) -> None:
-        if isinstance(statement, ir.Store) and ir.root_of(statement.place) in self.spots:
+        if isinstance(statement, ir.Store) and ir.root_of(statement.place) in self.views:
             place = statement.place
             if statement.value.type.width != 1 and place.traits & ir.traits.READS:
                 # It may become many stores, and one could change what an index reads.
                 place = self._with_fixed_indices(place)
-            spot = self._spot(place)
-            self._store(self.out, spot, self.expression(statement.value))
+            self._copied(place).store(self.out, self.expression(statement.value))
         else:
             self.descend(statement)
 
@@ -161,17 +190,17 @@ class _Accesses(ir.Rewriter):
         return ir.Index(base, index, place.pos)
 
     def enter(self, node: ir.Expr) -> ir.Expr | None:
-        if isinstance(node, ir.Load) and ir.root_of(node.place) in self.spots:
+        if isinstance(node, ir.Load) and ir.root_of(node.place) in self.views:
             place = node.place
             if place.traits & ir.traits.DYNAMIC_INDEX and place.type.traits & ir.traits.IMMEDIATE:
                 # Its elements may be members now, which only a constant can choose among.
                 return self.expression(place.map(_FromValue(place)))
-            return self._load(self.out, self._spot(place), node.type)
-        if isinstance(node.type, ir.Pointer) and ir.root_of(node) in self.spots:
-            spot = self._spot(node)
-            if spot is None or spot.column is not None:
+            return self._copied(place).load(self.out)
+        if isinstance(node.type, ir.Pointer) and ir.root_of(node) in self.views:
+            view = self._view(node)
+            if not isinstance(view, _ShapeView) or view.column is not None:
                 raise self.module.error("WGSL has no pointer to such a part of a buffer", node.pos)
-            return spot.place
+            return view.at
         return None
 
     def leave(self, node: ir.Expr) -> ir.Expr:
@@ -181,46 +210,3 @@ class _Accesses(ir.Rewriter):
         if isinstance(ir.store_of(place.type), ir.Atomic):
             return ir.builtin(node.name, *node.arguments, pos=node.pos)
         return ir.Load(place, node.pos) if node.name == "atomicLoad" else node
-
-    def _load(self, out: ir.Writer, spot: _Spot | None, type: ir.Type) -> ir.Expr:
-        if spot is None:
-            return ir.Zero(type)
-        memory, count = spot.shape.memory, ir.count_of(type)
-        if spot.is_plain():
-            return ir.Load(spot.place)
-        if isinstance(memory, ir.Atomic):
-            # It only reads, as the load that it stands for did, so it may sit in an expression.
-            return ir.Intrinsic("atomicLoad", type, [spot.place], ir.traits.READS)
-        if spot.column is None and isinstance(memory, ir.Matrix):
-            return ir.builtin("transpose", ir.Load(spot.place))
-        if isinstance(type, ir.Array) and isinstance(memory, ir.Array) and _is_long(type):
-            whole = out.var("copy", type)
-            index, body = self._each(out, type)
-            body.store(ir.Index(whole, index), self._load(body, spot.element(index), type.element))
-            return ir.Load(whole)
-        parts = [self._load(out, spot.part(i), ir.part_of(type, i)) for i in range(count)]
-        return ir.Construct(type, parts)
-
-    def _store(self, out: ir.Writer, spot: _Spot | None, value: ir.Expr) -> None:
-        if spot is None:
-            return
-        type, memory = value.type, spot.shape.memory
-        if spot.is_plain():
-            out.store(spot.place, value)
-        elif isinstance(memory, ir.Atomic):
-            out.evaluate(ir.builtin("atomicStore", spot.place, value))
-        elif spot.column is None and isinstance(memory, ir.Matrix):
-            out.store(spot.place, ir.builtin("transpose", value))
-        elif isinstance(type, ir.Array) and _is_long(type):
-            whole = out.keep(value, "value")
-            index, body = self._each(out, type)
-            self._store(body, spot.element(index), ir.Index(whole, index))
-        else:
-            whole = out.keep(value, "value")
-            for number in range(ir.count_of(type)):
-                self._store(out, spot.part(number), ir.part(whole, number))
-
-    def _each(self, out: ir.Writer, type: ir.Array) -> tuple[ir.Expr, ir.Writer]:
-        if type.count == 0:
-            raise self.module.error(f"WGSL has no value of the type {type.name}", out.pos)
-        return out.for_range(0, type.count)

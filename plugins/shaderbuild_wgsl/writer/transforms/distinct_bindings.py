@@ -9,6 +9,7 @@ written are views of one resource, which WebGPU does not allow.
 from __future__ import annotations
 
 from shaderbuild import ir
+from shaderbuild.lowering import access_of
 from shaderbuild.plugin import Context
 
 
@@ -22,18 +23,16 @@ def run(module: ir.Module, context: Context) -> None:
         if holder is variable:
             continue
         both = f"'{holder.name}' and '{variable.name}' have the same binding"
-        if _rank(holder) == _rank(variable) and _is_writable(holder) and _is_writable(variable):
+        if _rank(holder) == _rank(variable) and "read" not in (
+            access_of(holder),
+            access_of(variable),
+        ):
             raise module.error(f"{both}, which WGSL does not allow", variable.pos)
         taken[variable.group, variable.binding] = variable
         used = {each.binding for each in resources if each.group == variable.group}
         variable.binding = min(set(range(len(used) + 1)) - used)
         message = f"{both}, so the second moves to {variable.binding}; give them distinct ones"
         context.warnings.append(ir.diagnostic_at(module.sources, "warning", message, variable.pos))
-
-
-def _is_writable(variable: ir.Variable) -> bool:
-    store = variable.store
-    return (store.access if isinstance(store, ir.Texture) else variable.access) != "read"
 
 
 def _rank(variable: ir.Variable) -> int:

@@ -8,7 +8,7 @@ barrier orders memory across the device. Within a workgroup, WGSL's memory is co
 from __future__ import annotations
 
 from shaderbuild import ir
-from shaderbuild.lowering import DEVICE_MEMORY, WORKGROUP_SCOPE
+from shaderbuild.lowering import DEVICE_MEMORY, WORKGROUP_SCOPE, find_nodes, find_statements, is_in
 from shaderbuild.plugin import Context
 
 
@@ -25,20 +25,15 @@ def run(module: ir.Module, context: Context) -> None:
 
 
 def _effects(module: ir.Module) -> list[ir.Builtin]:
-    nodes = [node for each in module.functions for node in ir.nodes_in(each.body, ir.traits.EFFECT)]
-    return [node for node in nodes if isinstance(node, ir.Builtin)]
+    return find_nodes(module, ir.Builtin, ir.traits.EFFECT)
 
 
 def _writes_only_colors(module: ir.Module) -> bool:
     if any(each.space == "output" and each.io and each.io.builtin for each in module.variables):
         return False
-    for function in module.functions:
-        for statement in ir.statements_in(function.body):
-            if isinstance(statement, ir.Discard):
-                return False
-            if isinstance(statement, ir.Store) and statement.place.type.traits & ir.traits.STORAGE:
-                return False
-    return not _effects(module)
+    if any(is_in("storage", each.place) for each in find_statements(module, ir.Store)):
+        return False
+    return not find_statements(module, ir.Discard) and not _effects(module)
 
 
 def _orders_the_device(node: ir.Builtin) -> bool:

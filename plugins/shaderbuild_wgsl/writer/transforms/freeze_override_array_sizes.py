@@ -8,6 +8,7 @@ for one that involves an 8- or 16-bit integer.
 from __future__ import annotations
 
 from shaderbuild import ir
+from shaderbuild.lowering import types_in
 from shaderbuild.plugin import Context
 
 
@@ -41,24 +42,9 @@ def run(module: ir.Module, context: Context) -> None:
 
 
 def _fixed_types(module: ir.Module) -> set[ir.Type]:
-    pending: list[ir.Type] = []
+    stores: list[ir.Type] = []
     for variable in module.variables:
         store = variable.store
         is_open = variable.space == "workgroup" and isinstance(store, ir.Array)
-        pending.append(ir.element_of(store) if is_open else store)
-    for function in module.functions:
-        pending += [function.result, *[ir.store_of(each.type) for each in function.parameters]]
-        pending += [node.type for node in ir.nodes_in(function.body, ir.traits.AGGREGATE)]
-        for statement in ir.statements_in(function.body):
-            if isinstance(statement, ir.Declare):
-                pending.append(statement.variable.store)
-    found: set[ir.Type] = set()
-    while pending:
-        type = pending.pop()
-        if type not in found:
-            found.add(type)
-            if isinstance(type, ir.Array):
-                pending.append(type.element)
-            elif isinstance(type, ir.Struct):
-                pending += [member.type for member in type.members]
-    return found
+        stores.append(ir.element_of(store) if is_open else store)
+    return types_in(module, stores)

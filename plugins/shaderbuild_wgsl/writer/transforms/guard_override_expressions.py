@@ -11,7 +11,7 @@ from __future__ import annotations
 from typing import final
 
 from shaderbuild import ir
-from shaderbuild.lowering import Lowering
+from shaderbuild.lowering import Lowering, length_of
 from shaderbuild.plugin import Context
 
 
@@ -28,7 +28,7 @@ def _is_open(node: ir.Expr) -> bool:
 def _bounded(index: ir.Expr, whole: ir.Type) -> ir.Expr:
     index = ir.convert(index, ir.U32)
     if isinstance(whole, ir.Array) and whole.length is not None:
-        return ir.builtin("min", index, ir.binary("-", ir.convert(whole.length, ir.U32), 1))
+        return ir.builtin("min", index, ir.binary("-", length_of(whole), 1))
     return ir.builtin("min", index, ir.count_of(whole) - 1) if ir.count_of(whole) else index
 
 
@@ -41,9 +41,8 @@ class _Operations(Lowering):
             return node
         op, left, right = node.op, node.left, node.right
         if (op == "/" or op == "%") and _is_open(right):
-            right = ir.builtin(
-                "select", right, ir.constant(right.type, 1), ir.binary("==", right, 0)
-            )
+            is_zero = ir.binary("==", right, 0)
+            right = ir.builtin("select", right, ir.constant(right.type, 1), is_zero)
         elif (op == "<<" or op == ">>") and _is_open(right):
             right = ir.binary("&", right, 31)
         if op == "<<" and _is_open(node):

@@ -11,6 +11,7 @@ from __future__ import annotations
 from typing import final
 
 from shaderbuild import ir
+from shaderbuild.lowering import find_nodes, find_statements
 from shaderbuild.plugin import Context
 
 
@@ -58,18 +59,12 @@ def _with_access(variable: ir.Variable, access: str) -> ir.Variable:
 def _uses(module: ir.Module) -> tuple[set[ir.Expr], set[ir.Expr]]:
     """The textures that are read, and the resources that are written."""
     read: set[ir.Expr] = set()
-    written: set[ir.Expr] = set()
-    for function in module.functions:
-        for statement in ir.statements_in(function.body):
-            if isinstance(statement, ir.Store):
-                written.add(ir.root_of(statement.place))
-        for node in ir.nodes_in(function.body, ir.traits.TEXTURE | ir.traits.ATOMIC):
-            if isinstance(node, ir.Builtin) and node.arguments:
-                root = ir.root_of(node.arguments[0])
-                if node.overload.traits & ir.traits.EFFECT:
-                    written.add(root)
-                if node.name == "imageRead" or node.overload.traits & ir.traits.ATOMIC:
-                    read.add(root)
+    written = {ir.root_of(each.place) for each in find_statements(module, ir.Store)}
+    for node in find_nodes(module, ir.Builtin, ir.traits.TEXTURE | ir.traits.ATOMIC):
+        if node.overload.traits & ir.traits.EFFECT and node.arguments:
+            written.add(ir.root_of(node.arguments[0]))
+        if node.name == "imageRead" or node.overload.traits & ir.traits.ATOMIC:
+            read.add(ir.root_of(node.arguments[0]))
     return read, written
 
 

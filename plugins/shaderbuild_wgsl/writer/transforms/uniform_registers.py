@@ -11,11 +11,17 @@ Other members stay as they are, and so does any with a scalar that is not 32 bit
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Final, final
 
 from shaderbuild import ir
-from shaderbuild.lowering import REGISTER, Address, holds_only, read_words, registers_for
+from shaderbuild.lowering import (
+    REGISTER,
+    Address,
+    View,
+    WordView,
+    registers_for,
+    scalars_in,
+)
 from shaderbuild.plugin import Context
 from shaderbuild_wgsl.writer.layouts import Shapes, is_empty
 
@@ -63,31 +69,11 @@ def _start(member: ir.Member) -> int:
 
 
 @final
-@dataclass
-class _Bytes:
-    """A `type` at an address in `registers`."""
-
-    registers: ir.Expr
-    type: ir.Type
-    address: Address
-
-    def part(self, index: int) -> _Bytes | None:
-        if isinstance(self.type, ir.Struct) and is_empty(self.type.members[index]):
-            return None
-        address = self.address.part(self.type, index)
-        return _Bytes(self.registers, ir.part_of(self.type, index), address)
-
-    def element(self, index: ir.Expr) -> _Bytes:
-        address = self.address.element(self.type, index)
-        return _Bytes(self.registers, ir.element_of(self.type), address)
-
-
-@final
 class _Loads(ir.Rewriter):
     def __init__(self, module: ir.Module) -> None:
         super().__init__(module, ir.traits.UNIFORM)
         self.shapes = Shapes(True)
-        self.members: dict[ir.Expr, dict[ir.Member, ir.Expr | _Bytes]] = {}
+        self.members: dict[ir.Expr, dict[ir.Member, ir.Expr | View]] = {}
         """Where each member of a changed variable is now."""
 
     def regroup(self, variable: ir.Variable, struct: ir.Struct) -> ir.Variable:
@@ -109,7 +95,7 @@ class _Loads(ir.Rewriter):
         for old, slot in slots.items():
             place, fixed = ir.Field(made, slot), old.offset - members[slot].offset
             address = Address(fixed, [], old.matrix_stride, old.row_major)
-            places[old] = place if members[slot] is old else _Bytes(place, old.type, address)
+            places[old] = place if members[slot] is old else WordView(old.type, place, address)
         return made
 
     def _can_stay(self, group: list[ir.Member], end: int) -> bool:
@@ -121,19 +107,15 @@ class _Loads(ir.Rewriter):
     def enter(self, node: ir.Expr) -> ir.Expr | None:
         if isinstance(node, ir.Load) and ir.root_of(node.place) in self.members:
             if node.place not in self.members:
-                return self._load(self._find(node.place), node.type)
+                found = self._find(node.place)
+                if isinstance(found, View):
+                    return found.load(self.out)
+                return ir.Zero(node.type) if found is None else ir.Load(found)
             parts = [ir.Field(node.place, index) for index in range(ir.count_of(node.type))]
             return ir.Construct(node.type, [self.expression(ir.Load(each)) for each in parts])
         return None
 
-    def _load(self, found: ir.Expr | _Bytes | None, type: ir.Type) -> ir.Expr:
-        if found is None:
-            return ir.Zero(type)
-        if isinstance(found, _Bytes):
-            return read_words(found.registers, type, found.address, self.out)
-        return ir.Load(found)
-
-    def _find(self, place: ir.Expr) -> ir.Expr | _Bytes | None:
+    def _find(self, place: ir.Expr) -> ir.Expr | View | None:
         """None for a member that takes no room, and for its parts."""
         assert isinstance(place, (ir.Index, ir.Field, ir.Swizzle))
         if isinstance(place, ir.Field) and place.base in self.members:
@@ -143,9 +125,9 @@ class _Loads(ir.Rewriter):
             return None
         if not isinstance(place, ir.Index):
             number = place.index if isinstance(place, ir.Field) else place.indices()[0]
-            return base.part(number) if isinstance(base, _Bytes) else ir.part(base, number)
+            return base.part(ir.u32(number)) if isinstance(base, View) else ir.part(base, number)
         index = self.expression(place.index)
-        if not isinstance(base, _Bytes):
+        if not isinstance(base, View):
             return ir.Index(base, index, place.pos)
         return base.element(self.out.keep(index, "index"))
 
@@ -154,7 +136,7 @@ def _registers(group: list[ir.Member]) -> ir.Member:
     """Integers must not pass through floats, which may lose the bits of a NaN or a subnormal."""
     start = _start(group[0])
     end = max([each.offset + _extent(each.type, each) for each in group])
-    scalar = ir.F32 if all(holds_only(ir.F32, each.type) for each in group) else ir.U32
+    scalar = ir.F32 if all(scalars_in(each.type) <= {ir.F32} for each in group) else ir.U32
     type = registers_for(end - start, scalar)
     name = "_".join([each.name for each in group[:_MAX_NAMES]])
     return ir.Member(name, type, offset=start, pos=group[0].pos)

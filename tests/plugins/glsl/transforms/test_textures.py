@@ -177,7 +177,7 @@ def test_the_function_s_name_spells_its_operands():
         }"""
     expected = """
         fn main() {
-          let c = $textureLodOffset($(t, s), vec2<f32>(0.0), 2.0, vec2<i32>(1))
+          let c = $textureLodOffset($combined_sampler(t, s), vec2<f32>(0.0), 2.0, vec2<i32>(1))
         }"""
     names = ["generalize_textures", "glsl_textures"]
     assert_transforms(names, source, expected, function="main", target="glsl")

@@ -30,11 +30,11 @@ def test_the_wrapper_adds_the_position_and_keeps_the_output():
         @fragment
         fn main(@builtin(position) position: vec4<f32>) -> @location(0) f32 {
           let pixel = vec2<u32>(position.xy)
-          pls.count = $[](pls_count, pixel)
-          pls.level = bitcast<f32>($[](pls_level, pixel))
+          pls.count = $subscript(pls_count, pixel)
+          pls.level = bitcast<f32>($subscript(pls_level, pixel))
           let result = main_body()
-          $[]=(pls_count, pixel, pls.count)
-          $[]=(pls_level, pixel, bitcast<i32>(pls.level))
+          $assignment($subscript(pls_count, pixel), pls.count)
+          $assignment($subscript(pls_level, pixel), bitcast<i32>(pls.level))
           return result
         }"""
     assert_transforms(["wrap_entry_point", "pixel_local"], source, expected, options=options)

@@ -29,7 +29,7 @@ def test_coordinates_are_joined_and_the_bias_is_clamped():
         fn f(uv: vec2<f32>, xy: vec2<u32>, n: i32) {
           let a = t.$SampleBias(s, vec3<f32>(uv, f32(n)), clamp(uv.x, -16.0, 15.99), vec2<i32>(1, -1))
           let b = t.$GatherBlue(s, vec3<f32>(uv, 0.0))
-          $[]=(image, xy, a + b + t.$Load(vec4<i32>(vec2<i32>(xy), n, i32(level_dimensions_2d_array(t, 0u).w))))
+          $assignment($subscript(image, xy), a + b + t.$Load(vec4<i32>(vec2<i32>(xy), n, i32(level_dimensions_2d_array(t, 0u).w))))
         }"""  # noqa: E501
     assert_transforms(["generalize_textures", "texture_methods"], source, expected)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ir
+from shaderbuild.lowering import View
 
 _MAX_SINGLE_PADS: Final = 8
 
@@ -133,6 +134,37 @@ class Rule:
                     type = ir.array(ir.vector(ir.U32, 4), gap // 16)
             members.append(ir.Member(f"pad{start}", type, None, start))
             start += type.size
+
+
+@final
+class TwinView(View):
+    """A place of a twin type. A block has no type of its own, so it is never a leaf."""
+
+    def __init__(
+        self, type: ir.Type, at: ir.Expr, indices: dict[ir.Struct, list[int]], is_block: bool
+    ) -> None:
+        super().__init__(type)
+        self.at = at
+        self.indices = indices
+        self.is_block = is_block
+
+    def field(self, index: int) -> View:
+        twin = ir.store_of(self.at.type)
+        assert isinstance(twin, ir.Struct)
+        moved = self.indices[twin][index] if twin in self.indices else index
+        return TwinView(ir.part_of(self.type, index), ir.Field(self.at, moved), self.indices, False)
+
+    def element(self, index: ir.Expr) -> View:
+        element = ir.element_of(self.type)
+        if isinstance(self.type, ir.Vector) and isinstance(index, ir.Constant):
+            return TwinView(element, ir.part(self.at, index.value), self.indices, False)
+        return TwinView(element, ir.Index(self.at, index), self.indices, self.is_block)
+
+    def is_leaf(self) -> bool:
+        return not self.is_block and ir.store_of(self.at.type) is self.type
+
+    def place(self) -> ir.Expr:
+        return self.at
 
 
 def is_row_major(member: ir.Member) -> bool:

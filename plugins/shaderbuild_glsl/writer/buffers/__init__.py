@@ -1,1 +1,0 @@
-"""The forms in which a buffer can keep its source layout."""
