@@ -17,7 +17,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ir
-from shaderbuild.lowering import Lowering, recast
+from shaderbuild.lowering import Lowering, part_at, recast
 from shaderbuild.plugin import Context
 
 _VEC2: Final = ir.vector(ir.F32, 2)
@@ -66,11 +66,8 @@ def _is_external(node: ir.Expr) -> bool:
 
 
 def _member(struct: ir.Expr, name: str) -> ir.Expr:
-    base = struct.place if isinstance(struct, ir.Load) else struct
-    type = struct.type
-    assert isinstance(type, ir.Struct)
-    field = ir.Field(base, type.indices[name])
-    return field if base is struct else ir.Load(field)
+    assert isinstance(struct.type, ir.Struct)
+    return part_at(struct, ir.u32(struct.type.indices[name]))
 
 
 def _size(plane: ir.Expr) -> ir.Expr:

@@ -44,16 +44,16 @@ def _trivial_lets(function: ir.Function) -> dict[ir.Let, int]:
             if (
                 isinstance(value, (ir.Let, ir.Parameter))
                 or (isinstance(value, ir.Load) and isinstance(value.place, ir.Variable))
-                or (index + 1 < len(block) and _is_exit_test(bind, block[index + 1]))
+                or (value.type is ir.BOOL and _is_exit_test(bind, block[index + 1 : index + 2]))
             ):
                 found[bind.let] = 0
     return found
 
 
-def _is_exit_test(bind: ir.Bind, following: ir.Stmt) -> bool:
-    if bind.let.type is not ir.BOOL or bind.value.traits & ir.traits.EFFECT:
+def _is_exit_test(bind: ir.Bind, following: list[ir.Stmt]) -> bool:
+    if not following or bind.value.traits & ir.traits.EFFECT:
         return False
-    guard = break_guard(following)
+    guard = break_guard(following[0])
     return (guard.operand if isinstance(guard, ir.Unary) else guard) is bind.let
 
 

@@ -13,44 +13,40 @@ these cases errors, though a remainder is still expanded.
 
 from __future__ import annotations
 
-from typing import final
-
 from shaderbuild import ir
 from shaderbuild.lowering import named_for
 from shaderbuild.plugin import Context
-from shaderbuild_transforms.analysis.guarding import Guarding
+from shaderbuild_transforms.analysis.guarding import Guarding, guard_operations
+from shaderbuild_transforms.analysis.ranges import Ranges
 
 
 def run(module: ir.Module, context: Context) -> None:
-    _Division(module, ir.traits.INT_DIVIDE).run()
+    guard_operations(module, ir.traits.INT_DIVIDE, _is_safe, _total)
 
 
-@final
-class _Division(Guarding):
-    def leave(self, node: ir.Expr) -> ir.Expr:
-        if not isinstance(node, ir.Binary) or (node.op != "/" and node.op != "%"):
-            return node
-        scalar = ir.scalar_of(node.type)
-        if not scalar.is_integer:
-            return node
-        divides, in_function = node.op == "/", self.function is not None and self.module.guarded
-        if not in_function and (divides or scalar.lowest == 0):
-            return node
-        low, high = self.ranges.of(node.right)
-        least = self.ranges.of(node.left)[0]
-        if divides:
-            if low > 0 or high < -1 or (high < 0 and least > scalar.lowest):
-                return node
-        elif low > 0 and least >= 0:
-            return node
-        if low >= 0 and (divides or least >= 0) and in_function:
-            return ir.Binary(node.op, node.left, ir.builtin("max", node.right, 1), node.pos)
-        width = node.type.width
-        operands = {"a": ir.splat(node.left, width), "b": ir.splat(node.right, width)}
-        if divides:
-            return self.call(named_for("div", node.type), operands, _quotient, node.pos)
-        body = _remainder if in_function else _plain_remainder
-        return self.call(named_for("rem", node.type), operands, body, node.pos)
+def _is_safe(node: ir.Binary, ranges: Ranges) -> bool:
+    if (node.op != "/" and node.op != "%") or not ir.scalar_of(node.type).is_integer:
+        return True
+    low, high = ranges.of(node.right)
+    if node.op == "%":
+        return low > 0 and ranges.of(node.left)[0] >= 0
+    lowest = ir.scalar_of(node.type).lowest
+    return low > 0 or high < -1 or (high < 0 and ranges.of(node.left)[0] > lowest)
+
+
+def _total(rewriter: Guarding, node: ir.Binary) -> ir.Expr:
+    ranges, divides = rewriter.ranges, node.op == "/"
+    is_guarded = rewriter.function is not None and rewriter.module.guarded
+    if not is_guarded and (divides or ir.scalar_of(node.type).lowest == 0):
+        return node
+    if is_guarded and ranges.of(node.right)[0] >= 0 and (divides or ranges.of(node.left)[0] >= 0):
+        return ir.Binary(node.op, node.left, ir.builtin("max", node.right, 1), node.pos)
+    width = node.type.width
+    operands = {"a": ir.splat(node.left, width), "b": ir.splat(node.right, width)}
+    if divides:
+        return rewriter.call(named_for("div", node.type), operands, _quotient, node.pos)
+    body = _remainder if is_guarded else _plain_remainder
+    return rewriter.call(named_for("rem", node.type), operands, body, node.pos)
 
 
 def _divisor(out: ir.Writer, a: ir.Expr, b: ir.Expr) -> ir.Expr:

@@ -10,7 +10,7 @@ Vulkan.
 
 from __future__ import annotations
 
-from typing import Final, final
+from typing import Final
 
 from shaderbuild import ir
 from shaderbuild.lowering import Lowering, named_arguments, recast
@@ -27,67 +27,65 @@ _RENAMED: Final = {
 
 
 def run(module: ir.Module, context: Context) -> None:
-    _Images(module, ir.traits.TEXTURE).run()
+    Lowering(module, ir.traits.TEXTURE).replace(ir.Builtin, _legalize)
 
 
-@final
-class _Images(Lowering):
-    def leave(self, node: ir.Expr) -> ir.Expr:
-        if not isinstance(node, ir.Builtin) or not ir.is_image_operation(node):
-            return node
-        type = node.arguments[0].type
-        assert isinstance(type, ir.Texture)
-        named = named_arguments(node)
-        name = _name(node.name, type, named)
-        if not name or type.combined:
-            return node
-        self.place(node.name, type, named)
-        made = self.gathers(name, named) if "offsets" in named else _call(name, named, node.pos)
-        if made is None:
-            return node
-        if node.name == "imageSize" and type.arrayed:
-            layers = ir.builtin("textureNumLayers", named["texture"])
-            made = ir.Construct(ir.with_scalar(node.type, ir.U32), [made, layers])
-        if made.type.width < node.type.width:
-            rest = [ir.constant(ir.F32, number) for number in (0, 0, 1)]
-            return ir.Construct(node.type, [made, *rest], node.pos)
-        return made if made.type is node.type else recast(made, ir.scalar_of(node.type))
+def _legalize(rewriter: Lowering, node: ir.Builtin) -> ir.Expr:
+    if not ir.is_image_operation(node):
+        return node
+    type = node.arguments[0].type
+    assert isinstance(type, ir.Texture)
+    out, named = rewriter.out, named_arguments(node)
+    name = _name(node.name, type, named)
+    if not name or type.combined:
+        return node
+    _place(out, node.name, type, named)
+    made = _gathers(out, name, named) if "offsets" in named else _call(name, named, node.pos)
+    if made is None:
+        return node
+    if node.name == "imageSize" and type.arrayed:
+        layers = ir.builtin("textureNumLayers", named["texture"])
+        made = ir.Construct(ir.with_scalar(node.type, ir.U32), [made, layers])
+    if made.type.width < node.type.width:
+        rest = [ir.constant(ir.F32, number) for number in (0, 0, 1)]
+        return ir.Construct(node.type, [made, *rest], node.pos)
+    return made if made.type is node.type else recast(made, ir.scalar_of(node.type))
 
-    def gathers(self, name: str, named: dict[str, ir.Expr]) -> ir.Expr | None:
-        """Each of four offsets gives the first texel of its footprint, which a gather has last."""
-        offsets = named.pop("offsets")
-        for key in ("coords", "array_index", "depth_ref"):
+
+def _gathers(out: ir.Writer, name: str, named: dict[str, ir.Expr]) -> ir.Expr | None:
+    """Each of four offsets gives the first texel of its footprint, which a gather has last."""
+    offsets = named.pop("offsets")
+    for key in ("coords", "array_index", "depth_ref"):
+        if key in named:
+            named[key] = out.keep(named[key], key)
+    texels: list[ir.Expr] = []
+    for index in range(4):
+        gather = _call(name, {**named, "offset": ir.part(offsets, index)}, out.pos)
+        if gather is None:
+            return None
+        texels.append(ir.Swizzle(gather, "w"))
+    return ir.Construct(ir.vector(ir.scalar_of(texels[0].type), 4), texels)
+
+
+def _place(out: ir.Writer, operation: str, type: ir.Texture, named: dict[str, ir.Expr]) -> None:
+    """Take the divisor or the layer off the end of the coordinates."""
+    projects = operation == "imageSampleProj"
+    if "coords" in named and (projects or type.arrayed) and named["coords"].type.width > 1:
+        whole = out.keep(named["coords"], "coords")
+        count = whole.type.width - 1
+        named["coords"], last = ir.Swizzle(whole, "xyz"[:count]), ir.part(whole, count)
+        if not projects:
+            layer = ir.convert(ir.builtin("round", last), ir.I32) if last.type is ir.F32 else last
+            named["array_index"] = layer
+        for key in ("coords", "depth_ref") if projects else ():
             if key in named:
-                named[key] = self.out.keep(named[key], key)
-        texels: list[ir.Expr] = []
-        for index in range(4):
-            gather = _call(name, {**named, "offset": ir.part(offsets, index)}, self.out.pos)
-            if gather is None:
-                return None
-            texels.append(ir.Swizzle(gather, "w"))
-        return ir.Construct(ir.vector(ir.scalar_of(texels[0].type), 4), texels)
-
-    def place(self, operation: str, type: ir.Texture, named: dict[str, ir.Expr]) -> None:
-        """Take the divisor or the layer off the end of the coordinates."""
-        projects = operation == "imageSampleProj"
-        if "coords" in named and (projects or type.arrayed) and named["coords"].type.width > 1:
-            whole = self.out.keep(named["coords"], "coords")
-            count = whole.type.width - 1
-            named["coords"], last = ir.Swizzle(whole, "xyz"[:count]), ir.part(whole, count)
-            if not projects:
-                is_float = last.type is ir.F32
-                named["array_index"] = (
-                    ir.convert(ir.builtin("round", last), ir.I32) if is_float else last
-                )
-            for key in ("coords", "depth_ref") if projects else ():
-                if key in named:
-                    named[key] = ir.binary("/", named[key], last)
-        if operation == "imageFetch":
-            offset = named.pop("offset", None)
-            if offset is not None:
-                named["coords"] = ir.binary("+", named["coords"], offset)
-            if not type.multisampled:
-                named.setdefault("level", ir.constant(ir.I32, 0))
+                named[key] = ir.binary("/", named[key], last)
+    if operation == "imageFetch":
+        offset = named.pop("offset", None)
+        if offset is not None:
+            named["coords"] = ir.binary("+", named["coords"], offset)
+        if not type.multisampled:
+            named.setdefault("level", ir.constant(ir.I32, 0))
 
 
 def _name(operation: str, type: ir.Texture, named: dict[str, ir.Expr]) -> str:

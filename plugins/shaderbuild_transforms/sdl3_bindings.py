@@ -50,9 +50,8 @@ def run(module: ir.Module, context: Context) -> None:
             raise module.error(f"'binding_preset' places every resource, so leave out '{option}'")
     stage = context.reflection["stage"]
     if stage not in _SETS:
-        raise module.error(
-            f"SDL3's GPU API has no {stage} stage", module.entry_points[0].function.pos
-        )
+        message = f"SDL3's GPU API has no {stage} stage"
+        raise module.error(message, module.entry_points[0].function.pos)
     plan = _Plan(module, context)
     read, written, uniform = _SETS[stage]
     counts: dict[str, Any] = {
@@ -157,9 +156,8 @@ class _Plan:
         textures = self._ranks("textures", list(self.used["textures"]))
         taken = {*slots.values(), *[textures[key] for key in self.carriers if key in textures]}
         slot = 0
-        for key in self._ranks(
-            "samplers", [key for key in self.used["samplers"] if key not in slots]
-        ):
+        rest = [key for key in self.used["samplers"] if key not in slots]
+        for key in self._ranks("samplers", rest):
             while slot in taken:
                 slot += 1
             slots[key] = slot

@@ -9,24 +9,22 @@ A count that is known to be smaller is left alone.
 
 from __future__ import annotations
 
-from typing import final
-
 from shaderbuild import ir
 from shaderbuild.plugin import Context
-from shaderbuild_transforms.analysis.guarding import Guarding
+from shaderbuild_transforms.analysis.guarding import Guarding, guard_operations
+from shaderbuild_transforms.analysis.ranges import Ranges
 
 
 def run(module: ir.Module, context: Context) -> None:
     if module.guarded:
-        _Shifts(module, ir.traits.SHIFT).run()
+        guard_operations(module, ir.traits.SHIFT, _is_safe, _masked)
 
 
-@final
-class _Shifts(Guarding):
-    def leave(self, node: ir.Expr) -> ir.Expr:
-        if not isinstance(node, ir.Binary) or (node.op != "<<" and node.op != ">>"):
-            return node
-        bits = ir.scalar_of(node.type).size * 8
-        if self.ranges.of(node.right)[1] < bits:
-            return node
-        return ir.Binary(node.op, node.left, ir.binary("&", node.right, bits - 1), node.pos)
+def _is_safe(node: ir.Binary, ranges: Ranges) -> bool:
+    is_shift = node.op == "<<" or node.op == ">>"
+    return not is_shift or ranges.of(node.right)[1] < ir.scalar_of(node.type).size * 8
+
+
+def _masked(rewriter: Guarding, node: ir.Binary) -> ir.Expr:
+    count = ir.binary("&", node.right, ir.scalar_of(node.type).size * 8 - 1)
+    return ir.Binary(node.op, node.left, count, node.pos)

@@ -95,9 +95,8 @@ class _Splitter(ir.Rewriter):
         if isinstance(node, ir.Call):
             arguments: list[ir.Expr] = []
             for each in node.arguments:
-                arguments += (
-                    self.split(each) if _is_combined(each.type) else [self.expression(each)]
-                )
+                is_pair = _is_combined(each.type)
+                arguments += self.split(each) if is_pair else [self.expression(each)]
             return ir.Call(node.function, arguments, node.pos)
         if isinstance(node, ir.Builtin) and node.arguments and _is_combined(node.arguments[0].type):
             names, (texture, sampler) = node.overload.parameters, self.split(node.arguments[0])

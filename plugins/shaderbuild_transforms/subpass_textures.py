@@ -10,6 +10,7 @@ from __future__ import annotations
 from typing import final
 
 from shaderbuild import ir
+from shaderbuild.lowering import Retyping, named_arguments
 from shaderbuild.plugin import Context
 
 
@@ -17,26 +18,17 @@ def run(module: ir.Module, context: Context) -> None:
     inputs = [each for each in module.variables if _is_subpass(each.store)]
     if not inputs or context.reflection["stage"] != "fragment":
         return
-    textures: dict[ir.Expr, ir.Expr] = {}
     for variable in inputs:
-        made = textures[variable] = variable.remade("handle", _plain(variable.store), "read")
-        made.decorations = {
-            k: v for k, v in made.decorations.items() if k != "input_attachment_index"
-        }
-        module.variables[module.variables.index(variable)] = made
+        variable.decorations = variable.decorations.copy()
+        variable.decorations.pop("input_attachment_index", None)
     for entry in context.reflection["bindings"]:
         if entry["kind"] == "subpass_texture":
             entry["kind"] = "texture"
-    _Reads(module, textures, _position(module)).run()
+    _Reads(module, _position(module)).run()
 
 
 def _is_subpass(type: ir.Type) -> bool:
     return isinstance(type, ir.Texture) and type.kind == "subpass"
-
-
-def _plain(type: ir.Type) -> ir.Type:
-    assert isinstance(type, ir.Texture)
-    return ir.texture("sampled", "2d", type.texel, False, type.multisampled)
 
 
 def _position(module: ir.Module) -> ir.Variable:
@@ -50,26 +42,21 @@ def _position(module: ir.Module) -> ir.Variable:
 
 
 @final
-class _Reads(ir.Rewriter):
-    def __init__(
-        self, module: ir.Module, textures: dict[ir.Expr, ir.Expr], position: ir.Variable
-    ) -> None:
-        super().__init__(module, ir.traits.HANDLE)
-        self.textures = textures
+class _Reads(Retyping):
+    def __init__(self, module: ir.Module, position: ir.Variable) -> None:
+        super().__init__(module, lambda array, element: array)
+        self.interest = ir.traits.HANDLE
         self.position = position
 
-    def begin_function(self, function: ir.Function) -> bool:
-        for index, old in enumerate(function.parameters):
-            if _is_subpass(old.type):
-                made = ir.Parameter(old.name, _plain(old.type), None, old.pos)
-                function.parameters[index] = self.textures[old] = made
-        return True
+    def type(self, type: ir.Type) -> ir.Type:
+        if isinstance(type, ir.Texture) and type.kind == "subpass":
+            return ir.texture("sampled", "2d", type.texel, False, type.multisampled)
+        return type
 
     def enter(self, node: ir.Expr) -> ir.Expr | None:
         if isinstance(node, ir.Builtin) and node.name == "imageRead":
-            if node.arguments[0] in self.textures:
-                names, values = node.overload.parameters, self.expressions(node.arguments)
-                named = {name: values[index] for index, name in enumerate(names)}
+            if node.arguments[0] in self.symbols:
+                named = {name: self.expression(e) for name, e in named_arguments(node).items()}
                 named["coords"] = ir.convert(ir.Swizzle(ir.Load(self.position), "xy"), ir.I32)
                 return ir.image_operation("imageFetch", node.type, named, node.pos)
-        return self.textures.get(node)
+        return self.symbols.get(node)

@@ -18,7 +18,7 @@ from __future__ import annotations
 from typing import final
 
 from shaderbuild import ir
-from shaderbuild.lowering import Retyping
+from shaderbuild.lowering import Lowering, Retyping
 from shaderbuild.plugin import Context
 
 
@@ -32,7 +32,7 @@ def run(module: ir.Module, context: Context) -> None:
 
 
 @final
-class _Substitution(ir.Rewriter):
+class _Substitution(Lowering):
     def __init__(self, module: ir.Module, values: dict[ir.Override, ir.Value]) -> None:
         super().__init__(module, ir.traits.OVERRIDE)
         self.values = values
@@ -46,13 +46,14 @@ class _Substitution(ir.Rewriter):
         if any(each.is_length() for each in module.overrides):
             Retyping(module, self._array).run()
             self.interest |= ir.traits.INDEX  # A constant one may now be out of bounds.
-        module.overrides = list(self.kept.values())
+        module.overrides = []
         for entry in module.entry_points:
             entry.workgroup_size = self.expressions(entry.workgroup_size)
             if entry.subgroup_size is not None:
                 entry.subgroup_size = self.expression(entry.subgroup_size)
                 _check_subgroup_size(entry.subgroup_size, entry.workgroup_size[0])
         self.run()
+        module.overrides = list(self.kept.values())
 
     def _settle_override(self, override: ir.Override, keep: bool) -> None:
         default = override.initializer
@@ -74,11 +75,8 @@ class _Substitution(ir.Rewriter):
 
     def _is_open(self, node: ir.Expr) -> bool:
         """Whether a tree names an override that is kept."""
-        if self.kept:
-            for each in ir.nodes_of(node, ir.traits.OVERRIDE):
-                if each in self.kept:
-                    return True
-        return False
+        named = ir.nodes_of(node, ir.traits.OVERRIDE) if self.kept else []
+        return any(each in self.kept for each in named)
 
     def _array(self, type: ir.Array, element: ir.Type) -> ir.Type:
         stride = type.stride if type.element.size else 0
@@ -91,9 +89,6 @@ class _Substitution(ir.Rewriter):
             message = f"an array's length must be 1 or more, and this is {count}"
             raise ir.EvaluationError(message, type.length.pos)
         return ir.array(element, count, stride)
-
-    def begin_function(self, function: ir.Function) -> bool:
-        return ir.holds(function.body, self.interest)
 
     def enter(self, node: ir.Expr) -> ir.Expr | None:
         if not node.traits & ir.traits.OVERRIDE:

@@ -65,6 +65,7 @@ from shaderbuild.lowering.search import (
     blocks_in,
     break_guard,
     continues,
+    count_descriptors,
     count_members,
     count_writes,
     declared_by,
@@ -78,6 +79,7 @@ from shaderbuild.lowering.search import (
     scalars_in,
     types_in,
 )
+from shaderbuild.lowering.texel_formats import format_name
 from shaderbuild.lowering.views import View, WordView
 
 __all__ = [
@@ -117,6 +119,7 @@ __all__ = [
     "copy_by_parts",
     "copy_converted",
     "correct_input",
+    "count_descriptors",
     "count_members",
     "count_writes",
     "declared_by",
@@ -127,6 +130,7 @@ __all__ = [
     "find_input",
     "find_nodes",
     "find_statements",
+    "format_name",
     "holds_array",
     "is_descriptor_array",
     "is_in",

@@ -9,7 +9,6 @@ from shaderbuild.lowering.build import components, joined, recast
 
 REGISTER: Final = 16
 """The bytes of a vector of four words, in which a uniform buffer is read."""
-MAX_UNROLLED: Final = 4
 
 
 @final
@@ -121,13 +120,8 @@ def word_at(raw: ir.Expr, address: Address) -> ir.Expr:
     return _within(ir.Index(raw, address.counted_in(REGISTER)), address, 4)
 
 
-def read_words(
-    raw: ir.Expr, type: ir.Type, address: Address, out: ir.Writer | None = None
-) -> ir.Expr:
-    """The value of `type` at an address, whose indices may be repeated. The low bytes come first.
-
-    With `out`, a long array is copied by a loop there.
-    """
+def read_words(raw: ir.Expr, type: ir.Type, address: Address) -> ir.Expr:
+    """The value at an address, whose indices may be repeated. The low bytes come first."""
     if type.width and not address.spread:
         scalar = ir.scalar_of(type)
         if scalar.size == 4 or (scalar.size == 8 and type.width <= 2):
@@ -139,17 +133,11 @@ def read_words(
             count = (type.width + 1) // 2
             pairs = ir.Bitcast(ir.vector(scalar, 2 * count), _words(raw, address, count))
             return components(pairs, 0, type.width)
-    if out is not None and isinstance(type, ir.Array) and type.count > MAX_UNROLLED:
-        copy = out.var("copy", type)
-        index, body = out.for_range(0, type.count)
-        element = read_words(raw, type.element, address.element(type, index), body)
-        body.store(ir.Index(copy, index), element)
-        return ir.Load(copy)
     values: list[ir.Expr] = []
     for number in range(ir.count_of(type)):
         part, at = ir.part_of(type, number), address.part(type, number)
         is_empty = isinstance(type, ir.Struct) and type.members[number].size == 0
-        values.append(ir.Zero(part) if is_empty else read_words(raw, part, at, out))
+        values.append(ir.Zero(part) if is_empty else read_words(raw, part, at))
     return ir.Construct(type, values)
 
 

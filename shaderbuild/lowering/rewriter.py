@@ -22,12 +22,16 @@ _Statement = TypeVar("_Statement", bound=ir.Stmt)
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Lowering(ir.Rewriter):
-    """A Rewriter that skips each function that lacks its traits, and covers overrides' defaults."""
+    """A Rewriter that covers overrides' defaults, and skips what lacks its traits.
+
+    That is each such function, store, and unless it `sees_declarations`, let and variable.
+    """
 
     def __init__(self, module: ir.Module, interest: int = ir.traits.ALL) -> None:
         super().__init__(module, interest)
         self.functions = module.functions
         """All of them, also while `run` has taken them out of the module."""
+        self.sees_declarations = False
         self._made: dict[object, ir.Function] = {}
         self._added: set[ir.Function] = set()
         self._kind: object = None
@@ -43,6 +47,25 @@ class Lowering(ir.Rewriter):
 
     def begin_function(self, function: ir.Function) -> bool:
         return ir.holds(function.body, self.interest)
+
+    def block(self, body: list[ir.Stmt]) -> list[ir.Stmt]:
+        out = self.out
+        outer, pos = out.body, out.pos
+        result: list[ir.Stmt] = []
+        out.body = result
+        for statement in body:
+            traits = ir.traits.ALL
+            if isinstance(statement, ir.Store):
+                traits = statement.place.traits | statement.value.traits
+            elif isinstance(statement, (ir.Bind, ir.Declare)) and not self.sees_declarations:
+                traits = 0 if statement.value is None else statement.value.traits
+            if traits & self.interest:
+                out.pos = statement.pos
+                self.statement(statement)
+            else:
+                result.append(statement)
+        out.body, out.pos = outer, pos
+        return result
 
     def run(self) -> None:
         module = self.module
@@ -119,10 +142,10 @@ def replace_statements(
     """Each statement of one class becomes what `write` writes for it. Inner blocks come first."""
     for function in module.functions:
         for block in blocks_in(function.body):
-            if any(type(statement) is kind for statement in block):
+            if kind in [type(statement) for statement in block]:
                 out = ir.Writer([])
                 for statement in block:
-                    if isinstance(statement, kind):
+                    if type(statement) is kind:
                         out.pos = statement.pos
                         write(out, statement)
                     else:

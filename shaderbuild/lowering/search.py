@@ -12,8 +12,8 @@ _Statement = TypeVar("_Statement", bound=ir.Stmt)
 
 def find_nodes(module: ir.Module, kind: type[_Node], interest: int) -> list[_Node]:
     """The expressions of one class in all functions, among those with a trait of `interest`."""
-    nodes = [node for each in module.functions for node in ir.nodes_in(each.body, interest)]
-    return [node for node in nodes if isinstance(node, kind)]
+    bodies = [each.body for each in module.functions if ir.holds(each.body, interest)]
+    return [node for body in bodies for node in ir.nodes_in(body, interest) if type(node) is kind]
 
 
 def find_statements(module: ir.Module, kind: type[_Statement]) -> list[_Statement]:
@@ -121,10 +121,10 @@ def are_ordered(low: ir.Expr, high: ir.Expr, strictly: bool = False) -> bool:
     """Whether both are constants, and no component of `low` is above that of `high`, or at it."""
     if not isinstance(low, ir.Constant) or not isinstance(high, ir.Constant):
         return False
-    pairs = (
-        zip(low.value, high.value, strict=True) if low.type.width > 1 else [(low.value, high.value)]
-    )
-    return all(a < b if strictly else a <= b for a, b in pairs)
+    if low.type.width == 1:
+        return bool(low.value < high.value if strictly else low.value <= high.value)
+    parts = range(low.type.width)
+    return all(are_ordered(ir.part(low, index), ir.part(high, index), strictly) for index in parts)
 
 
 def is_in(space: str, node: ir.Expr) -> bool:
@@ -138,7 +138,8 @@ def types_in(module: ir.Module, stores: list[ir.Type] | None = None) -> set[ir.T
     types = [each.store for each in module.variables] if stores is None else stores.copy()
     for function in module.functions:
         types += [function.result, *[each.type for each in function.parameters]]
-        types += [each.type for each in ir.nodes_in(function.body, ir.traits.AGGREGATE)]
+        if ir.holds(function.body, ir.traits.AGGREGATE):
+            types += [each.type for each in ir.nodes_in(function.body, ir.traits.AGGREGATE)]
     types += [each.variable.store for each in find_statements(module, ir.Declare)]
     return _with_parts([ir.store_of(each) for each in set(types)])
 
@@ -175,6 +176,14 @@ def access_of(variable: ir.Variable) -> str:
     """That of a texture's texels, or of any other variable itself."""
     type = ir.innermost(variable.store)
     return type.access if isinstance(type, ir.Texture) else variable.access
+
+
+def count_descriptors(variable: ir.Variable, unbounded: int = 1) -> int:
+    """How many resources a variable holds. An array of no fixed length counts as `unbounded`."""
+    count, type = 1, variable.store
+    while isinstance(type, ir.Array) and "descriptors" in variable.decorations:
+        count, type = count * (type.count or unbounded), type.element
+    return count
 
 
 def describe_builtin(node: ir.Builtin) -> str:

@@ -8,7 +8,8 @@ from mypy_extensions import mypyc_attr
 
 from shaderbuild import ir
 from shaderbuild.lowering.build import each_part, part_at
-from shaderbuild.lowering.memory import MAX_UNROLLED, Address, read_words, word_at
+from shaderbuild.lowering.memory import Address, read_words, word_at
+from shaderbuild.lowering.search import holds_array
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -17,7 +18,7 @@ class View:
 
     def __init__(self, type: ir.Type) -> None:
         self.type: Final = type
-        self.unrolled = MAX_UNROLLED
+        self.unrolled = 4
         """The length above which an array is copied by a loop."""
 
     def field(self, index: int) -> View:
@@ -94,7 +95,9 @@ class WordView(View):
         return word_at(self.words, self.address)
 
     def load(self, out: ir.Writer) -> ir.Expr:
-        return read_words(self.words, self.type, self.address, out)
+        if holds_array(self.type):
+            return super().load(out)
+        return read_words(self.words, self.type, self.address)
 
     def store(self, out: ir.Writer, value: ir.Expr) -> None:
         size = self.type.size

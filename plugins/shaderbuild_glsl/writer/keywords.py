@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from typing import Final
 
+from shaderbuild_glsl.writer.subgroup_table import KINDS
+
 _KEYWORDS: Final = """
 active asm atomic_uint attribute bool break buffer case cast centroid class coherent common const
 continue default defined discard demote do double else enum extern external false filter fixed flat
@@ -52,14 +54,6 @@ unpackInt4x16 unpackSnorm2x16 unpackSnorm4x8 unpackUint2x16 unpackUint2x32 unpac
 unpackUnorm2x16 unpackUnorm4x8 usubBorrow yuv_2_rgb coopMatLoad coopMatStore coopMatMulAdd
 """
 
-_SUBGROUP_VERBS: Final = """
-All AllEqual Any Ballot BallotBitCount BallotBitExtract BallotExclusiveBitCount BallotFindLSB
-BallotFindMSB BallotInclusiveBitCount Barrier Broadcast BroadcastFirst ClusteredRotate Elect
-InverseBallot MemoryBarrier MemoryBarrierBuffer MemoryBarrierImage MemoryBarrierShared QuadAll
-QuadAny QuadBroadcast QuadSwapDiagonal QuadSwapHorizontal QuadSwapVertical Rotate Shuffle
-ShuffleDown ShuffleUp ShuffleXor
-"""
-
 _SHAPES: Final = """
 1D 1DArray 2D 2DArray 2DMS 2DMSArray 2DRect 3D 3DRect Buffer Cube CubeArray
 """
@@ -80,9 +74,7 @@ def _types() -> list[str]:
 
 
 def _function_families() -> list[str]:
-    names = ["subgroup" + verb for verb in _SUBGROUP_VERBS.split()]
-    for scope in ["", "Inclusive", "Exclusive", "Clustered"]:
-        names += [f"subgroup{scope}{op}" for op in "Add Mul Min Max And Or Xor".split()]
+    names = ["subgroup" + verb for verb in ["ClusteredRotate", "QuadAll", "QuadAny", "Rotate"]]
     for shape in "1D 1DArray 2D 2DArray 2DRect 3D Cube".split():
         for form in ["", "Proj", "Lod", "ProjLod"]:
             names += [f"texture{shape}{form}", f"shadow{shape}{form}"]
@@ -92,7 +84,7 @@ def _function_families() -> list[str]:
 MEMBER_WORDS: Final = frozenset([*_KEYWORDS.split(), *_types()])
 """What a struct's member cannot be called."""
 
-RESERVED: Final = MEMBER_WORDS | frozenset([*_FUNCTIONS.split(), *_function_families()])
+RESERVED: Final = MEMBER_WORDS | frozenset([*_FUNCTIONS.split(), *KINDS, *_function_families()])
 
 LINKED_PREFIX: Final = "varying_at_"
 FALLBACK_PREFIX: Final = "subgroup_fallback_"

@@ -32,15 +32,6 @@ def kind_of(variable: ir.Variable) -> str:
     return "storage_texture" if is_storage else "texture"
 
 
-def count_of(variable: ir.Variable) -> int:
-    """How many slots a variable fills."""
-    count, type = 1, variable.store
-    if variable.space == "handle" or "descriptors" in variable.decorations:
-        while isinstance(type, ir.Array):
-            count, type = count * max(type.count, 1), type.element
-    return count
-
-
 def pair_name(texture: Key, sampler: Key) -> str:
     return texture[2] if sampler == NO_SAMPLER else f"{texture[2]}_{sampler[2]}"
 

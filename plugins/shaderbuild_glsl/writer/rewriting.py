@@ -18,7 +18,7 @@ class Pass(Lowering):
     def require(self, feature: str, node: ir.Expr) -> None:
         pos = self.position_of(node)
         if pos < 0 and not self.target.can(feature):
-            pos = self.target.first_use(self.function, self.functions)
+            pos = self.target.first_use(self.function or node, self.functions)
         self.target.require(feature, pos)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any, Final, final
+from typing import Any, Final, TypeAlias, final
 
 from shaderbuild import ShaderError, ir
 from shaderbuild.lowering import binding_plan
@@ -13,6 +13,9 @@ from shaderbuild_glsl.writer.features import FEATURES, Availability, Feature
 from shaderbuild_glsl.writer.keywords import MEMBER_WORDS, PREFIXES, RESERVED, name_hint
 from shaderbuild_glsl.writer.options import checked_version, may_choose_vulkan
 from shaderbuild_glsl.writer.slots import Slots
+
+Where: TypeAlias = int | ir.Symbol
+"""What a refusal is about: a position in the source, or a global."""
 
 _DESKTOP_OF_ES: Final = {100: 110, 300: 330, 310: 450, 320: 450}
 _HIGHEST: Final = {"location": 4094, "set": 62, "binding": 65534, "constant_id": 2046}
@@ -92,8 +95,8 @@ class Target:
         feature = FEATURES[name]
         return self.has(name) or 0 < self._availability(feature).extended <= self._level(feature)
 
-    def require(self, name: str, pos: int) -> None:
-        """Ask for the feature's extension if it needs one, or refuse the source at `pos`."""
+    def require(self, name: str, at: Where) -> None:
+        """Ask for the feature's extension if it needs one, or refuse the source."""
         if name in self._granted:
             return
         feature = FEATURES[name]
@@ -102,38 +105,42 @@ class Target:
                 self.version = 460  # Ray tracing exists in no other.
         if not self.can(name):
             message = f"{self.title()} has no {feature.title}; {self._remedy(feature)}"
-            pos = pos if pos >= 0 else self.main().pos
             if feature.vulkan is not None and feature.vulkan.extended + feature.vulkan.core:
-                raise self.needs_vulkan(message, pos)
-            raise self.module.error(message, pos)
+                raise self.needs_vulkan(message, at)
+            raise self.error(message, at)
         self._granted.add(name)
         extensions = self._availability(feature).extensions
         if not self.has(name) and extensions not in self.extensions:
             self.extensions.append(extensions)
 
-    def needs_vulkan(self, message: str, pos: int) -> ShaderError:
+    def needs_vulkan(self, message: str, at: Where) -> ShaderError:
         """The refusal of what Vulkan GLSL has. If the options allow that, it is tried instead."""
         if may_choose_vulkan(self.options):
             self.context.retry_with = {"vulkan": True}
-        return self.module.error(message, pos)
+        return self.error(message, at)
 
-    def numbered(self, word: str, number: int, pos: int) -> str:
+    def numbered(self, word: str, number: int, at: Where) -> str:
         """One item of a `layout(...)`."""
         if number > _HIGHEST[word]:
             message = f"glslang takes no `{word}` above {_HIGHEST[word]}, and this is {number}"
-            raise self.module.error(message, pos)
+            raise self.error(message, at)
         return f"{word} = {number}"
 
-    def first_use(self, function: ir.Function | None, callers: list[ir.Function]) -> int:
-        """Where the source comes to call a function, or else where the entry point is."""
-        for caller in callers:
-            for statement in ir.statements_in(caller.body):
-                for root in statement.expressions():
-                    for node in ir.nodes_of(root, ir.traits.CALL):
-                        if isinstance(node, ir.Call) and node.function is function:
-                            if max(node.pos, statement.pos) >= 0:
-                                return max(node.pos, statement.pos)
-                            function = caller
+    def error(self, message: str, at: Where) -> ShaderError:
+        """SPIR-V gives a global no position, so the refusal of one points at its first use."""
+        pos = at if isinstance(at, int) else at.pos
+        pos = pos if pos >= 0 else self.first_use(at, self.module.functions)
+        return self.module.error(message, pos)
+
+    def first_use(self, thing: object, users: list[ir.Function]) -> int:
+        """Where the source comes to use a global or a function, or else the entry point."""
+        for user in users:
+            for statement in ir.statements_in(user.body):
+                for node in [n for root in statement.expressions() for n in ir.nodes_of(root)]:
+                    if (node.function if isinstance(node, ir.Call) else node) is thing:
+                        if max(node.pos, statement.pos) >= 0:
+                            return max(node.pos, statement.pos)
+                        thing = user
         return self.main().pos
 
     def _remedy(self, feature: Feature) -> str:
@@ -191,11 +198,6 @@ def describe(target: Target, variable: ir.Variable) -> list[dict[str, Any]]:
     io = variable.io
     if io is None:
         return []
-    wanted = [io.location, io.component, io.blend_src, io.color]
-    return [
-        entry
-        for entry in target.reflection["inputs" if variable.space == "input" else "outputs"]
-        if entry.get("builtin", "") == io.builtin
-        and [entry.get(key, -1) for key in ("location", "component", "blend_src", "color")]
-        == wanted
-    ]
+    entries = target.reflection["inputs" if variable.space == "input" else "outputs"]
+    given, keys = io.given(), ("builtin", "location", "component", "blend_src", "color")
+    return [each for each in entries if all(each.get(key) == given.get(key) for key in keys)]

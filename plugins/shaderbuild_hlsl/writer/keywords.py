@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from shaderbuild_hlsl.writer.builtin_names import SPELLINGS
+
 _LANGUAGE: Final = """
 asm asm_fragment auto break case catch cbuffer centroid char class column_major compile
 compile_fragment const const_cast constexpr continue decltype default delete discard do
@@ -47,21 +49,15 @@ bool double dword float float16_t float32_t float64_t half int int16_t int32_t i
 min12int min16float min16int min16uint uint uint16_t uint32_t uint64_t
 """
 
+# Besides those of `SPELLINGS`.
 _CALLED: Final = """
 AllMemoryBarrier AllMemoryBarrierWithGroupSync CheckAccessFullyMapped DeviceMemoryBarrier
 DeviceMemoryBarrierWithGroupSync GetAttributeAtVertex GroupMemoryBarrier
 GroupMemoryBarrierWithGroupSync InterlockedAdd InterlockedAnd InterlockedCompareExchange
 InterlockedCompareExchangeFloatBitwise InterlockedExchange InterlockedMax InterlockedMin
-InterlockedOr InterlockedXor IsHelperLane NonUniformResourceIndex QuadAll QuadAny
-QuadReadAcrossDiagonal QuadReadAcrossX QuadReadAcrossY QuadReadLaneAt WaveActiveAllTrue
-WaveActiveAnyTrue WaveActiveBallot WaveActiveBitAnd WaveActiveBitOr WaveActiveBitXor WaveActiveMax
-WaveActiveMin WaveActiveProduct WaveActiveSum WaveGetLaneCount WaveGetLaneIndex WaveIsFirstLane
-WavePrefixProduct WavePrefixSum WaveReadLaneAt WaveReadLaneFirst abs acos all any asdouble asfloat
-asfloat16 asin asint asint16 asuint asuint16 atan atan2 beginInvocationInterlock ceil clamp cos cosh
-countbits cross ddx ddx_coarse ddx_fine ddy ddy_coarse ddy_fine degrees determinant distance dot
-endInvocationInterlock exp exp2 f16tof32 f32tof16 faceforward firstbithigh firstbitlow floor frac
-fwidth length lerp log log2 mad max min mul normalize pow radians reflect refract reversebits round
-rsqrt saturate select sign sin sinh smoothstep sqrt step tan tanh transpose trunc
+InterlockedOr InterlockedXor IsHelperLane NonUniformResourceIndex QuadAll QuadAny WaveGetLaneCount
+WaveGetLaneIndex asdouble asfloat asfloat16 asint asint16 asuint asuint16 beginInvocationInterlock
+endInvocationInterlock f16tof32 f32tof16 mul select
 """
 
 _NEVER_CALLED: Final = """
@@ -105,7 +101,7 @@ KEYWORDS: Final = frozenset(
 )
 """What nothing can be called, not even a struct's member."""
 
-SYMBOLS: Final = KEYWORDS | frozenset(_CALLED.split()) | frozenset(_ENUMERATORS.split())
+SYMBOLS: Final = KEYWORDS.union(SPELLINGS.values(), _CALLED.split(), _ENUMERATORS.split())
 """A variable of one of these names would clash with DXC's, or hide a function that is called."""
 
 INTRINSICS: Final = frozenset(_NEVER_CALLED.split())

@@ -2,22 +2,15 @@
 
 from __future__ import annotations
 
-from typing import final
+from collections.abc import Callable
+from typing import TypeAlias, final
 
 from shaderbuild import ir
-from shaderbuild.lowering import Lowering, ends_in_jump, loop_counter
+from shaderbuild.lowering import Lowering, ends_in_jump, find_nodes, loop_counter
 from shaderbuild_transforms.analysis.ranges import Range, Ranges, exact_range, fits
 
-
-@final
-class _Counter:
-    """A variable of a loop's `setup` that only `variable = variable op step` ever changes."""
-
-    def __init__(self, variable: ir.Expr, start: Range, op: str, step: ir.Expr) -> None:
-        self.variable = variable
-        self.start = start
-        self.op = op
-        self.step = step
+_Counter: TypeAlias = tuple[ir.Variable, Range, ir.Binary]
+"""A variable of a loop's `setup`, its first value, and the one update that ever changes it."""
 
 
 @final
@@ -39,6 +32,7 @@ class Guarding(Lowering):
 
     def __init__(self, module: ir.Module, interest: int) -> None:
         super().__init__(module, interest)
+        self.sees_declarations = True
         self.ranges = Ranges([])
         self._premises: dict[int, _Premise] = {}
 
@@ -98,22 +92,23 @@ class Guarding(Lowering):
             return None
         if self.ranges.writes(variable) != 1:
             return None
-        return _Counter(variable, self.ranges.of(start), value.op, value.right)
+        return variable, self.ranges.of(start), value
 
     def _assume_counting(self, counter: _Counter, condition: ir.Expr) -> None:
         """The condition bounds a counter on one side. If no step wraps, its start is the other."""
-        ranges, variable, op = self.ranges, counter.variable, counter.op
+        variable, start, update = counter
+        ranges, op = self.ranges, update.op
         scalar = ir.scalar_of(ir.store_of(variable.type))
         ranges.assume_range(variable, (scalar.lowest, scalar.highest))
         ranges.assume(condition)
         if op == "+" or op == "-":
             low, high = ranges.of(ir.Load(variable))
-            step = ranges.of(counter.step)
+            step = ranges.of(update.right)
             if step[0] >= 0 and fits(exact_range(op, (low, high), step), scalar):
                 if op == "+":
-                    low = max(low, counter.start[0])
+                    low = max(low, start[0])
                 else:
-                    high = min(high, counter.start[1])
+                    high = min(high, start[1])
                 ranges.assume_range(variable, (low, high))
 
     def _assume_inputs(self, entry: ir.EntryPoint) -> None:
@@ -135,3 +130,18 @@ class Guarding(Lowering):
             self.ranges.assume_range(value, (0, max(size) - 1))
             for axis in range(3):
                 self.ranges.assume_range(ir.part(value, axis), (0, size[axis] - 1))
+
+
+def guard_operations(
+    module: ir.Module,
+    interest: int,
+    is_safe: Callable[[ir.Binary, Ranges], bool],
+    guarded: Callable[[Guarding, ir.Binary], ir.Expr],
+) -> None:
+    """Replace each operation that may not be safe. Most are by their constants, with no facts."""
+    no_facts, nodes = Ranges([]), find_nodes(module, ir.Binary, interest)
+    if module.overrides or not all(is_safe(node, no_facts) for node in nodes):
+        Guarding(module, interest).replace(
+            ir.Binary,
+            lambda walk, node: node if is_safe(node, walk.ranges) else guarded(walk, node),
+        )

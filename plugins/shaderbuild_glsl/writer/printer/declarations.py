@@ -86,11 +86,8 @@ class Declarations:
         struct = ir.innermost(store) if declaration_of(variable).members else store
         if not isinstance(struct, ir.Struct):
             return [opening, f"    {types.declarator(store, name)};", "};"]
-        names, prefixes = target.member_names(struct), declaration_of(variable).members
-        members = [
-            f"    {prefixes[index]}{types.declarator(member.type, names[index])};"
-            for index, member in enumerate(struct.members)
-        ]
+        prefixes = declaration_of(variable).members
+        members = [f"    {prefixes[i]}{each};" for i, each in enumerate(types.members(struct))]
         instance = "" if reference else f" {name}{types.dimensions(_declared_type(variable))}"
         return [opening, *members, f"}}{instance};"]
 

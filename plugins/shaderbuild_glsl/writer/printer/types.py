@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from struct import pack
 from typing import Any, Final, final
 
 from shaderbuild import ir
-from shaderbuild_glsl.writer.printer.literals import bits_of, shortest, with_point
 from shaderbuild_glsl.writer.target import Target
 
 # For each scalar: its name, and the prefix of its vectors and matrices.
@@ -97,13 +97,13 @@ class TypePrinter:
             return _OPAQUE[type.name].replace("StructureEXT", "StructureNV")
         return _OPAQUE[type.name]
 
+    def members(self, struct: ir.Struct) -> list[str]:
+        names = self.target.member_names(struct)
+        return [self.declarator(each.type, names[i]) for i, each in enumerate(struct.members)]
+
     def _struct(self, struct: ir.Struct) -> str:
         name = self.target.name(struct, struct.name)
-        names = self.target.member_names(struct)
-        members = [
-            f"    {self.declarator(member.type, names[index])};"
-            for index, member in enumerate(struct.members)
-        ]
+        members = [f"    {each};" for each in self.members(struct)]
         self.structs.append([f"struct {name} {{", *(members or ["    int unused;"]), "};"])
         return name
 
@@ -149,7 +149,7 @@ class TypePrinter:
             return "true" if value else "false"
         name = self.type(type)
         if type is ir.F64:
-            return with_point(repr(value)) + "lf"
+            return _with_point(repr(value)) + "lf"
         if type is ir.F16:
             return f"{name}({self._scalar(ir.F32, value)})"
         if type is ir.I64:
@@ -160,5 +160,17 @@ class TypePrinter:
         if self._formatter is not None:
             return str(self._formatter(value))
         if self._format != "bits":
-            return with_point(format(value, self._format[1:]))
-        return bits_of(value)
+            return _with_point(format(value, self._format[1:]))
+        return f"uintBitsToFloat(0x{int.from_bytes(pack('<f', value), 'little'):08x}u)"
+
+
+def shortest(value: float) -> str:
+    """The fewest digits that round to the 32-bit float `value`."""
+    return _with_point(ir.shortest_digits(value, ir.F32))
+
+
+def _with_point(text: str) -> str:
+    """A decimal number as a float literal."""
+    if "." in text:
+        return text
+    return text.replace("e", ".0e") if "e" in text else text + ".0"

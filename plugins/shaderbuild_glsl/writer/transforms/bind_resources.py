@@ -53,8 +53,8 @@ def _bind_descriptor(
     other = places.setdefault((group, binding), variable)
     if key_of(other)[:2] != key_of(variable)[:2]:
         message = f"'{other.name}' and '{variable.name}' are both at set {group}, binding {binding}"
-        raise target.module.error(message, variable.pos)
-    target.require("bindings", variable.pos)
+        raise target.error(message, variable)
+    target.require("bindings", variable)
     resource = resource_of(target, variable)
     resource.binding = resource.binding or Binding(group, binding)
 
@@ -77,7 +77,7 @@ def _bind_slot(target: Target, variable: ir.Variable) -> None:
         name = target.names[(variable, "block") if declaration_of(variable).block else variable]
         resource_of(target, variable).details["target"] = {"name": name, "slot": slot}
     if target.has("bindings") or (target.options["use_420pack"] and target.can("bindings")):
-        target.require("bindings", variable.pos)
+        target.require("bindings", variable)
         declaration_of(variable).layout.append(f"binding = {slot}")
 
 

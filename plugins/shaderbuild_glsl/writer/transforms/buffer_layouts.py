@@ -70,7 +70,7 @@ def _arrange(target: Target, rules: dict[str, Rule], variable: ir.Variable) -> V
         if is_plain:
             declaration.plain = True
             return None
-    target.require("storage_blocks" if space == "storage" else "uniform_blocks", variable.pos)
+    target.require("storage_blocks" if space == "storage" else "uniform_blocks", variable)
     declaration.block = True
     if space == "immediate":
         declaration.layout.append("push_constant")
@@ -79,7 +79,7 @@ def _arrange(target: Target, rules: dict[str, Rule], variable: ir.Variable) -> V
         if (is_implied or word in variable.decorations) and word not in declaration.qualifiers:
             # These words came with storage textures, and all but two only promise something.
             if word == "coherent" or word == "volatile":
-                target.require("images", variable.pos)
+                target.require("images", variable)
             if target.has("images"):
                 declaration.qualifiers.append(word)
     is_array = "descriptors" in variable.decorations
@@ -93,10 +93,10 @@ def _arrange(target: Target, rules: dict[str, Rule], variable: ir.Variable) -> V
         for name in ["std430", "scalar"]:
             view = _typed(target, rules[name], variable, store)
             if view is not None:
-                target.require("scalar_layout", variable.pos)
+                target.require("scalar_layout", variable)
                 return view
     if is_array:
-        raise target.needs_vulkan("GLSL cannot give an array of buffers this layout", variable.pos)
+        raise target.needs_vulkan("GLSL cannot give an array of buffers this layout", variable)
     _state_rule(variable, "std140" if space == "uniform" else "std430")
     if space == "storage":
         return _words(variable, ir.array(ir.U32))
@@ -119,9 +119,9 @@ def _typed(target: Target, rule: Rule, variable: ir.Variable, store: ir.Type) ->
     except Mismatch:
         return None
     if target.vulkan and twin.traits & (ir.traits.F16 | ir.traits.INT16):
-        target.require("storage16", variable.pos)
+        target.require("storage16", variable)
     if target.vulkan and twin.traits & ir.traits.INT8:
-        target.require("storage8", variable.pos)
+        target.require("storage8", variable)
     _state_rule(variable, rule.name)
     if isinstance(twin, ir.Struct):
         declaration_of(variable).members = _member_prefixes(rule, twin, variable.space == "storage")
@@ -173,7 +173,7 @@ def _flattened(target: Target, variable: ir.Variable) -> View:
     scalar = scalars.pop() if len(scalars) == 1 else ir.U32
     if scalar.size != 4 or scalar is ir.U32:
         scalar = ir.U32
-        target.require("unsigned", variable.pos)
+        target.require("unsigned", variable)
     declaration_of(variable).plain = True
     return _words(variable, registers_for(_size(variable.store), scalar))
 
@@ -205,6 +205,8 @@ class _Accesses(Pass):
         if isinstance(node, ir.Load):
             if self._is_changed(node.place):
                 return self._view(node.place, self._is_repeated(node.place)).load(self.out)
+            if not node.traits & ir.traits.DYNAMIC_INDEX:
+                return node  # It holds no other access.
         elif isinstance(node, ir.Intrinsic) and node.arguments:
             first = node.arguments[0]
             if isinstance(first.type, ir.Pointer) and self._is_changed(first):

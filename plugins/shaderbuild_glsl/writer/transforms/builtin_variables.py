@@ -42,25 +42,25 @@ def run(module: ir.Module, target: Target) -> None:
 
 def _source(target: Target, variable: ir.Variable) -> ir.Expr:
     """The place that stands for a variable, or for a value that GLSL lacks, an expression."""
-    io, store, pos = variable.io, variable.store, variable.pos
+    io, store = variable.io, variable.store
     assert io is not None
     if io.builtin == "global_invocation_index" or io.builtin == "workgroup_index":
         return _linear_index(target, io.builtin == "workgroup_index")
     if io.builtin not in BUILTIN_VALUES:
-        raise target.module.error(f"GLSL has no built-in value for '{io.builtin}'", pos)
+        raise target.error(f"GLSL has no built-in value for '{io.builtin}'", variable)
     name, scalar, feature = BUILTIN_VALUES[io.builtin]
     name = _name(target, variable, io.builtin, name)
     if name in KINDS:
-        require_subgroups(target, name, ir.U32, pos)
+        require_subgroups(target, name, ir.U32, variable)
     elif feature and not (feature == "primitive_index" and target.stage != "fragment"):
-        target.require(feature, pos)
+        target.require(feature, variable)
     element = ir.with_scalar(ir.innermost(store), ir.U32 if "OVR" in name else ir.SCALARS[scalar])
     is_mask = io.builtin == "sample_mask" and not isinstance(store, ir.Array)
     type = ir.array(element, 1) if is_mask else with_element(store, element)
     made = target.built_in(name, variable.space, type)
     made.io, made.decorations = io, variable.decorations
     if io.invariant and variable.space == "output":
-        target.require("invariant", pos)
+        target.require("invariant", variable)
         declaration_of(made).invariant = True
     if io.builtin.endswith("_distances"):
         declaration_of(made).redeclared = True  # That gives it its length.
@@ -90,7 +90,7 @@ def _name(target: Target, variable: ir.Variable, builtin: str, name: str) -> str
     if builtin == "view_index" and not target.vulkan:
         if not target.options["multiview"]:
             message = "on OpenGL a view's index needs the option 'multiview', the number of views"
-            raise target.needs_vulkan(message, variable.pos)
+            raise target.needs_vulkan(message, variable)
         return "gl_ViewID_OVR"
     if BUILTIN_VALUES[builtin][2] == "draw_parameters" and not target.has("draw_parameters"):
         return name + "ARB"

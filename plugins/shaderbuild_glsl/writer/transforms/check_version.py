@@ -23,14 +23,14 @@ def run(module: ir.Module, target: Target) -> None:
     if entry.stage == "compute":
         target.require("compute", entry.function.pos)
     known: dict[ir.Type, int] = {}
-    for type in types_in(module):
+    for type in target.context.state(types_in, module):
         if count_members(type, known) > _MAX_MEMBERS:
             largest = f"over the limit of {_MAX_MEMBERS} members, counting those of nested structs"
             raise module.error(f"for GLSL, a type is {largest}", entry.function.pos)
     if target.legacy:
         for variable in module.variables:
             if variable.space == "private" and variable.store.scalar is ir.U32:
-                target.require("unsigned", variable.pos)
+                target.require("unsigned", variable)
         _Search(target, ir.traits.ALL).run()
 
 

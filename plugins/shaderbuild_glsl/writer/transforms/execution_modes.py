@@ -67,7 +67,7 @@ def run(module: ir.Module, target: Target) -> None:
     for override in module.overrides:
         if override.id >= 0 and by_id.setdefault(override.id, override) is not override:
             message = "cannot give two different constants one id; give them their values"
-            raise module.error(f"{'Vulkan ' * target.vulkan}GLSL {message}", override.pos)
+            raise target.error(f"{'Vulkan ' * target.vulkan}GLSL {message}", override)
     for family in ("ray_payload", "callable_data"):
         _locate([each for each in module.variables if each.space.endswith(family)])
     for variable in module.variables:
@@ -116,7 +116,7 @@ def _locate(variables: list[ir.Variable]) -> None:
 
 
 def _qualify(target: Target, variable: ir.Variable) -> None:
-    store, pos = variable.store, variable.pos
+    store = variable.store
     if is_nv(target) and variable.space in _NV_STORAGE:
         declaration_of(variable).storage = _NV_STORAGE[variable.space]
     if variable.space == "shader_record":
@@ -124,6 +124,6 @@ def _qualify(target: Target, variable: ir.Variable) -> None:
         target.name((variable, "block"), variable.name + "_block")
     is_unbounded = isinstance(store, ir.Array) and store.runtime_sized
     if is_unbounded and "descriptors" in variable.decorations:
-        target.require("nonuniform", pos)
+        target.require("nonuniform", variable)
     if ir.innermost(store) is ir.ACCELERATION_STRUCTURE and target.stage not in RAY_STAGES:
-        target.require("ray_query", pos)
+        target.require("ray_query", variable)

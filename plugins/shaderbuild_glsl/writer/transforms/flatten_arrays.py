@@ -14,7 +14,7 @@ from __future__ import annotations
 from typing import Any, Final, final
 
 from shaderbuild import ir
-from shaderbuild.lowering import Retyping, recast, types_in, value_at
+from shaderbuild.lowering import Retyping, part_at, recast, types_in, value_at
 from shaderbuild_glsl.writer.target import Target
 
 _MAX_LISTED: Final = 16
@@ -22,7 +22,8 @@ _MAX_LISTED: Final = 16
 
 def run(module: ir.Module, target: Target) -> None:
     is_asked = target.options["flatten_arrays"] or not target.has("nested_arrays")
-    if is_asked or any(_is_misfolded(type) for type in types_in(module)):
+    # Only the source makes such a type, so those that `glsl_check_version` found will do.
+    if is_asked or any(_is_misfolded(type) for type in target.context.state(types_in, module)):
         _Flattener(module).flatten()
 
 
@@ -171,11 +172,8 @@ class _Flattener(Retyping):
             return arguments
         parts: list[ir.Expr] = []
         for row in arguments:
-            if isinstance(row, ir.Construct):
-                parts += row.arguments
-            else:
-                kept = self.out.keep(row, "row")
-                parts += [ir.part(kept, index) for index in range(ir.count_of(row.type))]
+            kept = row if isinstance(row, ir.Construct) else self.out.keep(row, "row")
+            parts += [part_at(kept, ir.u32(index)) for index in range(ir.count_of(row.type))]
         return parts
 
     def statement(self, statement: ir.Stmt) -> None:

@@ -33,7 +33,7 @@ def run(module: ir.Module, target: Target) -> None:
         if wanted or is_forbidden or any(is_masked(each.io, masks) for each in members):
             if len(members) > 1 and _has_own_array(target, variable):
                 message = f"'{variable.name}' is an array, so its members' locations alternate"
-                raise module.error(f"{message}, and it cannot be flattened", variable.pos)
+                raise target.error(f"{message}, and it cannot be flattened", variable)
             at = module.variables.index(variable)
             module.variables[at : at + 1] = members
             rewriter = rewriter or _Members(target)

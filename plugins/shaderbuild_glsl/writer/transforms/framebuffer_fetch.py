@@ -11,7 +11,8 @@ way round: `@color(n)` becomes a hidden subpass input with the attachment index 
 
 from __future__ import annotations
 
-from typing import Final, final
+from functools import partial
+from typing import Final
 
 from shaderbuild import ir
 from shaderbuild.lowering import component, make_private, recast, resized
@@ -26,7 +27,8 @@ _VEC4: Final[ir.Type] = ir.vector(ir.F32, 4)
 def run(module: ir.Module, target: Target) -> None:
     if target.stage != "fragment":
         return
-    out, loads = ir.Writer([]), _SubpassLoads(target)
+    out = ir.Writer([])
+    sources: dict[ir.Expr | None, ir.Variable] = {}
     for variable in module.variables.copy():
         store, io, out.pos = variable.store, variable.io, variable.pos
         if io is not None and io.color >= 0:
@@ -35,10 +37,10 @@ def run(module: ir.Module, target: Target) -> None:
             value = read(target, io.color, wide, variable.pos)
             out.store(make_private(target.module, variable), recast(value, ir.scalar_of(store)))
         elif isinstance(store, ir.Texture) and store.kind == "subpass":
-            loads.sources[variable] = _subpass(target, out, variable, store)
+            sources[variable] = _subpass(target, out, variable, store)
     at_start(target, out)
-    if loads.sources:
-        loads.run()
+    if sources:
+        Pass(target, ir.traits.TEXTURE).replace(ir.Builtin, partial(_load, sources))
 
 
 def _attachment(target: Target, index: int, type: ir.Type, pos: int) -> ir.Expr:
@@ -114,27 +116,21 @@ def _subpass(
     return made
 
 
-@final
-class _SubpassLoads(Pass):
-    def __init__(self, target: Target) -> None:
-        super().__init__(target, ir.traits.TEXTURE)
-        self.sources: dict[ir.Expr | None, ir.Variable] = {}
-
-    def leave(self, node: ir.Expr) -> ir.Expr:
-        if not isinstance(node, ir.Builtin) or node.argument("texture") not in self.sources:
-            return node
-        source, sample = self.sources[node.argument("texture")], node.argument("sample_index")
-        samples = [] if sample is None else [recast(sample, ir.I32)]
-        texel = ir.vector(ir.scalar_of(node.type), 4)
-        value: ir.Expr
-        if source.space == "private":
-            value = ir.Load(source)
-        elif self.target.vulkan:
-            value = call("subpassLoad", texel, [source, *samples])
-        else:
-            self.require("texel_loads", node)
-            position = ir.Load(self.target.built_in("gl_FragCoord", "input", _VEC4))
-            arguments = [handle(source, None, False), recast(resized(position, 2), ir.I32)]
-            arguments += samples or [ir.constant(ir.I32, 0)]
-            value = call("texelFetch", texel, arguments, ir.traits.TEXTURE)
-        return resized(value, node.type.width)
+def _load(sources: dict[ir.Expr | None, ir.Variable], rewriter: Pass, node: ir.Builtin) -> ir.Expr:
+    if node.argument("texture") not in sources:
+        return node
+    source, sample = sources[node.argument("texture")], node.argument("sample_index")
+    samples = [] if sample is None else [recast(sample, ir.I32)]
+    texel = ir.vector(ir.scalar_of(node.type), 4)
+    value: ir.Expr
+    if source.space == "private":
+        value = ir.Load(source)
+    elif rewriter.target.vulkan:
+        value = call("subpassLoad", texel, [source, *samples])
+    else:
+        rewriter.require("texel_loads", node)
+        position = ir.Load(rewriter.target.built_in("gl_FragCoord", "input", _VEC4))
+        arguments = [handle(source, None, False), recast(resized(position, 2), ir.I32)]
+        arguments += samples or [ir.constant(ir.I32, 0)]
+        value = call("texelFetch", texel, arguments, ir.traits.TEXTURE)
+    return resized(value, node.type.width)

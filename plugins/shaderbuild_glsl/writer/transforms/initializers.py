@@ -25,9 +25,8 @@ def run(module: ir.Module, target: Target) -> None:
             continue
         if variable.space != "private" or not isinstance(first, (ir.Constant, ir.Zero)):
             variable.initializer, out.pos = None, variable.pos
-            out.store(
-                make_private(module, variable) if variable.access == "read" else variable, first
-            )
+            writable = make_private(module, variable) if variable.access == "read" else variable
+            out.store(writable, first)
     at_start(target, out)
 
 
@@ -45,7 +44,7 @@ def _settle_overrides(target: Target) -> None:
         default = override.initializer
         if target.vulkan and override.id >= 0 and not isinstance(default, ir.Constant | None):
             message = f"the default of '{override.name}' depends on another override, which Vulkan"
-            raise module.error(message + " GLSL cannot say; give one of them a value", override.pos)
+            raise target.error(message + " GLSL cannot say; give one of them a value", override)
     for override in reversed(module.overrides.copy()):
         default = override.initializer
         if override.id >= 0 or default is None or ir.scalar_of(override.type).is_integer:

@@ -17,7 +17,7 @@ from typing import Final
 from shaderbuild import ir
 from shaderbuild_glsl.writer.builtin_values import PER_VERTEX
 from shaderbuild_glsl.writer.declaration import declaration_of
-from shaderbuild_glsl.writer.target import Target
+from shaderbuild_glsl.writer.target import Target, Where
 from shaderbuild_glsl.writer.transforms.block_copies import is_decorated, is_patch_input
 from shaderbuild_glsl.writer.transforms.execution_modes import RAY_STAGES, is_nv
 
@@ -69,26 +69,26 @@ def _vendor(target: Target, word: str) -> str:
     return word.replace("#", "NV" if is_nv(target) else "EXT")
 
 
-def _layout(target: Target, decorations: dict[str, int], pos: int) -> list[str]:
+def _layout(target: Target, decorations: dict[str, int], at: Where) -> list[str]:
     items: list[str] = []
     for name, value in decorations.items():
         if name in _LAYOUTS:
             if name != "stream" or value:
-                target.require(_LAYOUTS[name], pos)
+                target.require(_LAYOUTS[name], at)
                 items.append(name if name == "passthrough" else f"{name} = {value}")
         elif name not in _QUALIFIERS and name not in _PLAIN:
-            raise target.module.error(f"the GLSL back end has no `{name}` qualifier", pos)
+            raise target.error(f"the GLSL back end has no `{name}` qualifier", at)
     return items
 
 
 def _qualify(target: Target, variable: ir.Variable) -> None:
-    pos, struct = variable.pos, ir.innermost(variable.store)
-    declaration_of(variable).layout.extend(_layout(target, variable.decorations, pos))
+    struct = ir.innermost(variable.store)
+    declaration_of(variable).layout.extend(_layout(target, variable.decorations, variable))
     qualifiers = declaration_of(variable).qualifiers
     for name, (word, feature) in _QUALIFIERS.items():
         if is_decorated(variable, name):
             if feature and target.stage != "mesh":
-                target.require(feature, pos)
+                target.require(feature, variable)
             qualifiers[:] = [
                 each for each in qualifiers if each == "invariant" or feature == "mesh"
             ]
@@ -98,7 +98,7 @@ def _qualify(target: Target, variable: ir.Variable) -> None:
     if declaration_of(variable).members and isinstance(struct, ir.Struct):
         prefixes = declaration_of(variable).members
         for index, member in enumerate(struct.members):
-            items = _layout(target, member.decorations, pos)
+            items = _layout(target, member.decorations, variable)
             if items:
                 prefixes[index] = f"layout({', '.join(items)}) {prefixes[index]}"
             if is_decorated(variable, "patch"):
@@ -106,7 +106,7 @@ def _qualify(target: Target, variable: ir.Variable) -> None:
 
 
 def _place_builtin(target: Target, variable: ir.Variable, builtin: str) -> None:
-    stage, pos, name = target.stage, variable.pos, target.names[variable]
+    stage, name = target.stage, target.names[variable]
     modes = target.module.entry_points[0].modes
     if stage in RAY_STAGES and is_nv(target) and name.endswith("EXT"):
         target.names[variable] = name.removesuffix("EXT") + "NV"
@@ -118,22 +118,24 @@ def _place_builtin(target: Target, variable: ir.Variable, builtin: str) -> None:
             declaration_of(variable).layout.append(f"depth_{modes['depth']}")
     elif builtin == "layer" or builtin == "viewport_index":
         if stage == "vertex" or stage == "tess_evaluation":
-            target.require("vertex_layer", pos)
+            target.require("vertex_layer", variable)
         elif stage == "fragment":
-            target.require("layer", pos)
+            target.require("layer", variable)
     elif builtin == "point_size" and (stage == "geometry" or stage.startswith("tess")):
-        target.require("geometry_point_size" if stage == "geometry" else "tess_point_size", pos)
+        target.require(
+            "geometry_point_size" if stage == "geometry" else "tess_point_size", variable
+        )
     array = _VERTEX_ARRAYS.get(f"{variable.space} {stage}", "") if builtin in PER_VERTEX else ""
     if stage == "mesh" and variable.space == "output" and builtin in _PER_PRIMITIVE:
         array = "gl_MeshPrimitives#"
     if array:
         if not isinstance(variable.store, ir.Array):
-            raise target.module.error(f"in this stage '{builtin}' must be an array", pos)
+            raise target.error(f"in this stage '{builtin}' must be an array", variable)
         declaration_of(variable).member_of = _vendor(target, array)
     if builtin not in PER_VERTEX:
-        items = _layout(target, variable.decorations, pos)
+        items = _layout(target, variable.decorations, variable)
         if any(not each.startswith(("xfb_buffer", "xfb_stride", "stream")) for each in items):
-            raise target.module.error(f"GLSL cannot give '{builtin}' the layout {items[-1]}", pos)
+            raise target.error(f"GLSL cannot give '{builtin}' the layout {items[-1]}", variable)
 
 
 def _needs_block(target: Target, space: str, variables: list[ir.Variable]) -> bool:

@@ -15,7 +15,7 @@ def run(module: ir.Module, target: Target) -> None:
         if variable.space == "output" and is_masked(variable.io, masks):
             if target.stage == "tess_control" or target.stage == "mesh":
                 message = "an output that invocations share cannot be masked"
-                raise module.error(message, variable.pos)
+                raise target.error(message, variable)
             for entry in describe(target, variable):
                 target.reflection["outputs"].remove(entry)
             make_private(target.module, variable)

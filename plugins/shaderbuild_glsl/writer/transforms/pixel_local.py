@@ -39,7 +39,7 @@ def run(module: ir.Module, target: Target) -> None:
     for variable in module.variables if writes else []:
         if variable.space == "output" and variable.io is not None and not variable.io.builtin:
             message = "GL_EXT_shader_pixel_local_storage lets no shader write both it and a colour"
-            raise module.error(message, variable.pos)
+            raise target.error(message, variable)
 
 
 def _block(
@@ -124,7 +124,7 @@ def _remap(target: Target, space: str) -> bool:
         stored, own = member.member.type, variable.store
         if not own.width or ir.scalar_of(own).kind != ir.scalar_of(stored).kind:
             message = f"'{names[index]}' is {own.name}, which {members[index][1]} cannot hold"
-            raise target.module.error(message, variable.pos)
+            raise target.error(message, variable)
         held = make_private(target.module, variable)
         if space == "input":
             out.store(held, recast(resized(ir.Load(member), own.width), ir.scalar_of(own)))

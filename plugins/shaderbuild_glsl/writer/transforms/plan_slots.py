@@ -17,16 +17,9 @@ from __future__ import annotations
 from typing import Final
 
 from shaderbuild import ir
+from shaderbuild.lowering import count_descriptors
 from shaderbuild_glsl.writer.declaration import declaration_of
-from shaderbuild_glsl.writer.resources import (
-    NO_SAMPLER,
-    Key,
-    count_of,
-    key_of,
-    kind_of,
-    moved_to,
-    pair_name,
-)
+from shaderbuild_glsl.writer.resources import NO_SAMPLER, Key, key_of, kind_of, moved_to, pair_name
 from shaderbuild_glsl.writer.slots import Claim
 from shaderbuild_glsl.writer.target import Target
 
@@ -85,7 +78,7 @@ def unit_of(target: Target, texture: ir.Variable, sampler: Key, compares: bool) 
 
 
 def _claim(target: Target, variable: ir.Variable) -> Claim:
-    slots, kind, count = target.slots, kind_of(variable), count_of(variable)
+    slots, kind, count = target.slots, kind_of(variable), count_descriptors(variable)
     source, move = variable.part_of or variable, moved_to(target, variable)
     if move is not None:
         preferred, own = [move["slot"]], True
@@ -101,7 +94,7 @@ def _claim(target: Target, variable: ir.Variable) -> Claim:
 
 
 def _pair_claim(target: Target, texture: ir.Variable, sampler: Key, compares: bool) -> Claim:
-    slots, count = target.slots, count_of(texture)
+    slots, count = target.slots, count_descriptors(texture)
     source, move = texture.part_of or texture, moved_to(target, texture)
     preferred: list[int] = []
     own = True
@@ -122,7 +115,7 @@ def _granted(target: Target, variable: ir.Variable, wanted: Claim) -> int:
     start = f"on OpenGL '{claim.name}' has {kind} slot {claim.slot}"
     if rival is not None and kind != "texture" and moved_to(target, variable) is not None:
         message = f"option 'bindings' gives two {kind}s the slot {rival.slot}"
-        raise target.module.error(message, variable.pos)
+        raise target.error(message, variable)
     if rival is not None:
         message = f"{start}, since '{rival.name}' has {rival.slot}, so it may move"
     elif not claim.own and target.stage != "compute":

@@ -36,9 +36,8 @@ def run(module: ir.Module, target: Target) -> None:
         if not target.options["show_partial_text"]:
             raise
         first, module.functions = error.diagnostics[0], functions
-        note = Diagnostic(
-            "note", f"the GLSL so far:\n{print_module(module, target.context).code!s}"
-        )
+        code = print_module(module, target.context).code
+        note = Diagnostic("note", f"the GLSL so far:\n{code!s}")
         raise ShaderError([replace(first, notes=(*first.notes, note))]) from None
     asked = [[name] for name in dict.fromkeys(target.options["extensions"])]
     target.extensions.extend([each for each in asked if each not in target.extensions])
@@ -67,6 +66,7 @@ class _Features(Pass):
         is_broad = target.legacy or self.spells_bits
         nested = 0 if target.has("nested_arrays") else ir.traits.AGGREGATE
         super().__init__(target, ir.traits.ALL if is_broad else _TYPES | _OPERATIONS | nested)
+        self.sees_declarations = True
         self.seen: set[ir.Type] = set()
 
     def run(self) -> None:
@@ -74,14 +74,14 @@ class _Features(Pass):
         for override in module.overrides:
             self._declared(override)
             if target.vulkan:
-                target.numbered("constant_id", override.id, override.pos)
+                target.numbered("constant_id", override.id, override)
         for variable in module.variables:
             if not declaration_of(variable).built_in:
                 self._declared(variable)
             resource = target.plan.find(variable) if target.vulkan else None
             if resource is not None and resource.binding is not None:
-                target.numbered("set", resource.binding.space, variable.pos)
-                target.numbered("binding", resource.binding.number, variable.pos)
+                target.numbered("set", resource.binding.space, variable)
+                target.numbered("binding", resource.binding.number, variable)
         for struct in module.structs:
             self._type(struct, ir.Zero(struct, struct.pos))
         super().run()

@@ -6,12 +6,18 @@ and one that is only written `writeonly`. ES allows both at once only for the r3
 
 from __future__ import annotations
 
+from typing import Final
+
 from shaderbuild import ir
-from shaderbuild.lowering import find_nodes
+from shaderbuild.lowering import find_nodes, format_name
 from shaderbuild_glsl.writer.declaration import declaration_of
 from shaderbuild_glsl.writer.resources import kind_of
 from shaderbuild_glsl.writer.target import Target
-from shaderbuild_glsl.writer.texel_formats import ES_FORMATS, format_name
+
+_ES_FORMATS: Final = frozenset(
+    "rgba32f rgba16f r32f rgba8 rgba8_snorm rgba32i rgba16i rgba8i r32i rgba32ui rgba16ui rgba8ui "
+    "r32ui".split()
+)
 
 
 def run(module: ir.Module, target: Target) -> None:
@@ -32,23 +38,23 @@ def run(module: ir.Module, target: Target) -> None:
 
 
 def _qualify(target: Target, variable: ir.Variable, is_read: bool, is_written: bool) -> None:
-    type, pos = ir.innermost(variable.store), variable.pos
+    type = ir.innermost(variable.store)
     assert isinstance(type, ir.Texture)
-    target.require("images", pos)
+    target.require("images", variable)
     access = type.access
     if access == "read_write" and target.options["deduce_image_access"]:
         access = "read_write" if is_read and is_written else "read" if is_read else "write"
     # Vulkan has a BGRA format that GLSL cannot name. In OpenGL the order shows only in transfers.
     is_unnamed = target.vulkan and not target.es and type.format == "bgra8unorm"
     format = "" if is_unnamed else format_name(type.format)
-    if target.es and (format not in ES_FORMATS or (target.vulkan and type.format[0] == "b")):
-        target.require("image_formats", pos)
+    if target.es and (format not in _ES_FORMATS or (target.vulkan and type.format[0] == "b")):
+        target.require("image_formats", variable)
     if access == "read_write" and not format.startswith("r32"):
-        target.require("image_read_write", pos)
+        target.require("image_read_write", variable)
     if format:
         declaration_of(variable).layout.append(format)
     elif access != "write":
-        target.require("formatless_loads", pos)
+        target.require("formatless_loads", variable)
     qualifiers = declaration_of(variable).qualifiers
     for word in ["coherent", "volatile", "restrict"]:
         if word in variable.decorations and word not in qualifiers:

@@ -13,7 +13,7 @@ from shaderbuild import ir
 from shaderbuild.lowering import recast
 from shaderbuild_glsl.writer.rewriting import Pass
 from shaderbuild_glsl.writer.subgroup_table import KINDS
-from shaderbuild_glsl.writer.target import Target
+from shaderbuild_glsl.writer.target import Target, Where
 
 _RENAMED: Final = {
     "quadBroadcast": "subgroupQuadBroadcast",
@@ -28,7 +28,7 @@ def run(module: ir.Module, target: Target) -> None:
         Pass(target, ir.traits.SUBGROUP).replace(ir.Builtin, _lower)
 
 
-def require_subgroups(target: Target, name: str, type: ir.Type, pos: int) -> None:
+def require_subgroups(target: Target, name: str, type: ir.Type, at: Where) -> None:
     """Make one of GLSL's subgroup functions or variables available, for operands of `type`."""
     scalar, feature = ir.scalar_of(type), "subgroup_" + KINDS[name]
     can_fall_back = scalar.size == 4 or scalar is ir.F16
@@ -36,10 +36,10 @@ def require_subgroups(target: Target, name: str, type: ir.Type, pos: int) -> Non
         if (name, type) not in target.subgroup_calls:
             target.subgroup_calls.append((name, type))
         return
-    target.require("subgroup_basic", pos)
-    target.require(feature, pos)
+    target.require("subgroup_basic", at)
+    target.require(feature, at)
     if scalar is ir.F16 or (scalar.is_integer and scalar.size != 4):
-        target.require(f"subgroup_{'float' if scalar.is_float else 'int'}{scalar.size * 8}", pos)
+        target.require(f"subgroup_{'float' if scalar.is_float else 'int'}{scalar.size * 8}", at)
 
 
 def _lower(rewriter: Pass, node: ir.Builtin) -> ir.Expr:

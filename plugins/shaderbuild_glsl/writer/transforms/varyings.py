@@ -12,7 +12,7 @@ from shaderbuild.lowering import copy_converted, make_private, resized, scalars_
 from shaderbuild_glsl.writer.declaration import declaration_of
 from shaderbuild_glsl.writer.keywords import LINKED_PREFIX
 from shaderbuild_glsl.writer.rewriting import at_end, at_start
-from shaderbuild_glsl.writer.target import Target, describe
+from shaderbuild_glsl.writer.target import Target, Where, describe
 
 
 def run(module: ir.Module, target: Target) -> None:
@@ -47,18 +47,18 @@ def _widened(target: Target, variable: ir.Variable) -> ir.Variable:
 
 
 def _write_frag_data(target: Target, variable: ir.Variable) -> None:
-    io, store, pos = variable.io, variable.store, variable.pos
+    io, store = variable.io, variable.store
     assert io is not None
     if io.blend_src >= 0:
-        target.require("dual_source", pos)
+        target.require("dual_source", variable)
     if not ir.scalar_of(ir.innermost(store)).is_float:
-        target.require("integer_io", pos)
+        target.require("integer_io", variable)
     data = target.built_in("gl_FragData", "output", ir.array(ir.vector(ir.F32, 4), 32))
     held = make_private(target.module, variable)
     count = store.count if isinstance(store, ir.Array) else 0
     for index in range(max(count, 1)):
         if io.location + index > 0:
-            target.require("draw_buffers", pos)
+            target.require("draw_buffers", variable)
         value = ir.Load(ir.part(held, index) if count else held)
         at_end(target).store(ir.part(data, io.location + index), resized(value, 4))
     for entry in describe(target, variable):
@@ -66,29 +66,29 @@ def _write_frag_data(target: Target, variable: ir.Variable) -> None:
 
 
 def _declare(target: Target, variable: ir.Variable) -> None:
-    io, pos, declaration = variable.io or ir.Interface(), variable.pos, declaration_of(variable)
+    io, declaration = variable.io or ir.Interface(), declaration_of(variable)
     is_varying, type = _is_varying(target, variable), ir.innermost(variable.store)
     is_block = "block" in variable.decorations and isinstance(type, ir.Struct)
     has_locations = target.has("varying_locations" if is_varying else "locations")
     if target.vulkan or (is_varying and target.options["separate_shader_objects"]):
-        target.require("varying_locations", pos)
+        target.require("varying_locations", variable)
         has_locations = True
     if target.legacy:
         declaration.storage = "varying" if is_varying else "attribute"
     if has_locations:
-        declaration.layout.extend(_placement(target, io, pos))
+        declaration.layout.extend(_placement(target, io, variable))
     elif io.blend_src >= 0 or io.component > 0:
-        _placement(target, io, pos)
+        _placement(target, io, variable)
     location = _first_location(io, type)
     linked = f"{LINKED_PREFIX}{location}" if is_varying and not has_locations else ""
     if isinstance(type, ir.Struct) and is_block:
-        target.require("io_blocks", pos)
+        target.require("io_blocks", variable)
         declaration.block = True
         declaration.members = [_member(target, each, has_locations) for each in type.members]
         target.names[variable, "block"] = linked or target.namer.fresh(type.name)
     else:
         declaration.qualifiers.extend(
-            _qualifiers(target, variable.space, io, type, pos, is_varying)
+            _qualifiers(target, variable.space, io, type, variable, is_varying)
         )
         if linked and location >= 0:
             target.names[variable] = linked
@@ -113,39 +113,39 @@ def _member(target: Target, member: ir.Member, has_locations: bool) -> str:
     return "".join([word + " " for word in words])
 
 
-def _placement(target: Target, io: ir.Interface, pos: int) -> list[str]:
-    layout = [target.numbered("location", io.location, pos)] if io.location >= 0 else []
+def _placement(target: Target, io: ir.Interface, at: Where) -> list[str]:
+    layout = [target.numbered("location", io.location, at)] if io.location >= 0 else []
     if io.component > 0:
-        target.require("components", pos)
+        target.require("components", at)
         layout.append(f"component = {io.component}")
     if io.blend_src >= 0:
-        target.require("dual_source", pos)
+        target.require("dual_source", at)
         layout.append(f"index = {io.blend_src}")
     return layout
 
 
 def _qualifiers(
-    target: Target, space: str, io: ir.Interface, type: ir.Type, pos: int, is_varying: bool
+    target: Target, space: str, io: ir.Interface, type: ir.Type, at: Where, is_varying: bool
 ) -> list[str]:
     is_exact = not scalars_in(type) <= {ir.F32, ir.F16}
     if is_exact:
-        target.require("integer_io", pos)
+        target.require("integer_io", at)
     if not is_varying:
         return []
     words: list[str] = []
     if io.invariant and space != "input":
-        target.require("invariant", pos)
+        target.require("invariant", at)
         words.append("invariant")
     is_rasterized = target.stage == "fragment" or (
         space != "input" and target.stage != "tess_control"
     )
     if io.interpolation == "flat" or (is_exact and is_rasterized):
-        target.require("flat", pos)
+        target.require("flat", at)
         return [*words, "flat"]
     if io.interpolation == "linear":
-        target.require("linear", pos)
+        target.require("linear", at)
         words.append("noperspective")
     if io.sampling == "centroid" or io.sampling == "sample":
-        target.require(io.sampling, pos)
+        target.require(io.sampling, at)
         words.append(io.sampling)
     return words

@@ -7,6 +7,7 @@ from typing import Final, final
 
 from shaderbuild import ir
 from shaderbuild.lowering import (
+    Address,
     Body,
     Lowering,
     each_part,
@@ -66,12 +67,11 @@ def arrayed_like(variable: ir.Variable, element: ir.Type) -> ir.Type:
     return with_element(variable.store, element) if is_array else element
 
 
-def assembled(
-    out: ir.Writer, type: ir.Type, part: Callable[[ir.Expr, ir.Type], ir.Expr]
+def load_by_parts(
+    out: ir.Writer, type: ir.Type, address: Address, load: Callable[[Address, ir.Type], ir.Expr]
 ) -> ir.Expr:
-    """A composite, which `part` gives each part of by its index and its type."""
     value = out.var("value", type)
     for body, index in each_part(out, type):
         place = part_at(value, index)
-        body.store(place, part(index, ir.store_of(place.type)))
+        body.store(place, load(address.element(type, index), ir.store_of(place.type)))
     return ir.Load(value)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, Final
 
 from shaderbuild import ir
-from shaderbuild.lowering import FIRST_HIDDEN, binding_plan, move_for
+from shaderbuild.lowering import FIRST_HIDDEN, binding_plan, count_descriptors, move_for
 from shaderbuild.plugin import Context
 from shaderbuild_hlsl.writer.state import declaration_of
 
@@ -31,10 +31,7 @@ def class_of(variable: ir.Variable, context: Context) -> str:
 
 def count_of(variable: ir.Variable) -> int:
     """An array takes a register for each element, and with no fixed length all that follow."""
-    count, store = 1, variable.store
-    while isinstance(store, ir.Array) and "descriptors" in variable.decorations:
-        count, store = count * (store.count or _ALL_REGISTERS), store.element
-    return count
+    return count_descriptors(variable, _ALL_REGISTERS)
 
 
 def move_of(variable: ir.Variable, context: Context) -> Any:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ir
-from shaderbuild.lowering import Lines, binding_plan
+from shaderbuild.lowering import Lines, binding_plan, format_name
 from shaderbuild.plugin import Context, Printed
 from shaderbuild_hlsl.writer import keywords
 from shaderbuild_hlsl.writer.printer.expressions import Expressions
@@ -15,13 +15,8 @@ from shaderbuild_hlsl.writer.printer.statements import Statements
 from shaderbuild_hlsl.writer.printer.types import Types, matrix_order, outer_name_hint
 from shaderbuild_hlsl.writer.state import declaration_of, output_of
 
-_IMAGE_FORMATS: Final = {
-    "rgb10a2unorm": "rgb10a2",
-    "rgb10a2uint": "rgb10a2ui",
-    "rg11b10ufloat": "r11g11b10f",
-    "bgra8unorm": "unknown",
-}
-_FORMAT_ENDINGS: Final = {"unorm": "", "uint": "ui", "sint": "i", "float": "f"}
+_IMAGE_FORMATS: Final = {"rg11b10ufloat": "r11g11b10f", "bgra8unorm": "unknown"}
+"""Any other is named as in GLSL, with no underscore."""
 _VULKAN_BUILTINS: Final = {"num_workgroups": 24}
 """SPIR-V's numbers for the values that HLSL has no semantic for."""
 
@@ -180,7 +175,8 @@ class _Printer:
             return f"{declaration} : register({letter}{register}, space{space})"
         attributes = f"vk::binding({register}, {space})"
         if isinstance(store, ir.Texture) and store.format and letter == "u":
-            attributes += f', vk::image_format("{_image_format(store.format)}")'
+            format = _IMAGE_FORMATS.get(store.format) or format_name(store.format).replace("_", "")
+            attributes += f', vk::image_format("{format}")'
         return f"[[{attributes}]] {declaration}"
 
     def attributes(self, entry: ir.EntryPoint) -> None:
@@ -199,12 +195,3 @@ class _Printer:
 def _ends_open(struct: ir.Struct) -> bool:
     last = struct.members[-1].type
     return isinstance(last, ir.Array) and last.runtime_sized
-
-
-def _image_format(format: str) -> str:
-    if format in _IMAGE_FORMATS:
-        return _IMAGE_FORMATS[format]
-    for ending, short in _FORMAT_ENDINGS.items():
-        if format.endswith(ending):
-            return format.removesuffix(ending) + short
-    return format

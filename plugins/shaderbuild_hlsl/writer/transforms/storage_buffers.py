@@ -28,7 +28,7 @@ from shaderbuild.lowering import (
 )
 from shaderbuild.plugin import Context
 from shaderbuild_hlsl.writer.builtin_names import NUMERIC, ON_SPIRV
-from shaderbuild_hlsl.writer.lowering.buffers import Buffer, arrayed_like, assembled, buffer_of
+from shaderbuild_hlsl.writer.lowering.buffers import Buffer, arrayed_like, buffer_of, load_by_parts
 from shaderbuild_hlsl.writer.state import declaration_of
 
 _READ_ONLY: Final = ir.Opaque("ByteAddressBuffer", 0, 1, ir.traits.HANDLE)
@@ -113,9 +113,7 @@ class _Accesses(Lowering):
 
         def load_parts(out: ir.Writer, buffer: Buffer, start: ir.Expr) -> ir.Expr:
             at = address.moved(0, [(start, 1)])
-            return assembled(
-                out, type, lambda i, part: self._load(buffer, at.element(type, i), part)
-            )
+            return load_by_parts(out, type, at, partial(self._load, buffer))
 
         name = f"load_{buffer.variable.name}_{short_name(type)}"
         return buffer.call(self, name, {"offset": offset}, load_parts, (type, address.order()))

@@ -21,7 +21,7 @@ from functools import partial
 from typing import final
 
 from shaderbuild import ir
-from shaderbuild.lowering import REGISTER, Lowering, is_in, short_name
+from shaderbuild.lowering import REGISTER, Lowering, each_part, is_in, part_at, short_name
 from shaderbuild.plugin import Context
 from shaderbuild_hlsl.writer.state import Declaration, declaration_of, output_of
 
@@ -143,15 +143,13 @@ class _Padding(Lowering):
 
     def _copy(self, out: ir.Writer, padded: ir.Expr, type: ir.Type) -> ir.Expr:
         value = out.var("value", type)
-        if isinstance(type, ir.Array):
-            index, body = out.for_range(0, type.count)
-            element = self._stripped(body, self._element(padded, index), type.element)
-            body.store(ir.Index(value, index), element)
-        else:
-            indices = self.indices.get(type) or list(range(ir.count_of(type)))
-            for number, source in enumerate(indices):
-                part = self._stripped(out, ir.part(padded, source), ir.part_of(type, number))
-                out.store(ir.part(value, number), part)
+        for body, index in each_part(out, type):
+            if isinstance(type, ir.Struct):
+                source: ir.Expr = ir.Field(padded, self.indices[type][ir.evaluate(index, {})])
+            else:
+                source = self._element(padded, index)
+            place = part_at(value, index)
+            body.store(place, self._stripped(body, source, ir.store_of(place.type)))
         return ir.Load(value)
 
 

@@ -16,6 +16,7 @@ In an array of buffers, which is a `ConstantBuffer`, each element is a struct of
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Final, final
 
 from shaderbuild import ir
@@ -32,7 +33,7 @@ from shaderbuild.lowering import (
     short_name,
 )
 from shaderbuild.plugin import Context
-from shaderbuild_hlsl.writer.lowering.buffers import Buffer, arrayed_like, assembled, buffer_of
+from shaderbuild_hlsl.writer.lowering.buffers import Buffer, arrayed_like, buffer_of, load_by_parts
 from shaderbuild_hlsl.writer.state import declaration_of
 
 _MAX_BYTES: Final = 65536
@@ -63,9 +64,8 @@ def run(module: ir.Module, context: Context) -> None:
 
 def _read_as_words(module: ir.Module) -> set[ir.Expr]:
     """The variables of which something is read that is not made of f32 values alone."""
-    if all(
-        scalars_in(each.store) <= _FLOATS for each in module.variables if each.space == "uniform"
-    ):
+    uniforms = [each for each in module.variables if each.space == "uniform"]
+    if all(scalars_in(each.store) <= _FLOATS for each in uniforms):
         return set()
     loads = find_nodes(module, ir.Load, ir.traits.UNIFORM)
     others = {type for type in {each.type for each in loads} if not scalars_in(type) <= _FLOATS}
@@ -101,9 +101,7 @@ class _Reads(Lowering):
             at = address.moved(start, [(first, unit)])
             if type.width:
                 return read_words(_registers(buffer), type, at)
-            return assembled(
-                out, type, lambda i, part: self._load(buffer, at.element(type, i), part)
-            )
+            return load_by_parts(out, type, at, partial(self._load, buffer))
 
         name = f"load_{buffer.variable.name}_{short_name(type)}"
         arguments = {"index" if is_whole_steps else "offset": address.counted_in(unit)}

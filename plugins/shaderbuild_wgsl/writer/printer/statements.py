@@ -70,11 +70,7 @@ class StatementPrinter(ExpressionPrinter):
             return "return" if result is None else "return " + self.value(result, True)
         if isinstance(statement, ir.Break):
             return "break"
-        if isinstance(statement, ir.Continue):
-            return "continue"
-        if isinstance(statement, ir.Discard):
-            return "discard"
-        raise TypeError(f"WGSL cannot print a {type(statement).__name__}")
+        return "continue" if isinstance(statement, ir.Continue) else "discard"
 
     def declarator(self, variable: ir.Variable, value: ir.Expr | None) -> str:
         # wgpu zeroes a `var` with no value only once, and not on each turn of a loop.

@@ -15,7 +15,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from shaderbuild import ir
-from shaderbuild.lowering import View, find_nodes, part_at
+from shaderbuild.lowering import View, find_nodes, part_at, rerooted
 from shaderbuild.plugin import Context
 from shaderbuild_wgsl.writer.layouts import ANY, LayoutError, Shape, Shapes
 
@@ -96,9 +96,8 @@ class _ShapeView(View):
         return self.at
 
     def _is_transposed(self) -> bool:
-        return (
-            self.column is None and self.shape.transposed and self.shape.memory.scalar is not None
-        )
+        is_matrix = isinstance(self.shape.memory, ir.Matrix)
+        return is_matrix and self.shape.transposed and self.column is None
 
     def load(self, out: ir.Writer) -> ir.Expr:
         if isinstance(self.shape.memory, ir.Atomic):
@@ -137,17 +136,6 @@ class _EmptyView(View):
 def _plain(place: ir.Expr) -> View:
     type = ir.store_of(place.type)
     return _ShapeView(Shape(type, type), place)
-
-
-@final
-class _FromValue(ir.Mapper):
-    """Makes an access take its part from the loaded value of its base."""
-
-    def __init__(self, access: ir.Expr) -> None:
-        self.base = access.operands()[0]
-
-    def expression(self, node: ir.Expr) -> ir.Expr:
-        return ir.Load(node) if node is self.base else node
 
 
 @final
@@ -194,7 +182,8 @@ class _Accesses(ir.Rewriter):
             place = node.place
             if place.traits & ir.traits.DYNAMIC_INDEX and place.type.traits & ir.traits.IMMEDIATE:
                 # Its elements may be members now, which only a constant can choose among.
-                return self.expression(place.map(_FromValue(place)))
+                base = place.operands()[0]
+                return self.expression(rerooted(place, ir.Load(base), base))
             return self._copied(place).load(self.out)
         if isinstance(node.type, ir.Pointer) and ir.root_of(node) in self.views:
             view = self._view(node)

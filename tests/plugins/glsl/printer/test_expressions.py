@@ -8,7 +8,7 @@ import pytest
 from glsl_sources import bound, compute, fragment
 from glslang import assert_holds, glsl, run_glsl
 from shaderbuild_glsl.writer.keywords import RESERVED
-from shaderbuild_glsl.writer.printer.literals import shortest
+from shaderbuild_glsl.writer.printer.types import shortest
 from wgsl import is_wgsl_name
 
 

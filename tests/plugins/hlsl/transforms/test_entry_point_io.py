@@ -68,7 +68,7 @@ def test_a_vertex_shader_declares_each_register():
           let result = main_body(inputs.b, inputs.a)
           var outputs: main_outputs
           outputs.p = result.p
-          $assignment(outputs.id.x, bitcast<f32>(result.id))
+          $assignment(load(outputs.id).x, bitcast<f32>(result.id))
           return outputs
         }"""  # noqa: E501
     assert_transforms(STEPS, source, expected)

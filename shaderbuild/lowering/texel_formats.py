@@ -1,4 +1,4 @@
-"""GLSL's names for the formats of storage textures."""
+"""The short names of texel formats, which GLSL gave to SPIR-V and to HLSL for Vulkan."""
 
 from __future__ import annotations
 
@@ -13,14 +13,9 @@ _IRREGULAR: Final = {
 }
 _SUFFIXES: Final = {"unorm": "", "snorm": "_snorm", "uint": "ui", "sint": "i", "float": "f"}
 
-ES_FORMATS: Final = frozenset(
-    "rgba32f rgba16f r32f rgba8 rgba8_snorm rgba32i rgba16i rgba8i r32i rgba32ui rgba16ui rgba8ui "
-    "r32ui".split()
-)
-
 
 def format_name(format: str) -> str:
-    """The layout qualifier for one of WGSL's formats, or "" for none."""
+    """The name of one of WGSL's formats, or "" for none."""
     found = re.fullmatch(r"([rgba]+[0-9]+)([a-z]+)", format)
     if format in _IRREGULAR or found is None:
         return _IRREGULAR.get(format, "")
