@@ -45,9 +45,13 @@ def run(arguments: argparse.Namespace, config: Config, targets: Sequence[Target]
         subjects = (each for s in sources for each in find_subjects(s, config, session.programs))
         for subject in (each for each in subjects if wanted in each.title.casefold()):
             finding = examiner.examine(subject)
-            draft = finding.draft
-            saved = shortest(str(save_test(subject, draft, config.folder, under))) if draft else ""
-            entries.append(Entry(subject, replace(finding, draft=None), saved))
+            generated = finding.generated
+            saved = (
+                shortest(str(save_test(subject, generated, config.folder, under)))
+                if generated
+                else ""
+            )
+            entries.append(Entry(subject, replace(finding, generated=None), saved))
             plain = finding.verdict == "agrees" and not finding.notes
             if not (plain and (arguments.quiet or arguments.json)):
                 outcome = replace(entries[-1].outcome, message=finding.reason)

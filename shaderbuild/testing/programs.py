@@ -92,8 +92,6 @@ class ProgramBuilder:
             raise UsageError("with these, no runner can run any target")
         return paths
 
-    ways = paths
-
     def plain_paths(self, language: str, options: Mapping[str, Any]) -> list[ExecutionPath]:
         """The paths of a language that no target has, with those of `options` that it knows."""
         known = self._plain_route(language).options

@@ -29,12 +29,12 @@ from shaderbuild.testing.specs import Preparation
 @dataclass(frozen=True)
 class Case:
     inputs: Inputs
-    draft: GeneratedTest
+    generated: GeneratedTest
     scenario: Scenario
 
     @cached_property
     def readings(self) -> Readings:
-        return Readings(self.draft, self.scenario)
+        return Readings(self.generated, self.scenario)
 
 
 class Cases:
@@ -64,16 +64,16 @@ class Cases:
                 self.halves, self.guarded = rounds_to_halves(module), module.guarded
 
     def make(self, inputs: Inputs) -> Case:
-        draft = self.generator.draft(inputs, self.influence)
-        return Case(inputs, draft, self._prepare(draft))
+        generated = self.generator.generate(inputs, self.influence)
+        return Case(inputs, generated, self._prepare(generated))
 
     def with_rules(self, case: Case, rules: object) -> Case:
         """The case with a test file's `compare`."""
-        draft = replace(case.draft, keys=case.draft.keys | {"compare": rules})
-        return Case(case.inputs, draft, self._prepare(draft))
+        generated = replace(case.generated, keys=case.generated.keys | {"compare": rules})
+        return Case(case.inputs, generated, self._prepare(generated))
 
-    def _prepare(self, draft: GeneratedTest) -> Scenario:
-        keys = Table(draft.with_stub_at(self._stub.as_posix()))
+    def _prepare(self, generated: GeneratedTest) -> Scenario:
+        keys = Table(generated.with_stub_at(self._stub.as_posix()))
         preparation = Preparation(self._programs, needs_outputs=False)
         folder = Folder(self._home, self._home, preparation.files)
         scenario = prepare_test(keys, folder, preparation)

@@ -1,6 +1,6 @@
 """Give an entry point its verdict.
 
-Each case that the search hands on is a trial. The first that differs decides. Otherwise all are
+Each case that the search yields is a trial. The first that differs decides. Otherwise all are
 run, and the verdict says what they showed together.
 """
 
@@ -17,7 +17,8 @@ from shaderbuild.errors import ShaderError, UsageError
 from shaderbuild.testing.auto.cases import Cases
 from shaderbuild.testing.auto.generating import GeneratedTest
 from shaderbuild.testing.auto.probes import ProbeError, Probes
-from shaderbuild.testing.auto.search import Search, Worth
+from shaderbuild.testing.auto.samples import Worth
+from shaderbuild.testing.auto.search import Search
 from shaderbuild.testing.auto.subjects import Subject
 from shaderbuild.testing.auto.trials import Trial, Trials
 from shaderbuild.testing.auto.variations import Variations
@@ -38,7 +39,7 @@ _NAMED = 5
 
 @dataclass(frozen=True)
 class Finding:
-    """`broken` says that the shader would not build. A difference has the `draft` that shows it.
+    """`broken` says that the shader would not build. A difference has its `generated` test.
 
     `coverage` is that of the `trials`. `undefined` is what the source's language leaves open.
     """
@@ -48,7 +49,7 @@ class Finding:
     runs: Sequence[Run] = ()
     notes: Sequence[str] = ()
     broken: bool = False
-    draft: GeneratedTest | None = None
+    generated: GeneratedTest | None = None
     seconds: float = 0.0
     trials: int = 0
     coverage: Coverage | None = None
@@ -161,7 +162,7 @@ class _Examination:
         last = trials[-1]
         if last.result == "differs":
             assert last.case
-            return Finding("differs", "", last.runs, last.notes, draft=last.case.draft)
+            return Finding("differs", "", last.runs, last.notes, generated=last.case.generated)
         agreeing = [each for each in trials if each.result == "agrees"]
         is_telling = any(each.telling for each in agreeing)
         excuses = dict.fromkeys(each.reason for trial in trials for each in trial.excuses)

@@ -1,4 +1,4 @@
-"""Draft a test of one entry point, in a test file's keys."""
+"""Generate a test of one entry point, in a test file's keys."""
 
 from __future__ import annotations
 
@@ -89,7 +89,7 @@ class GeneratedTest:
 class Generator:
     """Raises UsageError for an entry point that no test can run, or ShaderError.
 
-    `stub` is the WGSL of the other stage, which all drafts share.
+    `stub` is the WGSL of the other stage, which all its tests share.
     """
 
     def __init__(self, subject: Subject, programs: ProgramBuilder, seed: int) -> None:
@@ -117,17 +117,17 @@ class Generator:
             self.stub = covering_vertex_shader(reflection["inputs"])
             self._passes = [{"vertex": {"entry_point": "cover"}}]
 
-    def draft(self, inputs: Inputs, influence: Influence) -> GeneratedTest:
+    def generate(self, inputs: Inputs, influence: Influence) -> GeneratedTest:
         chooser, stage = Chooser(inputs, influence), self.reflection["stage"]
-        draft = GeneratedTest(self._keys | {"inputs": {}}, chooser.drawn, self.stub)
+        generated = GeneratedTest(self._keys | {"inputs": {}}, chooser.drawn, self.stub)
         if stage == "compute":
-            grid = self._dispatch(draft.keys, chooser)
+            grid = self._dispatch(generated.keys, chooser)
         else:
-            draft.keys |= {stage: self.reflection["entry_point"], "size": list(_TARGET)}
-            (self._vertices if stage == "vertex" else self._fragments)(draft.keys, chooser)
-            draft.keys["pass"], grid = self._passes, (*_TARGET, 1)
-        self._add_resources(draft, chooser, grid)
-        return draft
+            generated.keys |= {stage: self.reflection["entry_point"], "size": list(_TARGET)}
+            (self._vertices if stage == "vertex" else self._fragments)(generated.keys, chooser)
+            generated.keys["pass"], grid = self._passes, (*_TARGET, 1)
+        self._add_resources(generated, chooser, grid)
+        return generated
 
     def _dispatch(self, keys: dict[str, Any], chooser: Chooser) -> _Grid:
         """Workgroups that cannot tell themselves apart along an axis would race, so it has one."""
@@ -173,8 +173,8 @@ class Generator:
                 if any(other.get("blend_src") for other in outputs):
                     targets[name]["blend"] = {"src": "one", "dst": "src1"}
 
-    def _add_resources(self, draft: GeneratedTest, chooser: Chooser, grid: _Grid) -> None:
-        inputs = draft.keys["inputs"]
+    def _add_resources(self, generated: GeneratedTest, chooser: Chooser, grid: _Grid) -> None:
+        inputs = generated.keys["inputs"]
         # Nothing says which sampler reads which texture, and only float colours may be filtered.
         filterable = not any(
             each["kind"] == "depth_texture"
@@ -187,21 +187,26 @@ class Generator:
                 linear = filterable or type["comparison"]
                 inputs[name] = {"filter": "linear" if linear else "nearest", "address": "repeat"}
             elif type["kind"] != "texture":
-                self._add_buffer(draft, name, type, chooser, prod(grid))
+                self._add_buffer(generated, name, type, chooser, prod(grid))
             elif type["multisampled"]:
                 inputs[name] = {"size": [_SIDE, _SIDE]}
                 if each["access"] == "read" and each["kind"] != "depth_texture":
                     # WebGPU has no samples of four 32-bit channels.
                     inputs[name]["format"] = format_for(type["scalar"], 4, 16)
-                draft.remarks.append(f"the multisampled texture '{name}' held only zeros")
+                generated.remarks.append(f"the multisampled texture '{name}' held only zeros")
             else:
                 inputs[name] = _texture(each, chooser, grid)
                 if each["kind"] == "storage_texture" and not type.get("format"):
                     format = inputs[name]["format"]
-                    draft.remarks.append(f"'{name}' states no format, and was run as {format}")
+                    generated.remarks.append(f"'{name}' states no format, and was run as {format}")
 
     def _add_buffer(
-        self, draft: GeneratedTest, name: str, type: Reflection, chooser: Chooser, invocations: int
+        self,
+        generated: GeneratedTest,
+        name: str,
+        type: Reflection,
+        chooser: Chooser,
+        invocations: int,
     ) -> None:
         layout = Layout(type, self.reflection["structs"])
         if array := layout.runtime_array:
@@ -210,8 +215,8 @@ class Generator:
         zeros, key = layout.zeros(name), (name, layout.length)
         if key not in self._fields:
             self._fields[key] = fields_of(layout, name)
-        draft.layouts[name], draft.fields[name] = layout, self._fields[key]
-        draft.keys["inputs"][name] = chooser.buffer(name, zeros, self._fields[key])
+        generated.layouts[name], generated.fields[name] = layout, self._fields[key]
+        generated.keys["inputs"][name] = chooser.buffer(name, zeros, self._fields[key])
 
 
 def _reflect(stage: Stage, programs: ProgramBuilder) -> Reflection:

@@ -79,11 +79,15 @@ STYLES = (
 
 @dataclass(frozen=True)
 class Values:
-    """Numbers from `low` to `high`, both included. They replace a `share` of an input's own."""
+    """Numbers from `low` to `high`, both included. They replace a `share` of an input's own.
+
+    Integers that are a `ramp` count up from the first element, and start again after `high`.
+    """
 
     low: float
     high: float
     share: float = 1
+    ramp: bool = False
 
 
 @dataclass(frozen=True)

@@ -100,6 +100,8 @@ class Chooser:
                 if is_float:
                     largest = _LARGEST[type["scalar"]]
                     others = random.uniform(chosen.low, chosen.high, count).clip(-largest, largest)
+                elif chosen.ramp:
+                    others = chosen.low + np.arange(count) % (chosen.high + 1 - chosen.low)
                 else:
                     others = random.randint(int(chosen.low), int(chosen.high) + 1, count, np.int64)
                 np.copyto(column, others, where=random.random_sample(count) < chosen.share)
@@ -147,6 +149,9 @@ class Chooser:
             return random.randint(0, top, shape, np.int64)
         if words & _PLACES:
             return random.randint(0, max(2, min(*counts, 4)), shape, np.int64)
+        if not steers and luck > 0.85:
+            # A limit that is only compared with may lie beyond all the invocations.
+            return random.randint(1 << 10, 1 << 14, shape, np.int64)
         signs = random.choice([-1, 1], shape) if not steers and type["scalar"][0] == "i" else 1
         chosen: Numbers = random.choice(counts, shape).astype(np.int64) * signs
         return chosen

@@ -97,13 +97,14 @@ class Probe:
 
     def _build(self, format: str) -> None:
         programs, cases = self._session.programs, self._cases
-        way = programs.plain_paths(format, {})[0]
+        path = programs.plain_paths(format, {})[0]
         # Plugins' transforms are a part of what is under test.
-        own = [each for each in way.route.transforms if way.route.back_end.name not in each.targets]
-        self._way = replace(way, route=replace(way.route, transforms=own))
+        route = path.route
+        own = [each for each in route.transforms if route.back_end.name not in each.targets]
+        self._path = replace(path, route=replace(route, transforms=own))
         entry_point, overrides = cases.subject.entry_point, cases.generator.overrides
-        translation = self._shader.translate(self._way.route, entry_point, overrides)
-        self._program = programs.program(translation, self._way, None)
+        translation = self._shader.translate(self._path.route, entry_point, overrides)
+        self._program = programs.program(translation, self._path, None)
 
     def measure(self, case: Case, settings: Mapping[str, int] | None = None) -> Measurement:
         buffer, scenario = self._buffer, case.scenario
@@ -113,7 +114,7 @@ class Probe:
             usual = dict(zip(WORKGROUPS, first.workgroups, strict=True))
             invocations = prod(first.workgroups) * prod(size)
         else:
-            usual, invocations = {}, 8 * prod(case.draft.keys["size"])
+            usual, invocations = {}, 8 * prod(case.generated.keys["size"])
         usual[ROUNDS] = min(_ALL_ROUNDS * case.inputs.patience // invocations, MOST_ROUNDS)
         contents = Buffer(buffer.contents(usual | dict(settings or {})))
         job = RunJob(
@@ -121,7 +122,7 @@ class Probe:
             passes=self._passes(case),
             outputs=[*scenario.outputs, buffer.name],
         )
-        result = self._session.run_job(self._way.runner, job)
+        result = self._session.run_job(self._path.runner, job)
         if result.status != "done":
             raise ProbeError(result.message.partition("\n")[0])
         readout = buffer.read(result.outputs[buffer.name])
@@ -137,7 +138,7 @@ class Probe:
         def program(field: str, stage: Any) -> Program:
             if field == _FIELDS[self._cases.subject.stage]:
                 return self._program
-            return programs.program(programs.translate(stage, self._way), self._way, None)
+            return programs.program(programs.translate(stage, self._path), self._path, None)
 
         for step in case.scenario.steps:
             changes: dict[str, Any] = {key: program(key, each) for key, each in step.stages.items()}

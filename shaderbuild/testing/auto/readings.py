@@ -44,14 +44,14 @@ class _Part:
 class Readings:
     """Methods take a run's `outputs`, and give something for each scalar of those."""
 
-    def __init__(self, draft: GeneratedTest, scenario: Scenario) -> None:
+    def __init__(self, generated: GeneratedTest, scenario: Scenario) -> None:
         self.parts: list[_Part] = []
         first, end = {}, 0
         for name in scenario.outputs:
             resource = scenario.resources[name]
             assert isinstance(resource, Buffer | Texture)
             first[name] = resource.data if isinstance(resource, Buffer) else resource.levels[0]
-            for content in [resource] if isinstance(resource, Texture) else draft.fields[name]:
+            for content in [resource] if isinstance(resource, Texture) else generated.fields[name]:
                 start, end = end, end + _count(content)
                 self.parts.append(_Part(name, content, slice(start, end)))
         self._first = self.values(first)

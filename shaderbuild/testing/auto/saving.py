@@ -1,4 +1,4 @@
-"""Save a draft as an ordinary test file, in a folder with all that it needs but the shader."""
+"""Save a generated test as a test file, in a folder with all that it needs but the shader."""
 
 from __future__ import annotations
 
@@ -21,31 +21,33 @@ _WRITTEN_OUT = 256
 """A buffer with more scalars goes to a file of its own."""
 
 
-def save_test(subject: Subject, draft: GeneratedTest, home: Path, under: Path) -> Path:
+def save_test(subject: Subject, generated: GeneratedTest, home: Path, under: Path) -> Path:
     """Gives the test file's path. The subject's source is a path from `home`."""
     words = re.sub(r"[^\w-]", "_", f"{PurePosixPath(subject.source).stem}-{subject.entry_point}")
     digest = hashlib.sha256(subject.title.encode(errors="replace")).hexdigest()
     folder = under / f"{words[:48]}-{digest[:8]}"
-    files = {_PARTNER: draft.stub.encode()} if draft.stub else {}
-    inputs = dict(draft.keys["inputs"])
-    for number, (name, layout) in enumerate(draft.layouts.items()):
+    files = {_PARTNER: generated.stub.encode()} if generated.stub else {}
+    inputs = dict(generated.keys["inputs"])
+    for number, (name, layout) in enumerate(generated.layouts.items()):
         if layout.scalar_count <= _WRITTEN_OUT:
             inputs[name] = layout.unpack(inputs[name])
         else:
             # Two names may differ only in case, which some file systems ignore.
             file = f"{number}-{name[:48]}.bin"
             files[file], inputs[name] = inputs[name], file
-    for number, (name, texture) in enumerate(draft.keys["inputs"].items(), len(draft.layouts)):
+    for number, (name, texture) in enumerate(
+        generated.keys["inputs"].items(), len(generated.layouts)
+    ):
         if isinstance(texture, dict) and "values" in texture:
             file = f"{number}-{name[:48]}.npy"
             files[file] = npy_bytes(texture["values"])
             inputs[name] = {"file": file} | {k: v for k, v in texture.items() if k != "values"}
-    vertices = {name: each.tolist() for name, each in draft.keys.get("vertices", {}).items()}
+    vertices = {name: each.tolist() for name, each in generated.keys.get("vertices", {}).items()}
     try:
         shader = os.path.relpath(home / subject.source, folder)
     except ValueError:  # On Windows, no relative path leads to another drive.
         shader = str(home / subject.source)
-    test = {"name": subject.name, **draft.with_stub_at(_PARTNER)}
+    test = {"name": subject.name, **generated.with_stub_at(_PARTNER)}
     test |= {"shader": Path(shader).as_posix(), "inputs": inputs, "vertices": vertices}
     test = {key: value for key, value in test.items() if value != {}}
     path = folder / f"difference{SUFFIX}"

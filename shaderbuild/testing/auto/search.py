@@ -5,7 +5,7 @@ input, and then varies the cases that came nearest to a feature that is still wa
 runs, and a case is yielded if it shows some feature better than those before it.
 
 A fault may be reached and still be masked. So the search goes on to vary the cases that have the
-rarest features, and also hands on any case that is suspect.
+rarest features, then seeks those in which each condition matters, and yields any that is suspect.
 """
 
 from __future__ import annotations
@@ -13,8 +13,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from enum import IntEnum
 from random import Random
+from weakref import WeakSet
 
 import numpy as np
 
@@ -25,6 +25,8 @@ from shaderbuild.testing.auto.influence import Causes
 from shaderbuild.testing.auto.inputs import STYLES, Inputs, length_key
 from shaderbuild.testing.auto.probes import CountingProbe, Measurement
 from shaderbuild.testing.auto.readings import has_numbers, is_telling
+from shaderbuild.testing.auto.samples import Sample, Worth
+from shaderbuild.testing.auto.unmasking import Unmasking
 from shaderbuild.testing.auto.variations import Variations
 from shaderbuild.testing.instrumenting.hazards import Hazard
 from shaderbuild.testing.instrumenting.reversal import REVERSED
@@ -36,9 +38,9 @@ _FRUITLESS = 120
 """So many in a row that better no feature end the search."""
 _STATEMENTS = 4_000_000_000
 """The search also ends once its runs have executed so many, and skips a case of a fortieth."""
-_RUNS_A_DECISION = 4
+_RUNS_A_DECISION, _MOST_DECISIONS = 4, 50
 """The fewest runs of the probe after the fresh ones, for each decision that inputs can sway."""
-_FALSE_SUSPICIONS = 4
+_FALSE_SUSPICIONS = 12
 """After so many of one worth, cases of that worth are no longer screened."""
 _WITNESSES = 3
 """Reaching a fault does not always show it, so each feature is wanted in so many cases."""
@@ -50,31 +52,6 @@ _WORTH_TRIES, _WITNESS_TRIES = 6, 2
 """More, for one that only a poor case has, and for one that too few have."""
 _BEYOND = (0, 1, -1)
 """The first tries put an input at its limit, and on either side."""
-
-
-class Worth(IntEnum):
-    """What comparing a case can show. A hazard, such as an index out of bounds, lessens it.
-
-    An UNUSABLE one runs too long or corrupts memory, and is only varied. A BLANK one wrote nothing,
-    or no numbers, and a FLAT one only zeros and ones.
-    """
-
-    UNUSABLE = 1
-    BLANK_WITH_HAZARD = 2
-    BLANK = 3
-    FLAT = 4
-    TELLING_WITH_HAZARD = 5
-    TELLING = 6
-
-
-@dataclass(eq=False)
-class Sample:
-    """The caller may lower its `worth`, on finding that it showed little."""
-
-    case: Case
-    measurement: Measurement
-    worth: Worth
-    features: Numbers
 
 
 @dataclass(eq=False)
@@ -134,6 +111,7 @@ class Search:
             self._first = self._first or sample
             self.hazards += [e for e in sample.measurement.hazards if e not in self.hazards]
             yield from self._offer(sample, wanted=sample.worth >= Worth.FLAT)
+        fewest = _RUNS_A_DECISION * min(len(self._probe.decisions), _MOST_DECISIONS)
         for number in range(_VARIED):
             goal = self._next_goal()
             telling = [each for each in self._offered if each.worth >= Worth.TELLING_WITH_HAZARD]
@@ -141,7 +119,7 @@ class Search:
                 len(telling) < _LEAST and number < _VARIED // 3 and bool(self._anything.inputs)
             )
             is_spent = self._fruitless > _FRUITLESS or not (goal or is_short)
-            explores = self._latest and number < _RUNS_A_DECISION * len(self._probe.decisions)
+            explores = self._latest and number < fewest
             if self._statements > _STATEMENTS or (is_spent and not explores):
                 break
             if is_spent or (explores and number % 3 == 2):
@@ -152,9 +130,22 @@ class Search:
                 parents = telling or self._offered or list(self._holders.values())
                 sample = self._sample(self._improved(self._random.choice(parents)))
             yield from self._offer(sample, is_short and sample.worth >= Worth.TELLING_WITH_HAZARD)
+        yield from self._unmask()
         assert self._first
         if not self._offered and not any(each.corrupts for each in self._first.measurement.hazards):
             yield self._first  # It runs long whatever it is given, so it runs once.
+
+    def _unmask(self) -> Iterator[Sample]:
+        self._statements = 0
+        seed, seen = self._random.getrandbits(32), WeakSet[Sample]()
+        for sample, observes in Unmasking(
+            self._probe, self._cases, self._sample, self._offered, seed
+        ):
+            if sample not in self._offered and (observes or sample not in seen):
+                yield from self._offer(sample, wanted=observes)
+            seen.add(sample)
+            if self._statements > _STATEMENTS:
+                return
 
     def _sample(self, inputs: Inputs) -> Sample:
         case = self._cases.make(inputs)
@@ -228,10 +219,8 @@ class Search:
         """Whether much of what it wrote depends on the order of the invocations."""
         if self._cases.subject.stage != "compute":
             return False
-        values = sample.measurement.values
-        other = self._probe.measure(sample.case, {REVERSED: 1}).values
-        moved = ~np.isclose(values, other, rtol=1e-2, equal_nan=True)
-        return bool(4 * moved.sum() > sample.case.readings.written(values).sum())
+        moved = sample.moved_in(self._probe.measure(sample.case, {REVERSED: 1}), 1e-2)
+        return bool(4 * moved > sample.case.readings.written(sample.measurement.values).sum())
 
     def _next_goal(self) -> _Goal | None:
         """The one that has had the least of its share of tries."""

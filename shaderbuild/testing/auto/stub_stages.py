@@ -35,7 +35,8 @@ _RECORD = """struct Recorded{number} {{{members}
 }}
 
 @fragment
-fn record{number}({parameters}
+fn record{number}(
+    @builtin(front_facing) is_front_facing: bool,{parameters}
 ) -> Recorded{number} {{
     return Recorded{number}({values});
 }}
@@ -79,7 +80,8 @@ def covering_triangles(cells: int, seed: int) -> tuple[Numbers, Numbers]:
 def recording_fragment_shaders(outputs: Sequence[Varying]) -> tuple[str, dict[str, list[str]]]:
     """A module whose entry points write a vertex shader's `outputs` to targets, a few each.
 
-    The targets of each entry point are given too. Output `uv` goes to `uv_out`.
+    The targets of each entry point are given too. Output `uv` goes to `uv_out`. The position is
+    negated on a back face, so that a triangle's winding shows.
     """
     varyings = [each for each in outputs if each.get("builtin") == "position"] + located(outputs)
     taken: set[str] = set()
@@ -93,6 +95,8 @@ def recording_fragment_shaders(outputs: Sequence[Varying]) -> tuple[str, dict[st
             value = f"vec{count}<{scalar}>" if count > 1 else scalar
             members += f"\n    @location({location}) {name}: vec4<{scalar}>,"
             values.append(f"vec4({value}({varying_name(each)}){', 0' * (4 - count)})")
+            if each.get("builtin") == "position":
+                values[-1] += " * select(-1.0, 1.0, is_front_facing)"
         parameters = "".join(f"\n    {declare_varying(each)}," for each in group)
         parts.append(
             _RECORD.format(

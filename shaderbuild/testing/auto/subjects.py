@@ -51,7 +51,7 @@ class Subject:
 def find_subjects(
     source: ProjectSource, config: Config, programs: ProgramBuilder
 ) -> Iterator[Subject]:
-    routes = [way.route for way in programs.ways({})]
+    routes = [path.route for path in programs.paths({})]
     for variant in source.variants:
         try:
             data = Path(source.path).read_bytes()

@@ -182,14 +182,14 @@ class Trials:
     def _reported(self, trial: Trial, comparison: _Comparison, has_hazards: bool) -> Trial:
         case = self._cases.with_rules(comparison.case, comparison.allowance.rules)
         verdict = judge(case.scenario.outputs, comparison.runs)
-        runs, notes = verdict.runs, [*verdict.notes, *case.draft.remarks]
+        runs, notes = verdict.runs, [*verdict.notes, *case.generated.remarks]
         if trial.result == "differs":
             return replace(trial, runs=runs, notes=notes, case=case)
         self._spare = {run.runner for run in comparison.references} - {comparison.standard.runner}
         if verdict.status == "failed" or trial.excuses or has_hazards:
             # The judge of test files knows no excuses, and would blame a run for an open value.
             runs = [run for run in comparison.runs if not run.stand_in or self._needs_stand_ins]
-            notes = case.draft.remarks
+            notes = case.generated.remarks
         return replace(trial, runs=runs, notes=notes)
 
     def _excuses(

@@ -9,7 +9,7 @@ from random import Random
 
 from shaderbuild.testing.auto.cases import Case
 from shaderbuild.testing.auto.influence import Causes
-from shaderbuild.testing.auto.inputs import STYLES, Draw, Inputs, Key, Values
+from shaderbuild.testing.auto.inputs import DISPATCH, DRAW, STYLES, Draw, Inputs, Key, Values
 from shaderbuild.testing.auto.plausible import Drawn
 
 _MOST_PATIENCE = 64
@@ -33,6 +33,15 @@ class Variations:
         kept = {key: each for key, each in inputs.chosen.items() if self._random.random() < 0.8}
         return replace(inputs, data=Draw(style, self._random.getrandbits(32)), chosen=kept)
 
+    def keeping(self, case: Case, keys: Sequence[Key]) -> Inputs:
+        """Data of any style, where only these inputs stay much as they were."""
+        drawn, chosen = case.generated.drawn, case.inputs.chosen
+        single = [key for key in keys if key in drawn and drawn[key].is_single]
+        kept = {key: Values(drawn[key].value, drawn[key].value) for key in single}
+        kept |= {key: chosen[key] for key in (*keys, *DISPATCH, *DRAW) if key in chosen}
+        data = Draw(self._random.choice(STYLES), self._random.getrandbits(32))
+        return replace(case.inputs, data=data, chosen=kept)
+
     def varied(self, case: Case, *causes: Causes) -> Inputs:
         """Other values for a few of the inputs among each of the causes."""
         chosen = {key: v for each in causes for key, v in self._choices(case, each).items()}
@@ -43,14 +52,14 @@ class Variations:
     def at_limit(self, case: Case, causes: Causes, beyond: int) -> Inputs:
         """One of the inputs is so far `beyond` a constant that the decision compares with."""
         key = self._random.choice(causes.inputs)
-        own, value = case.draft.drawn.get(key), self._random.choice(causes.limits) + beyond
+        own, value = case.generated.drawn.get(key), self._random.choice(causes.limits) + beyond
         value = value if abs(value) > _TINIEST else 0
         if not own or not (-1e9 if own.is_signed else 0) <= value < 1 << 32:
             return self.varied(case, causes)
         return replace(case.inputs, chosen={**case.inputs.chosen, key: Values(value, value)})
 
     def _choices(self, case: Case, causes: Causes) -> dict[Key, Values]:
-        random, drawn, chosen = self._random, case.draft.drawn, dict[Key, Values]()
+        random, drawn, chosen = self._random, case.generated.drawn, dict[Key, Values]()
         keys = [key for key in causes.inputs if key in drawn]
         count = random.choice([1, 1, 1, 2, 2, 3, 1 + len(keys) // 3])
         for key in random.sample(keys, min(count, len(keys))):
@@ -67,7 +76,7 @@ class Variations:
 
     def tamed(self, case: Case, steering: Sequence[Key], lengths: Sequence[Key]) -> Inputs:
         """Smaller counts and longer arrays, for a case that ran too long or out of bounds."""
-        random, drawn, chosen = self._random, case.draft.drawn, dict(case.inputs.chosen)
+        random, drawn, chosen = self._random, case.generated.drawn, dict(case.inputs.chosen)
         share = random.choice([0.3, 0.6, 1])
         for key in steering:
             own, chance = drawn.get(key), share / 4 if key in chosen else share
@@ -96,12 +105,16 @@ class Variations:
         if others:
             one, other = random.choice(others), random.choice(others)
             choices += [one + near, one * other, one * random.randint(2, 4), one + other]
+            choices += [one * constant] * (1 < constant <= _LARGEST_MULTIPLIED)
         if own.is_signed:
             choices += [-small, -now]
         value = max(random.choice(choices), -(1 << 31) if own.is_signed else 0) % (1 << 32)
         value -= (own.is_signed and value >= 1 << 31) << 32
         if own.is_single:
             return Values(value, value)
+        if random.random() < 0.2:
+            last = constant - 1 if constant > 1 else _LARGEST_MULTIPLIED
+            return Values(0, last, random.choice([1, 0.99, 0.95]), ramp=True)
         spread = Values(min(0, value), max(0, value))
         return random.choice([Values(value, value), Values(value, value, 0.3), spread, spread])
 

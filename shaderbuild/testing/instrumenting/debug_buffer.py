@@ -45,7 +45,7 @@ class DebugBuffer:
         self._flag_count = 0
         self._report = ir.Function("report", [], effects=True)
 
-    def setting(self, name: str) -> ir.Expr:
+    def setting(self, name: str) -> ir.Load:
         """A u32 that each run may choose anew. It is 0 unless `contents` is given it."""
         if name not in self._settings:
             self._settings[name] = self.private(name)

@@ -5,6 +5,8 @@ only where the two sides are equal, or 1 apart. `min` and `clamp` choose without
 step shows only in its later rounds, and a stride only where it multiplies more than 0 or 1.
 
     a < b   ->   flag(a < b); flag(a >= b); flag(a == b); flag(a - b == 1); flag(b - a == 1); a < b
+
+A run may also invert one outcome of one condition, to see whether any output depends on it.
 """
 
 from __future__ import annotations
@@ -14,6 +16,9 @@ from dataclasses import dataclass
 
 from shaderbuild import ir
 from shaderbuild.testing.instrumenting.debug_buffer import DebugBuffer, ends_invocation
+
+INVERTED, INVERSIONS = "inverted_outcome", "inversions"
+"""The settings: an outcome's flag, and how often each invocation is to get the other outcome."""
 
 _Conditions = tuple[list[ir.Expr], list[ir.Expr]]
 _ORDERS = ("<", "<=", ">", ">=")
@@ -27,6 +32,10 @@ class Decision:
     node: ir.Expr | ir.Stmt
     outcomes: Sequence[int]
     boundaries: Sequence[int] = ()
+
+    @property
+    def is_invertible(self) -> bool:
+        return isinstance(self.node, ir.Expr) and self.node.type.scalar is ir.BOOL
 
 
 def decides(node: ir.Expr) -> bool:
@@ -95,7 +104,8 @@ class _Flagging(ir.Rewriter):
         else:
             made = self.out.keep(made)
         self._add(node, self.out, self._conditions(made))
-        return made
+        decision = self.decisions[-1]
+        return self._invertible(made, decision) if decision.is_invertible else made
 
     def statement(self, statement: ir.Stmt) -> None:
         self.descend(statement)
@@ -128,6 +138,17 @@ class _Flagging(ir.Rewriter):
     def _add(self, node: ir.Expr | ir.Stmt, out: ir.Writer, conditions: _Conditions) -> None:
         outcomes, boundaries = ([self._buffer.flag(out, e) for e in each] for each in conditions)
         self.decisions.append(Decision(node, outcomes, boundaries))
+
+    def _invertible(self, condition: ir.Expr, decision: Decision) -> ir.Expr:
+        width, left = condition.type.width, self._buffer.setting(INVERSIONS)
+        true, false = (ir.splat(ir.u32(each), width) for each in decision.outcomes)
+        outcome = ir.builtin("select", false, true, condition)
+        is_chosen = ir.binary("==", outcome, ir.splat(self._buffer.setting(INVERTED), width))
+        is_allowed = ir.splat(ir.binary(">", left, 0), width)
+        inverts = self.out.let("inverts", ir.binary("&", is_chosen, is_allowed))
+        spent = ir.convert(ir.builtin("any", inverts), ir.U32)
+        self.out.store(left.place, ir.binary("-", left, spent))
+        return ir.binary("!=", condition, inverts)
 
     def _over_lets(self, node: ir.Expr) -> ir.Expr:
         operands = [self.out.keep(each) for each in node.operands()]

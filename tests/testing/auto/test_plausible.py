@@ -32,16 +32,16 @@ INFLUENCE = trace_influence(SHADER._copy("main")[1], {})
 
 def drafted(style=STYLES[0], counts=3, data=3, chosen=None):
     chosen = {length_key("all"): Values(50, 50), **(chosen or {})}
-    return DRAFTER.draft(Inputs(Draw(style, counts), Draw(style, data), chosen), INFLUENCE)
+    return DRAFTER.generate(Inputs(Draw(style, counts), Draw(style, data), chosen), INFLUENCE)
 
 
-def value_of(draft):
-    return draft.layouts["all"].unpack(draft.keys["inputs"]["all"])
+def value_of(generated):
+    return generated.layouts["all"].unpack(generated.keys["inputs"]["all"])
 
 
 def test_fields_hold_each_scalar_of_the_layout_once():
-    draft = drafted()
-    fields, layout = draft.fields["all"], draft.layouts["all"]
+    generated = drafted()
+    fields, layout = generated.fields["all"], generated.layouts["all"]
     found = [(at, each.type["scalar"]) for each in fields for at in each.offsets.ravel().tolist()]
     assert sorted(found) == list(layout.scalars(layout.type))
 

@@ -64,7 +64,7 @@ def examine(tmp_path):
         warm = Tampered(mistranslation, change)
         warm.run_job = run_job or warm.run_job
         file = SourceFile("a.wgsl", source.encode(), tmp_path)
-        shader = warm.programs.shader(file, warm.programs.ways({})[0].route)
+        shader = warm.programs.shader(file, warm.programs.paths({})[0].route)
         ((name, stage),) = shader.entry_points.items()
         examine.subject = Subject("a.wgsl", Variant(), name, stage, shader, file)
         return Examiner(warm, tmp_path, tmp_path, 0).examine(examine.subject)
@@ -143,7 +143,7 @@ def test_a_right_translation_agrees(examine, name):
 def test_a_wrong_translation_differs_and_its_saved_test_is_the_same_test(examine, name, tmp_path):
     finding = examine(*SHADERS[name])
     assert finding.verdict == "differs"
-    path = save_test(examine.subject, finding.draft, tmp_path, tmp_path / "saved")
+    path = save_test(examine.subject, finding.generated, tmp_path, tmp_path / "saved")
     assert tomllib.loads(path.read_text())["test"][0]["shader"] == "../../a.wgsl"
     (spec,) = read_tests(path, tmp_path)
     assert session().run(spec).status == "passed"
@@ -192,7 +192,9 @@ def test_a_zero_that_is_written_counts_but_is_said_to_show_little(examine):
 
 
 def test_a_target_that_writes_nothing_differs(examine):
-    assert examine(kernel("dst[i] = src[i];"), ("dst[i] = src[i]", "dst[i] += 0 * src[i]")).draft
+    assert examine(
+        kernel("dst[i] = src[i];"), ("dst[i] = src[i]", "dst[i] += 0 * src[i]")
+    ).generated
 
 
 def test_a_reference_that_differs_from_itself_blames_no_target(examine):
@@ -294,6 +296,36 @@ def test_a_race_in_memory_that_is_never_read_excuses_no_other_value(examine):
     assert examine(source, ("* 7", "* 8")).verdict == "differs"
 
 
+def test_a_race_in_memory_that_is_read_may_spread_to_any_value(examine):
+    source = kernel("dst[0] = f32(i) * 7; dst[i + 1] = dst[i + 1] * 7;")
+    finding = examine(source, ("* 7", "* 8"))
+    assert finding.verdict == "inconclusive"
+    assert "order of the invocations" in finding.reason
+
+
+def test_a_triangle_that_is_wound_the_other_way_differs(examine):
+    source = """@vertex fn main(@builtin(vertex_index) n: u32) -> @builtin(position) vec4f {
+        return vec4f(f32(n % 3) - 1, f32((n % 3) & 1) * 2 - 1, 0, 1);
+    }"""
+    assert examine(source, ("f32(n % 3) - 1", "1 - f32(n % 3)")).verdict == "differs"
+
+
+MASKED = """struct Light { on: f32, filter_mode: f32, range: vec4f, fade: vec4f, cone: vec4f }
+    @group(0) @binding(0) var<uniform> light: Light;
+    @fragment fn main(@location(0) at: vec4f) -> @location(0) vec4f {
+        var shadow = 1.0;
+        if light.on > 3 { if light.filter_mode == 2 { shadow = at.x * 0.25; } }
+        shadow = mix(shadow, 1, saturate(dot(abs(at), abs(light.fade)) * 4));
+        let falloff = max(1 - dot(abs(at), abs(light.range)) * 4, 0);
+        return at + shadow * falloff * saturate(dot(at, light.cone));
+    }"""
+
+
+def test_a_fault_shows_though_most_inputs_that_reach_it_mask_it(examine, monkeypatch):
+    monkeypatch.setattr("shaderbuild.testing.auto.trials.Trials.is_suspect", lambda *_: False)
+    assert examine(MASKED, ("0.25", "0.5")).verdict == "differs"
+
+
 def test_a_translation_that_goes_out_of_bounds_by_itself_is_not_excused(examine):
     assert examine(kernel("dst[i] = src[999 - i];"), ("999 - i", "i - 999")).verdict == "differs"
 
@@ -318,6 +350,14 @@ HIDDEN = {
     "a size that is no multiple of four": (
         "if i < u.count / 4 * 4 { dst[i] = 2; } else if i < u.count { dst[i] = 3; }",
         ("= 3", "= 4"),
+    ),
+    "elements that equal their index": (
+        "for (var k = 0u; k < 64; k++) { if words[k] != k { return; } } dst[i] = 2;",
+        ("= 2;", "= 3;"),
+    ),
+    "a count of thousands": (
+        "dst[i] = f32(u.count >> 10) + 2;",
+        (">> 10", ">> 11"),
     ),
     "rows": ("dst[i + 999 * id.y] = f32(id.y) + 2;", ("f32(id.y)", "0")),
     "layers": ("dst[i + 999 * id.z] = f32(id.z) + 2;", ("f32(id.z)", "0")),
@@ -375,7 +415,7 @@ def test_without_an_instrumented_copy_it_still_compares_and_says_what_it_lacks(e
 def test_a_difference_that_cannot_be_saved_is_a_clear_error(examine, tmp_path):
     finding = examine(kernel("dst[i] = src[i] * 2;"), ("* 2", "* 3"))
     with pytest.raises(UsageError, match="cannot save the difference in"):
-        save_test(examine.subject, finding.draft, tmp_path, tmp_path / "a.wgsl")
+        save_test(examine.subject, finding.generated, tmp_path, tmp_path / "a.wgsl")
 
 
 def test_what_no_reference_runs_is_unsupported(examine):
