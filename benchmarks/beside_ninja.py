@@ -173,9 +173,9 @@ def cold_build(bench: Bench) -> Iterator[Row]:
         warm.append(_dxc_library(jobs))
         commands.append(_dxc_commands(jobs, bench.scratch / "alone", rules))
         theirs.append(seconds_of(NINJA, folder))
-    yield Row(f"Cold build to DXIL, {len(edges)} files", min(ours), "Ninja", min(theirs), 1)
-    yield Row("The same build", min(ours), "DXC alone, as a command", min(commands), 1.25)
-    yield Row("The same build", min(ours), "DXC alone, as a warm library", min(warm), 1.25)
+    yield Row(f"Cold build to DXIL, {len(edges)} files", min(ours), "Ninja", min(theirs))
+    yield Row("The same build", min(ours), "DXC alone, as a command", min(commands))
+    yield Row("The same build", min(ours), "DXC alone, as a warm library", min(warm))
 
 
 def shared_edit(bench: Bench) -> Iterator[Row]:
@@ -207,4 +207,4 @@ def shared_edit(bench: Bench) -> Iterator[Row]:
         # Ninja has nothing from an earlier build to use, so it needs no first one.
         theirs.append(seconds_of(NINJA, folder) if number else 0)
     work = "Edit a function that 32 of 1,024 variants reach"
-    yield Row(work, min(ours[1:]), "Ninja", min(theirs[1:]), 0.1)
+    yield Row(work, min(ours[1:]), "Ninja", min(theirs[1:]))

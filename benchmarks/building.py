@@ -113,8 +113,8 @@ def _watching(watcher: subprocess.Popen[bytes], file: Path) -> Iterator[Row]:
             own.append(_own_seconds(shader(next(numbers))))
         ours, wait = map(statistics.median, zip(*saves, strict=True))
         work = f"Save to manifest in `watch`, a {kind} shader"
-        yield Row(work, ours, "its translation and DXC", statistics.median(own), 1.5)
-        yield Row("The wait before that, for the save to settle", wait, "the limit", 0.02, 1)
+        yield Row(work, ours, "its translation and DXC", statistics.median(own))
+        yield Row("The wait before that, for the save to settle", wait, "the limit", 0.02)
     footprints = []
     for edits in (_SAVES, _EDITS):
         for _ in range(edits):
@@ -123,19 +123,19 @@ def _watching(watcher: subprocess.Popen[bytes], file: Path) -> Iterator[Row]:
         footprints.append(_footprint(watcher.pid))
     before, after = footprints
     for unit in before:
-        yield Row(f"After {_EDITS:,} edits", after[unit], "before them", before[unit], 1.05, unit)
+        yield Row(f"After {_EDITS:,} edits", after[unit], "before them", before[unit], unit)
 
 
 def large_project(bench: Bench) -> Iterator[Row]:
     small, large = _project(bench.scratch / "small", 100), _project(bench.scratch / "large", 1000)
     pairs = [(_cold_seconds(large), _cold_seconds(small)) for _ in range(bench.rounds)]
     whole, tenth = map(min, zip(*pairs, strict=True))
-    yield Row("Cold build of 1,000 small shaders", whole, "one of 100", tenth, 12)
+    yield Row("Cold build of 1,000 small shaders", whole, "one of 100", tenth)
 
     commands = [*COMMAND, "build"], [sys.executable, "-c", "pass"]
     times = [[seconds_of(words, large) for words in commands] for _ in range(30)]
     idle, start = map(statistics.median, zip(*times, strict=True))
-    yield Row("Nothing to do, 1,000 shaders", idle, "a bare Python start", start, 5)
+    yield Row("Nothing to do, 1,000 shaders", idle, "a bare Python start", start)
 
     words = [*COMMAND, "watch", "--json"]
     with subprocess.Popen(words, cwd=large, stdout=subprocess.PIPE) as watcher:

@@ -199,12 +199,12 @@ def rows(bench: Bench) -> Iterator[Row]:
     figures = measure(rounds=bench.rounds)
     small = sum(each.small_seconds for each in figures.values())
     large = sum(each.large_seconds for each in figures.values())
-    yield Row(f"Shaders of 2 MB, in {len(figures)} shapes", large, "200 KB", small, goal=12)
+    yield Row(f"Shaders of 2 MB, in {len(figures)} shapes", large, "200 KB", small)
     shape, worst = max(figures.items(), key=lambda item: item[1].ratio)
     work = f"The worst shape, `{shape}`"
-    yield Row(work, worst.large_seconds, "200 KB", worst.small_seconds, goal=12)
+    yield Row(work, worst.large_seconds, "200 KB", worst.small_seconds)
     shape, worst = max(figures.items(), key=lambda item: item[1].megabytes)
-    yield Row(f"The most memory, `{shape}`", worst.megabytes, "the limit", 400, goal=1, unit="MB")
+    yield Row(f"The most memory, `{shape}`", worst.megabytes, "the limit", 400, unit="MB")
 
 
 def main(arguments: Sequence[str]) -> None:

@@ -32,20 +32,16 @@ class Bench:
 
 @dataclass(frozen=True)
 class Row:
-    """`goal` is the highest ratio that meets it, if there is one."""
-
     work: str
     ours: float
     beside: str
     theirs: float
-    goal: float | None = None
     unit: str = "s"
 
     def __str__(self) -> str:
         ratio = self.ours / self.theirs
-        goal = "" if self.goal is None else f"{self.goal:g}" + ", missed" * (ratio > self.goal)
         beside = f"{self.beside}, {self._shown(self.theirs)}"
-        return f"| {self.work} | {self._shown(self.ours)} | {beside} | {ratio:.2f} | {goal} |"
+        return f"| {self.work} | {self._shown(self.ours)} | {beside} | {ratio:.2f} |"
 
     def _shown(self, value: float) -> str:
         if self.unit != "s":

@@ -59,8 +59,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory(prefix="shaderbuild-") as scratch:
             tools = (each and str(Path(each).absolute()) for each in (naga, spirv_cross))
             for row in PARTS[part](Bench(next(tools), next(tools), given.rounds, Path(scratch))):
-                figures = str(row).split("|")[1:5]
-                print(f"|{'|'.join(figures)}|", flush=True)
+                print(row, flush=True)
 
 
 if __name__ == "__main__":

@@ -24,14 +24,14 @@ _Convert = Callable[[Path, Path], bool]
 def wgsl_to_hlsl(bench: Bench) -> Iterator[Row]:
     naga = partial(_peer, [bench.naga, "--shader-model", "67", *NAGA_CHECKS], [])
     ours = partial(_ours, "hlsl", {})
-    yield from _compare(bench, "WGSL to HLSL", real_shaders(), ours, "`naga`", naga, goal=2)
+    yield from _compare(bench, "WGSL to HLSL", real_shaders(), ours, "`naga`", naga)
 
 
 def spirv_to_glsl(bench: Bench) -> Iterator[Row]:
     peer = partial(_peer, [bench.spirv_cross, "-V", "--version", "460"], ["--output"])
     ours = partial(_ours, "glsl", {"vulkan": True, "version": 460, "keep_overrides": True})
     files = list(_spirv_modules(bench.scratch))
-    yield from _compare(bench, "SPIR-V to GLSL", files, ours, "`spirv-cross`", peer, goal=1.5)
+    yield from _compare(bench, "SPIR-V to GLSL", files, ours, "`spirv-cross`", peer)
 
 
 def _spirv_modules(folder: Path) -> Iterator[Path]:
@@ -80,13 +80,7 @@ def _time_each(files: Sequence[Path], convert: _Convert, output: Path) -> dict[P
 
 
 def _compare(
-    bench: Bench,
-    work: str,
-    files: list[Path],
-    ours: _Convert,
-    name: str,
-    peer: _Convert,
-    goal: float,
+    bench: Bench, work: str, files: list[Path], ours: _Convert, name: str, peer: _Convert
 ) -> Iterator[Row]:
     rounds: tuple[list[dict[Path, float]], ...] = [], []
     for _ in range(bench.rounds):
@@ -100,4 +94,4 @@ def _compare(
     ):
         own, theirs = (min(sum(each[file] for file in chosen) for each in side) for side in rounds)
         size = sum(map(os.path.getsize, chosen)) / 1e6
-        yield Row(f"{title}, {size:.1f} MB", own, name, theirs, goal if chosen is shared else None)
+        yield Row(f"{title}, {size:.1f} MB", own, name, theirs)

@@ -1,4 +1,4 @@
-"""Write plugins/shaderbuild_spirv/grammar.py from Khronos's machine-readable SPIR-V grammar.
+"""Write plugins/shaderbuild_spirv/reader/grammar.py from Khronos's machine-readable grammar.
 
     python tools/spirv_grammar.py FOLDER
 
@@ -13,7 +13,7 @@ import textwrap
 from pathlib import Path
 from typing import Any
 
-OUTPUT = Path(__file__).resolve().parent.parent / "plugins" / "shaderbuild_spirv" / "grammar.py"
+OUTPUT = Path(__file__).resolve().parent.parent / "plugins/shaderbuild_spirv/reader/grammar.py"
 ENUMERATIONS = {
     "EXECUTION_MODELS": "ExecutionModel",
     "EXECUTION_MODES": "ExecutionMode",

@@ -108,10 +108,10 @@ def read_interface(binary: bytes, stage: str, tree: str) -> Interface:
             is_patch = not module.decorations.keys().isdisjoint([(id, _PATCH), (inner, _PATCH)])
             if stage in _PER_VERTEX[storage] and not is_patch and type != inner:
                 type = module.types[type][1]
-            stated = module.decorations.get(
+            location = module.decorations.get(
                 (id, _LOCATION), module.decorations.get((inner, _LOCATION))
             )
-            variable.number = -1 if stated is None else stated
+            variable.number = -1 if location is None else location
             variable.size, variable.is_stated = module.locations(type), "location=" in text
             (interface.inputs if storage == _INPUT else interface.outputs).append(variable)
         elif storage in (_HANDLE, _UNIFORM, _STORAGE):

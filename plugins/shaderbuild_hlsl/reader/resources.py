@@ -45,7 +45,7 @@ def _guessed_formats(code: str, path: str, reflection: Mapping[str, Any]) -> lis
     """D3D takes the format from the view that is bound. The other APIs need it in the shader, so
     DXC picks one of 32 bits a channel, and a texture of any other format gives undefined values.
     """
-    stated = set(re.findall(r"\w+", " ".join(_AFTER_THE_ATTRIBUTE.findall(code))))
+    declared = set(re.findall(r"\w+", " ".join(_AFTER_THE_ATTRIBUTE.findall(code))))
     return [
         Diagnostic(
             "warning",
@@ -55,5 +55,5 @@ def _guessed_formats(code: str, path: str, reflection: Mapping[str, Any]) -> lis
         )
         for each in reflection["bindings"]
         if (format := each["type"].get("format"))
-        and stated.isdisjoint(re.findall(r"\w+", each["name"]))
+        and declared.isdisjoint(re.findall(r"\w+", each["name"]))
     ]

@@ -74,8 +74,8 @@ def _write_inline(module: ir.Module, context: Context, mode: str) -> None:
         if _bound(statement):
             statement.value = ir.Intrinsic(_bound(statement), ir.VOID, [], ir.traits.EFFECT)
     arguments: list[ir.Expr] = [ir.u32(number + (order == "unordered"))]
-    stated = ir.Intrinsic("vk::ext_execution_mode", ir.VOID, arguments, ir.traits.EFFECT)
-    module.entry_points[0].function.body.insert(0, ir.Evaluate(stated))
+    request = ir.Intrinsic("vk::ext_execution_mode", ir.VOID, arguments, ir.traits.EFFECT)
+    module.entry_points[0].function.body.insert(0, ir.Evaluate(request))
 
 
 def _is_per_sample(variable: ir.Variable) -> bool:
