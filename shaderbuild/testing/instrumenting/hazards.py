@@ -65,7 +65,7 @@ class Hazards:
     def poison(self, out: ir.Writer, value: ir.Expr, condition: ir.Expr) -> ir.Expr:
         """`value`, with the fill where `condition` holds."""
         if value.type.width:
-            return ir.builtin("select", value, self._fill(value.type), condition)
+            return ir.builtin("select", value, self.fill(value.type), condition)
         copy = out.var("poisoned", value.type, value)
         self.overwrite(out.if_(condition), copy)
         return ir.Load(copy)
@@ -74,7 +74,7 @@ class Hazards:
         """Store the fill to each scalar of a place."""
         type = ir.store_of(place.type)
         if type.width:
-            out.store(place, self._fill(type))
+            out.store(place, self.fill(type))
         elif isinstance(type, ir.Array):
             index, body = out.for_range(0, length_of(place))
             self.overwrite(body, ir.Index(place, index))
@@ -82,7 +82,7 @@ class Hazards:
             for number in range(ir.count_of(type)):
                 self.overwrite(out, ir.part(place, number))
 
-    def _fill(self, type: ir.Type) -> ir.Expr:
+    def fill(self, type: ir.Type) -> ir.Expr:
         scalar = ir.scalar_of(type)
         if scalar.is_float:
             fill = ir.bitcast(self.buffer.setting(FLOAT_FILL), ir.F32)

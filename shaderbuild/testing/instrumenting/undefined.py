@@ -4,8 +4,8 @@ Every language does so for an index or a texel out of bounds, and for a float th
 or outside a function's domain. All but WGSL also do for an integer division by zero, a shift by the
 whole width, and a conversion out of range.
 
-An index out of bounds goes to the last element, or if it is poisoned to the first, and what it
-reads or writes is then the fill.
+An index out of bounds goes to the last element. If it is poisoned, what it reads or writes is the
+fill, and with a positive fill it goes to the first.
 """
 
 from __future__ import annotations
@@ -91,7 +91,8 @@ class _Operations(ir.Rewriter):
         poisoned = self._hazards.add(out, f"an index{name} is out of bounds", node.pos, outside)
         poisoned, hazard = out.let("poisoned", poisoned), self._hazards.found[-1]
         inside = ir.builtin("min", index, ir.binary("-", length, 1))
-        inside = out.let("index", ir.builtin("select", inside, ir.u32(0), poisoned))
+        is_first = ir.binary("&", poisoned, ir.binary(">", self._hazards.fill(ir.I32), 0))
+        inside = out.let("index", ir.builtin("select", inside, ir.u32(0), is_first))
         made = ir.Index(node.base, inside, node.pos)
         if not space:
             return self._hazards.poison(out, made, poisoned)

@@ -273,6 +273,11 @@ OPEN = {
         "a rounding error",
     ),
     "a read out of bounds": ("dst[i] = src[i + 1000000] + 2;", ("+ 2", "+ 3"), "undefined"),
+    "a stray write that happens to change nothing": (
+        "dst[i + 1000000] = dst[arrayLength(&dst) - 1];",
+        ("= dst[", "= 5 + 0 * dst["),
+        "undefined",
+    ),
     "a race": ("dst[0] = f32(i) + 2;", ("f32(i)", "f32(i) * 0.5"), "order of the invocations"),
 }
 
