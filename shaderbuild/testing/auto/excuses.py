@@ -25,12 +25,19 @@ _FILLS = [
     {FLOAT_FILL: struct.unpack("<I", struct.pack("<f", number))[0], INTEGER_FILL: integer}
     for number, integer in ((0.37, 3), (-1e4, -1), (1e4, 1), (0, 0), (np.nan, 0x7ABC1234))
 ]
+_ORDERS = 16
+"""Of the invocations. The first and the last of those that race may write the same value."""
 _NOISY_RUNS = 20
 """A value that is down to chance stays the same in all of them once in a million times."""
 _MARGIN = 8
 """Rounding explains a gap of up to so many times the furthest that the noise moved the value.
 
 Random errors partly cancel in a long sum, and those of one that a compiler has regrouped need not.
+"""
+_GROSS = 300
+"""A value that the noise moves by so many tolerances, such as a hash, has shown its whole range.
+
+The margin then falls to 2.
 """
 _CHAOTIC = 4
 """If rounding explains all but one in so many gaps, those are taken for its rarer outcomes."""
@@ -67,8 +74,7 @@ class Excuses:
             if gaps.any() and self._round(gaps):
                 yield Excuse("a rounding error changes the result too")
         elif gaps.any() and isinstance(self._case.scenario.steps[0].reference, ComputePass):
-            if (open := self._moved({REVERSED: 1}) & (gaps > 0)).any():
-                gaps[... if self._probe.races_spread else open] = 0
+            if self._reorder(gaps):
                 yield Excuse("the result depends on the order of the invocations")
 
     def undefined(self) -> Numbers:
@@ -117,13 +123,23 @@ class Excuses:
         other = self._probe.measure(self._case, settings).values
         return self._allowance.gaps(self._plain.values, other) > 0
 
+    def _reorder(self, gaps: Numbers) -> bool:
+        before = np.count_nonzero(gaps)
+        for order in range(1, 1 + _ORDERS):
+            if gaps.any() and (open := self._moved({REVERSED: order}) & (gaps > 0)).any():
+                gaps[... if self._probe.races_spread else open] = 0
+        return bool(np.count_nonzero(gaps) < before)
+
     def _round(self, gaps: Numbers) -> bool:
         before, random, most_moved = np.count_nonzero(gaps), Random(0), 0
+        tolerance = self._allowance.tolerance(self._plain.values)
+        gross = np.where(tolerance > 0, _GROSS * tolerance, np.inf)
         for _ in range(_NOISY_RUNS // 2):
             noise = random.getrandbits(32) | 1
             for each in (noise, -noise):
                 other = self._probe.measure(self._case, {NOISE: each}).values
-                gaps[gaps <= _MARGIN * distances(self._plain.values, other)] = 0
+                moved = distances(self._plain.values, other)
+                gaps[gaps <= np.fmin(_MARGIN * moved, 2 * moved + gross)] = 0
                 # What is mostly rounding error, such as `normalize(cross(v, v))`, may be a NaN.
                 is_noise = self._allowance.gaps(self._plain.values, other) > 0
                 gaps[np.isinf(gaps) & is_noise] = 0

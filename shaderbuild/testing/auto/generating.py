@@ -130,12 +130,18 @@ class Generator:
         return generated
 
     def _dispatch(self, keys: dict[str, Any], chooser: Chooser) -> _Grid:
-        """Workgroups that cannot tell themselves apart along an axis would race, so it has one."""
+        """Workgroups that cannot tell themselves apart along an axis repeat each other's work.
+
+        So it has only one, unless that is harmless.
+        """
         size, counts = self.reflection["workgroup_size"], list[int]()
         usual = [(2, 3, 4) if prod(size) >= 16 else (3, 8, 21), (2, 3), (2, 3)]
         for key, choices in zip(DISPATCH, usual, strict=True):
             most = max(2, min(_INVOCATIONS // prod(size), _WORKGROUPS) // prod(counts))
-            counts.append(chooser.size(key, choices, most) if key in chooser.influence.used else 1)
+            if key in chooser.influence.used:
+                counts.append(chooser.size(key, choices, most))
+            else:
+                counts.append(chooser.size(key, (1, 1, 2), 1 + chooser.influence.is_idempotent))
         keys |= {"entry_point": self.reflection["entry_point"], "dispatch": counts}
         return tuple(count * each for count, each in zip(counts, size, strict=True))
 

@@ -42,7 +42,8 @@ class Causes:
 class Influence:
     """`used` inputs have some effect. Those that are `steering` reach an index or a loop's end.
 
-    Those that are `bits` are taken apart, and `float_bits` are read as floats.
+    Those that are `bits` are taken apart, and `float_bits` are read as floats. A shader that
+    `is_idempotent` reads nothing that it may write, so that running it twice changes nothing.
     """
 
     causes: Mapping[ir.Expr | ir.Stmt, Causes]
@@ -51,6 +52,7 @@ class Influence:
     bits: frozenset[Key]
     float_bits: frozenset[Key]
     stores_float_bits: bool
+    is_idempotent: bool = False
 
     def steers(self, keys: Sequence[Key]) -> bool:
         return self is UNKNOWN or not self.steering.isdisjoint(keys)
@@ -95,7 +97,7 @@ class _Tracer:
         self._causes: dict[ir.Expr | ir.Stmt, list[int]] = {}
         self._loops: list[ir.Loop] = []
         self._used = self._steering = self._taken_apart = self._float_bits = self._steps = 0
-        self._stores_float_bits = False
+        self._stores_float_bits = self._reads_outputs = False
 
     def trace(self) -> Influence:
         for variable in self._module.variables:
@@ -125,9 +127,8 @@ class _Tracer:
         }
         roles = (self._steering, self._taken_apart, self._float_bits)
         steering, bits, float_bits = (frozenset(keys(each)) for each in roles)
-        return Influence(
-            causes, keys(self._used), steering, bits, float_bits, self._stores_float_bits
-        )
+        flags = (self._stores_float_bits, not self._reads_outputs)
+        return Influence(causes, keys(self._used), steering, bits, float_bits, *flags)
 
     def _bit(self, name: Key | float) -> int:
         bit = self._bits.setdefault(name, 1 << len(self._bits))
@@ -305,6 +306,7 @@ class _Tracer:
 
     def _load(self, place: _Place) -> _Taint:
         """An index is left out: what is loaded from a table says little of it."""
+        self._reads_outputs |= _is_output(place.root.type)
         taint = reduce(_part, place.path, self._memory.get(place.root, 0))
         return taint if _flat(taint) & self._inputs else _join(taint, place.indices)
 
@@ -356,6 +358,7 @@ class _Tracer:
         if self._steps > _STEPS or len(self._frames) > _DEPTH:
             bits = _flat(tuple(map(self._value, node.arguments)))
             self._used |= bits
+            self._reads_outputs = True
             return bits
         for parameter, argument in zip(node.function.parameters, node.arguments, strict=True):
             self._define(parameter, argument)
@@ -382,6 +385,10 @@ class _Tracer:
         every = _flat(tuple(operands))
         if node.traits & ir.traits.EFFECT:
             self._used |= every
+        self._reads_outputs |= node.type is not ir.VOID and any(
+            isinstance(each.type, ir.Texture) and each.type.kind == "storage"
+            for each in node.arguments
+        )
         if node.name == "arrayLength":
             root = self._place(node.arguments[0]).root
             return self._bit(length_key(getattr(root, "name", "")))
@@ -397,6 +404,10 @@ class _Tracer:
             self._steering |= rest
         self._used |= rest
         return texture[:_CHANNELS] if node.type.width == _CHANNELS else texture[0]
+
+
+def _is_output(type: ir.Type) -> bool:
+    return isinstance(type, ir.Pointer) and type.writable and type.space.endswith("storage")
 
 
 def _is_flag(root: ir.Expr) -> bool:

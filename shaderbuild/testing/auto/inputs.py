@@ -44,8 +44,8 @@ class Style:
     """Floats lie from `low` to `high`, a count is one of `counts`, and indices are below those.
 
     If it is `mixed`, each input has a range of its own instead. `zeros` is their share among
-    floats. A fragment shader's target is covered by `cells` squared quads. With `points`, a vertex
-    shader draws those.
+    floats, and `outliers` that of far larger ones. A fragment shader's target is covered by `cells`
+    squared quads. With `points`, a vertex shader draws those.
     """
 
     low: float
@@ -53,6 +53,7 @@ class Style:
     counts: tuple[int, ...]
     mixed: bool = False
     zeros: float = 0
+    outliers: float = 0
     cells: int = 1
     mips: bool = False
     points: bool = False
@@ -73,6 +74,7 @@ STYLES = (
     Style(-1, 1, (2, 4, 12, 130), mixed=True, mips=True, points=True),
     Style(-1, 1, (66, 100, 125), cells=4),
     Style(0, 1, (2, 3, 4, 4, 300, 520), zeros=0.1, cells=2),
+    Style(-1, 1, (3, 200, 250), outliers=0.01, cells=8),
 )
 """In the order in which they are first tried."""
 
@@ -103,10 +105,12 @@ class Inputs:
     """`counts` gives the sizes and each integer that stands alone, and `data` all else.
 
     So either can change while the other stays. What is `chosen` outranks both. `patience`
-    multiplies the rounds that a probe lets a loop take.
+    multiplies the rounds that a probe lets a loop take. A `jitter` other than 0 is the seed of
+    slight changes to the floats that are drawn from a range.
     """
 
     counts: Draw
     data: Draw
     chosen: Mapping[Key, Values] = field(default_factory=dict)
     patience: int = 1
+    jitter: int = 0

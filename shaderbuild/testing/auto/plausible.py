@@ -28,6 +28,9 @@ _RANGES = (
 )
 """Those of a mixed style."""
 _LARGEST = {"f16": 6e4, "f32": 1e30, "f64": 1e30}
+_OUTLIER = 1000
+_JITTER = 1e-5
+"""As a share of a range's width."""
 _FEW = 4
 """More integers than these in one member are data, and no longer counts."""
 
@@ -52,7 +55,7 @@ class Chooser:
         self.style, self.influence, self._inputs = inputs.data.style, influence, inputs
         self.drawn: dict[Key, Drawn] = {}
         # Unlike the newer generators, this one promises the same numbers in every release.
-        self._random = RandomState(0)
+        self._random, self._jitter = RandomState(0), RandomState(inputs.jitter)
 
     def seed_for(self, name: str) -> int:
         return _seed(self._inputs.data, name)
@@ -99,7 +102,8 @@ class Chooser:
                 random, count = self._stream(self._inputs.data, f"{name} {key}"), len(column)
                 if is_float:
                     largest = _LARGEST[type["scalar"]]
-                    others = random.uniform(chosen.low, chosen.high, count).clip(-largest, largest)
+                    others = self._uniform(random, chosen.low, chosen.high, (count,))
+                    others = others.clip(-largest, largest)
                 elif chosen.ramp:
                     others = chosen.low + np.arange(count) % (chosen.high + 1 - chosen.low)
                 else:
@@ -108,13 +112,21 @@ class Chooser:
             self.drawn[key] = Drawn(is_float, is_signed, len(column) == 1, column[0].item())
         return numbers
 
+    def _uniform(
+        self, random: RandomState, low: float, high: float, shape: tuple[int, ...]
+    ) -> Numbers:
+        floats: Numbers = random.uniform(low, high, shape)
+        if self._inputs.jitter:
+            floats += _JITTER * (high - low) * self._jitter.uniform(-1, 1, shape)
+        return floats
+
     def _floats(self, random: RandomState, type: Type, shape: tuple[int, ...]) -> Numbers:
         style = self.style
         low, high, zeros = style.low, style.high, style.zeros
         if style.mixed:
             low, high = _RANGES[random.randint(len(_RANGES))]
             zeros = 0.2 * (random.random_sample() < 0.2)
-        floats: Numbers = random.uniform(low, high, shape)
+        floats = self._uniform(random, low, high, shape)
         if type["kind"] == "matrix":
             # Near the identity, a transform leaves its vertices on the target.
             near: Numbers = floats / (4 * max(high, -low)) + np.eye(type["columns"], type["rows"])
@@ -124,6 +136,8 @@ class Chooser:
             floats = random.randint(0, 4, shape).astype(float)
         if zeros:
             floats[random.random_sample(shape) < zeros] = 0
+        if style.outliers:
+            floats[random.random_sample(shape) < style.outliers] *= _OUTLIER
         return floats
 
     def _integers(

@@ -90,11 +90,16 @@ class Allowance:
         for each in readings.parts if float_bits else ():
             self._words[each.at] = not each.bits
 
+    def tolerance(self, expected: Numbers) -> Numbers:
+        """It is 0 for an integer."""
+        with np.errstate(invalid="ignore"):
+            tolerance: Numbers = self._absolute + self._relative * abs(expected)
+        return tolerance
+
     def gaps(self, expected: Numbers, actual: Numbers) -> Numbers:
         """How far apart the values are: 0 where they agree, and infinite from a NaN."""
         gaps = distances(expected, actual)
-        with np.errstate(invalid="ignore"):
-            gaps[np.isfinite(gaps) & (gaps <= self._absolute + self._relative * abs(expected))] = 0
+        gaps[np.isfinite(gaps) & (gaps <= self.tolerance(expected))] = 0
         if (words := self._words & (gaps > 0)).any():
             pair = np.stack([expected[words], actual[words]])
             one, other = pair.astype(np.int64).astype("<u4").view("<f4").astype(np.float64)

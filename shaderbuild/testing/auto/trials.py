@@ -1,7 +1,8 @@
 """One trial: run a case on the references and the targets, and say what that shows.
 
 A value differs only if no reference gave it, the references agree on a finite one, the source's
-language does not leave it open, and it differs again each time that the trial is repeated.
+language does not leave it open, and it differs again each time that the trial is repeated, also
+with slightly other floats.
 """
 
 from __future__ import annotations
@@ -220,6 +221,15 @@ class Trials:
             moved = comparison.allowance.gaps(comparison.expected, again.expected) > 0
             unsteady = moved | again.disputed | (again.gaps == 0)
             excuse(unsteady, "a run differs from itself when repeated")
+        # What is left of a cancellation may tip a decision too seldom for the probe to see that.
+        for jitter in range(1, 1 + _REPEATS):
+            if not gaps.any():
+                break
+            near = self._cases.make(replace(case.inputs, jitter=jitter))
+            runs = self._execute(near.scenario, set(), stand_ins=False)
+            if not self._obstacle(runs):
+                is_gone = _Comparison(self._cases, near, runs).gaps == 0
+                excuse(is_gone, "it goes away with inputs that differ by a rounding error")
         return found
 
     def _undefined(

@@ -20,7 +20,7 @@ from shaderbuild.testing.auto.samples import Sample, Worth
 from shaderbuild.testing.auto.variations import Variations
 from shaderbuild.testing.instrumenting.decisions import INVERSIONS, INVERTED, Decision
 
-_OBSERVERS = 2
+_OBSERVERS = 3
 """Each outcome is wanted in so many cases."""
 _TRIES = 24
 _OLD_TRIES = 4

@@ -1,10 +1,11 @@
-"""Number a dispatch's invocations backwards, where the setting `REVERSED` is 1.
+"""Number a dispatch's invocations backwards, where the setting `REVERSED` is not 0.
 
 A shader that has no race gives the same result in either order. A device that runs its invocations
 in one fixed order would hide a race from any number of repeated runs.
 
     workgroup_id   ->   select(workgroup_id, workgroups - 1 - workgroup_id, reversed)
 
+A setting above 1 also rotates the numbers, so that another invocation comes last.
 Within a workgroup the order stays if the shader uses subgroups, whose lanes follow it.
 """
 
@@ -39,6 +40,10 @@ def reverse_invocations(buffer: DebugBuffer, size: Sequence[int], has_subgroups:
     if has_subgroups and "global_invocation_index" in names:
         return  # It does not come apart into a workgroup and an invocation by one division.
 
+    def backwards(number: ir.Expr, count: ir.Expr) -> ir.Expr:
+        last = ir.binary("+", ir.binary("-", count, 2), buffer.setting(REVERSED))
+        return ir.binary("%", ir.binary("-", last, number), count)
+
     def turned(value: ir.Expr, io: ir.Interface | None) -> ir.Expr:
         type = value.type
         if io is None and isinstance(type, ir.Struct):
@@ -53,9 +58,9 @@ def reverse_invocations(buffer: DebugBuffer, size: Sequence[int], has_subgroups:
         within = _extent([ir.u32(each if counts_invocations else 1) for each in size], type)
         id = ir.convert(value, ir.U32)
         group, local = ir.binary("/", id, within), ir.binary("%", id, within)
-        group = ir.binary("-", ir.binary("-", groups, 1), group)
+        group = backwards(group, groups)
         if not has_subgroups:
-            local = ir.binary("-", ir.binary("-", within, 1), local)
+            local = backwards(local, within)
         other = ir.binary("+", ir.binary("*", group, within), local)
         chosen = ir.builtin("select", id, other, ir.binary("!=", buffer.setting(REVERSED), 0))
         return ir.convert(chosen, ir.scalar_of(type))

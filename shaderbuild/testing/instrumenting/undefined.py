@@ -88,7 +88,8 @@ class _Operations(ir.Rewriter):
         length = out.keep(length_of(node.base), "length")
         name = f" of '{root.name}'" if isinstance(root, ir.Variable) and root.name else ""
         outside = ir.binary(">=", index, length)
-        poisoned = self._hazards.add(out, f"an index{name} is out of bounds", node.pos, outside)
+        what = f"an index{name} is out of bounds"
+        poisoned = self._hazards.add(out, what, node.pos, outside)
         poisoned, hazard = out.let("poisoned", poisoned), self._hazards.found[-1]
         inside = ir.builtin("min", index, ir.binary("-", length, 1))
         is_first = ir.binary("&", poisoned, ir.binary(">", self._hazards.fill(ir.I32), 0))
@@ -96,9 +97,14 @@ class _Operations(ir.Rewriter):
         made = ir.Index(node.base, inside, node.pos)
         if not space:
             return self._hazards.poison(out, made, poisoned)
-        # A device keeps a write within its buffer.
+        # A device keeps a write within its buffer, but an offset that wraps lands anywhere in it.
         hazard.corrupts = not self.module.guarded and space != "storage"
         self._checked[made] = [(hazard, poisoned)]
+        if space == "storage" and isinstance(whole, ir.Array) and _is_writable(node.type):
+            wraps = ir.binary(">=", index, 2**31 // whole.stride)
+            self._hazards.add(out, what, node.pos, wraps)
+            self._hazards.found[-1].corrupts = True
+            self._checked[made].append((self._hazards.found[-1], poisoned))
         return made
 
     def _checks_in(self, place: ir.Expr) -> list[tuple[Hazard, ir.Expr]]:
@@ -232,6 +238,10 @@ def _outside_domain(name: str, operands: list[ir.Expr], guarded: bool) -> ir.Exp
 def _at_least(value: ir.Expr, limit: ir.Expr) -> ir.Expr:
     """A negative value counts as a large one."""
     return ir.binary(">=", ir.convert(value, ir.U32), ir.convert(limit, ir.U32))
+
+
+def _is_writable(type: ir.Type) -> bool:
+    return isinstance(type, ir.Pointer) and type.writable
 
 
 def _any(conditions: list[ir.Expr]) -> ir.Expr:

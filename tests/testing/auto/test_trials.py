@@ -1,6 +1,7 @@
 """Verdicts, on a real device. A fault is planted by giving the target another source."""
 
 import itertools
+import struct
 import tomllib
 from dataclasses import replace
 
@@ -278,6 +279,11 @@ OPEN = {
         ("= dst[", "= 5 + 0 * dst["),
         "undefined",
     ),
+    "a race whose first and last writes are equal": (
+        "if i < 8 { dst[0] = f32(i * (7 - i)) + 2; }",
+        ("if i < 8", "if i > 2 && i < 5"),
+        "order of the invocations",
+    ),
     "a race": ("dst[0] = f32(i) + 2;", ("f32(i)", "f32(i) * 0.5"), "order of the invocations"),
 }
 
@@ -331,6 +337,30 @@ def test_a_fault_shows_though_most_inputs_that_reach_it_mask_it(examine, monkeyp
     assert examine(MASKED, ("0.25", "0.5")).verdict == "differs"
 
 
+def test_a_write_whose_offset_wraps_may_land_on_any_value(examine):
+    finding = examine(kernel("dst[i + 8] = 7; dst[i - 8] = 2;"), ("= 7", "= 8"))
+    assert (finding.verdict, finding.reason) == (
+        "inconclusive",
+        "all inputs led it to undefined behaviour",
+    )
+
+
+def test_a_difference_that_goes_away_with_nearly_the_same_inputs_is_none(examine):
+    first = {}
+
+    def fluke(run):
+        is_same = run.outputs == first.setdefault("outputs", run.outputs)
+        wrong = struct.pack("<f", 1234) + run.outputs["dst"][4:]
+        return replace(run, outputs={"dst": wrong}) if is_same and not run.reference else run
+
+    assert examine(kernel("dst[i] = src[i];"), change=fluke).verdict == "agrees"
+
+
+def test_a_hash_that_is_scaled_wrongly_differs(examine):
+    source = kernel("dst[i] = fract(sin(src[i] * 1e4 + 3.1) * 1e5) * 0.25;")
+    assert examine(source, ("0.25", "1.25")).verdict == "differs"
+
+
 def test_a_translation_that_goes_out_of_bounds_by_itself_is_not_excused(examine):
     assert examine(kernel("dst[i] = src[999 - i];"), ("999 - i", "i - 999")).verdict == "differs"
 
@@ -364,6 +394,7 @@ HIDDEN = {
         "dst[i] = f32(u.count >> 10) + 2;",
         (">> 10", ">> 11"),
     ),
+    "an outlier": ("dst[i] = min(src[i] * src[i], 1e5);", ("1e5", "2e5")),
     "rows": ("dst[i + 999 * id.y] = f32(id.y) + 2;", ("f32(id.y)", "0")),
     "layers": ("dst[i + 999 * id.z] = f32(id.z) + 2;", ("f32(id.z)", "0")),
     "two exact constants": (
