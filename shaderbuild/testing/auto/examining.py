@@ -10,12 +10,15 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from math import prod
 from pathlib import Path
 from typing import Literal
 
 from shaderbuild.errors import ShaderError, UsageError
-from shaderbuild.testing.auto.cases import Cases
+from shaderbuild.testing.auto.cases import Case, Cases
+from shaderbuild.testing.auto.excuses import RACE
 from shaderbuild.testing.auto.generating import GeneratedTest
+from shaderbuild.testing.auto.inputs import DISPATCH, Values
 from shaderbuild.testing.auto.probes import ProbeError, Probes
 from shaderbuild.testing.auto.samples import Worth
 from shaderbuild.testing.auto.search import Search
@@ -143,9 +146,20 @@ class _Examination:
                 counts = so_far.counts + sample.measurement.readout.counts
                 self._coverage = replace(so_far, counts=counts)
             yield trial
+            if RACE in trial.excuses and (found := self._without_other_groups(sample.case, trials)):
+                yield found
             results = Counter(each.result for each in self._trials)
             if results["excused"] >= _EXCUSED * (1 + results["agrees"]):
                 return
+
+    def _without_other_groups(self, case: Case, trials: Trials) -> Trial | None:
+        """A difference that shows in one workgroup, where a race among several had excused it."""
+        if prod(case.generated.keys["dispatch"]) == 1:
+            return None
+        chosen = {**case.inputs.chosen, **dict.fromkeys(DISPATCH, Values(1, 1))}
+        alone = self._cases.make(replace(case.inputs, chosen=chosen))
+        trial = trials.run(alone, self._probes.counting.measure(alone))
+        return trial if trial.result == "differs" else None
 
     def _undefined(self) -> list[Hazard]:
         """WGSL has no undefined behaviour: it only leaves some values open."""

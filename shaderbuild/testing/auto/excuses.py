@@ -57,6 +57,9 @@ class Excuse:
         return Excuse("the source leaves the result undefined", tuple(hazards))
 
 
+RACE = Excuse("the result depends on the order of the invocations")
+
+
 class Excuses:
     """For one case on one probe, which gave `plain` with no setting. Methods raise ProbeError."""
 
@@ -75,7 +78,7 @@ class Excuses:
                 yield Excuse("a rounding error changes the result too")
         elif gaps.any() and isinstance(self._case.scenario.steps[0].reference, ComputePass):
             if self._reorder(gaps):
-                yield Excuse("the result depends on the order of the invocations")
+                yield RACE
 
     def undefined(self) -> Numbers:
         """Whether each value depends on any hazard."""

@@ -308,7 +308,7 @@ def test_a_race_in_memory_that_is_never_read_excuses_no_other_value(examine):
 
 
 def test_a_race_in_memory_that_is_read_may_spread_to_any_value(examine):
-    source = kernel("dst[0] = f32(i) * 7; dst[i + 1] = dst[i + 1] * 7;")
+    source = kernel("dst[0] = f32(i + 1) * 7; dst[i + 1] = dst[i + 1] * 7;")
     finding = examine(source, ("* 7", "* 8"))
     assert finding.verdict == "inconclusive"
     assert "order of the invocations" in finding.reason
@@ -359,6 +359,10 @@ def test_a_difference_that_goes_away_with_nearly_the_same_inputs_is_none(examine
 def test_a_hash_that_is_scaled_wrongly_differs(examine):
     source = kernel("dst[i] = fract(sin(src[i] * 1e4 + 3.1) * 1e5) * 0.25;")
     assert examine(source, ("0.25", "1.25")).verdict == "differs"
+
+
+def test_a_race_among_workgroups_does_not_hide_what_one_gets_wrong(examine):
+    assert examine(kernel("dst[i % 8] = src[i] * 7;"), ("* 7", "* 8")).verdict == "differs"
 
 
 def test_a_translation_that_goes_out_of_bounds_by_itself_is_not_excused(examine):
