@@ -131,7 +131,8 @@ class _Flagging(ir.Rewriter):
             second, third = (
                 self._buffer.flag(head, ir.binary("==", ir.Load(rounds), each)) for each in (2, 3)
             )
-            self.decisions.append(Decision(statement, [entered, second], [third]))
+            # With its condition in its body, a loop that runs twice begins three rounds.
+            self.decisions.append(Decision(statement, [entered, second, third]))
             statement.body[:0] = head.body
         self.out.add(statement)
 
