@@ -12,7 +12,7 @@ _Statement = TypeVar("_Statement", bound=ir.Stmt)
 
 def find_nodes(module: ir.Module, kind: type[_Node], interest: int) -> list[_Node]:
     """The expressions of one class in all functions, among those with a trait of `interest`."""
-    bodies = [each.body for each in module.functions if ir.holds(each.body, interest)]
+    bodies = [each.body for each in module.functions]
     return [node for body in bodies for node in ir.nodes_in(body, interest) if type(node) is kind]
 
 
@@ -138,8 +138,7 @@ def types_in(module: ir.Module, stores: list[ir.Type] | None = None) -> set[ir.T
     types = [each.store for each in module.variables] if stores is None else stores.copy()
     for function in module.functions:
         types += [function.result, *[each.type for each in function.parameters]]
-        if ir.holds(function.body, ir.traits.AGGREGATE):
-            types += [each.type for each in ir.nodes_in(function.body, ir.traits.AGGREGATE)]
+        types += [each.type for each in ir.nodes_in(function.body, ir.traits.AGGREGATE)]
     types += [each.variable.store for each in find_statements(module, ir.Declare)]
     return _with_parts([ir.store_of(each) for each in set(types)])
 

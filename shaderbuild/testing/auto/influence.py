@@ -15,6 +15,7 @@ from typing import TypeAlias
 from shaderbuild import ir
 from shaderbuild.testing.auto.inputs import DISPATCH, DRAW, Key, length_key, size_key, stage_input
 from shaderbuild.testing.instrumenting.decisions import decides
+from shaderbuild.testing.instrumenting.hazards import is_writable_in
 
 _Taint: TypeAlias = "int | tuple[_Taint, ...]"
 """A set of inputs and constants, as bits. A vector or a struct may have one for each part."""
@@ -306,7 +307,7 @@ class _Tracer:
 
     def _load(self, place: _Place) -> _Taint:
         """An index is left out: what is loaded from a table says little of it."""
-        self._reads_outputs |= _is_output(place.root.type)
+        self._reads_outputs |= is_writable_in(place.root, "storage", "physical_storage")
         taint = reduce(_part, place.path, self._memory.get(place.root, 0))
         return taint if _flat(taint) & self._inputs else _join(taint, place.indices)
 
@@ -404,10 +405,6 @@ class _Tracer:
             self._steering |= rest
         self._used |= rest
         return texture[:_CHANNELS] if node.type.width == _CHANNELS else texture[0]
-
-
-def _is_output(type: ir.Type) -> bool:
-    return isinstance(type, ir.Pointer) and type.writable and type.space.endswith("storage")
 
 
 def _is_flag(root: ir.Expr) -> bool:

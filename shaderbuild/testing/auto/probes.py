@@ -22,7 +22,7 @@ from shaderbuild.testing.auto.fields import Numbers
 from shaderbuild.testing.instrumenting.coverage import count_coverage
 from shaderbuild.testing.instrumenting.debug_buffer import DebugBuffer, Readout
 from shaderbuild.testing.instrumenting.decisions import flag_decisions, flag_effective_invocations
-from shaderbuild.testing.instrumenting.hazards import Hazard, Hazards
+from shaderbuild.testing.instrumenting.hazards import Hazard, Hazards, is_writable_in
 from shaderbuild.testing.instrumenting.loop_limits import MOST_ROUNDS, ROUNDS, limit_loops
 from shaderbuild.testing.instrumenting.reversal import WORKGROUPS, reverse_invocations
 from shaderbuild.testing.instrumenting.rounding import perturb_rounding
@@ -57,10 +57,7 @@ def _races_spread(module: ir.Module) -> bool:
     With atomics, a result that depends on the order need not be a race.
     """
     return not ir.module_traits(module) & ir.traits.ATOMIC and any(
-        isinstance(node, ir.Load)
-        and isinstance(place := ir.root_of(node.place).type, ir.Pointer)
-        and place.writable
-        and place.space in ("storage", "workgroup")
+        isinstance(node, ir.Load) and is_writable_in(ir.root_of(node.place), "storage", "workgroup")
         for function in module.functions
         for node in ir.nodes_in(function.body, ir.traits.LOAD)
     )

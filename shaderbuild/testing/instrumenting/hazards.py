@@ -91,6 +91,11 @@ class Hazards:
         return ir.splat(ir.convert(fill, scalar), type.width)
 
 
+def is_writable_in(place: ir.Expr, *spaces: str) -> bool:
+    """Whether it is a place in one of these address spaces that the shader may write."""
+    return isinstance(place.type, ir.Pointer) and place.type.writable and place.type.space in spaces
+
+
 def length_of(base: ir.Expr) -> ir.Expr:
     """How many parts an array, a matrix or a vector has, as a u32."""
     type = ir.store_of(base.type)

@@ -13,7 +13,7 @@ from __future__ import annotations
 from functools import reduce
 
 from shaderbuild import ir
-from shaderbuild.testing.instrumenting.hazards import Hazard, Hazards, length_of
+from shaderbuild.testing.instrumenting.hazards import Hazard, Hazards, is_writable_in, length_of
 from shaderbuild.testing.instrumenting.rounding import is_float
 
 _EXPONENT = 0x7F800000
@@ -100,7 +100,7 @@ class _Operations(ir.Rewriter):
         # A device keeps a write within its buffer, but an offset that wraps lands anywhere in it.
         hazard.corrupts = not self.module.guarded and space != "storage"
         self._checked[made] = [(hazard, poisoned)]
-        if space == "storage" and isinstance(whole, ir.Array) and _is_writable(node.type):
+        if is_writable_in(node, "storage") and isinstance(whole, ir.Array):
             wraps = ir.binary(">=", index, 2**31 // whole.stride)
             self._hazards.add(out, what, node.pos, wraps)
             self._hazards.found[-1].corrupts = True
@@ -238,10 +238,6 @@ def _outside_domain(name: str, operands: list[ir.Expr], guarded: bool) -> ir.Exp
 def _at_least(value: ir.Expr, limit: ir.Expr) -> ir.Expr:
     """A negative value counts as a large one."""
     return ir.binary(">=", ir.convert(value, ir.U32), ir.convert(limit, ir.U32))
-
-
-def _is_writable(type: ir.Type) -> bool:
-    return isinstance(type, ir.Pointer) and type.writable
 
 
 def _any(conditions: list[ir.Expr]) -> ir.Expr:
